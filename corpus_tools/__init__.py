@@ -1,0 +1,1 @@
+"""Files in, tables out: readers, fingerprints, tokens, prices and replay."""

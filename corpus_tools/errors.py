@@ -1,0 +1,72 @@
+"""How a fault in someone's input is reported."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from os import PathLike
+
+
+class InputError(Exception):
+    """A fault in the input: the file, the place, the cause and the likely fix.
+
+    Anything copied from a data file belongs in `found` alone, so that `redacted` can keep private rows out of a log.
+    """
+
+    def __init__(
+        self,
+        cause: str,
+        *,
+        file: str | PathLike[str] | None = None,
+        place: str | None = None,
+        found: str | None = None,
+        fix: str | None = None,
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.file = None if file is None else str(file)
+        self.place = place
+        self.found = found
+        self.fix = fix
+
+    def __str__(self) -> str:
+        where = ", ".join(part for part in (self.file, self.place) if part)
+        lines = [f"{where}: {self.cause}" if where else self.cause]
+        if self.found:
+            lines.append(f"  Found: {self.found}")
+        if self.fix:
+            lines.append(f"  Fix: {self.fix}")
+        return "\n".join(lines)
+
+    def at(self, file: str | PathLike[str], place: str | None = None) -> "InputError":
+        """Fills in the file and the place, where the code that raised this could not know them."""
+        if self.file is None:
+            self.file = str(file)
+            self.place = ", ".join(part for part in (place, self.place) if part) or None
+        return self
+
+    def redacted(self, file: str | None = None) -> "InputError":
+        """The same fault without anything copied from the data, and under another file name if one is given."""
+        found = "(not shown, because the table is private)" if self.found else None
+        return InputError(self.cause, file=file or self.file, place=self.place, found=found, fix=self.fix)
+
+
+Warn = Callable[[InputError], None]
+"""Takes a fault that does not stop the work."""
+
+
+def ignore(_warning: InputError) -> None:
+    """A `Warn` for work whose warnings have been shown before."""
+
+
+def listed(names: Iterable[object], most: int = 12) -> str:
+    """Names for a message, quoted, and cut short when there are many."""
+    quoted = [repr(str(name)[:80]) for name in names]
+    more = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + more or "none"
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """A fix for a name that is not among the known ones: the nearest, or else all of them."""
+    by_lower_case = {candidate.lower(): candidate for candidate in known}
+    if nearest := get_close_matches(name.lower(), by_lower_case, n=1):
+        return f"Did you mean {by_lower_case[nearest[0]]!r}?"
+    return f"Use one of: {listed(by_lower_case.values())}."

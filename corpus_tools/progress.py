@@ -1,0 +1,52 @@
+"""A progress bar on standard error, for work that turns out to be long."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+QUIET_SECONDS = 2.0
+
+
+@contextmanager
+def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
+    """Yields a function to call with each amount of work done. Quick work shows nothing and never imports Rich."""
+    due = time.monotonic() + QUIET_SECONDS
+    done = 0.0
+    show: Callable[[float], None] | None = None
+
+    with ExitStack() as stack:
+
+        def advance(amount: float) -> None:
+            nonlocal done, due, show
+            done += amount
+            if (now := time.monotonic()) >= due:
+                show = show or stack.enter_context(_display(description, total))
+                show(done)
+                due = now + 0.2
+
+        yield advance
+
+
+@contextmanager
+def _display(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    if console.is_terminal:
+        with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(escape(description), total=total)
+            yield lambda done: bar.update(task, completed=done)
+        return
+
+    # A log cannot redraw a bar, so it gets a line now and then.
+    last_line = float("-inf")
+
+    def log(done: float) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= 5:
+            last_line = time.monotonic()
+            console.out(f"{description}: {done / total:.0%}" if total else f"{description}: {done:,.0f}")
+
+    yield log

@@ -1,0 +1,1 @@
+"""What each context policy would have sent, step by step."""

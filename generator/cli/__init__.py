@@ -1,0 +1,55 @@
+"""The command line. Commands import what they need when they run, so that --help answers at once."""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from corpus_tools.errors import InputError
+
+from .. import __version__
+from . import corpus, datasets, new, releases, site
+from .console import say
+
+app = typer.Typer(
+    help="Publish studies whose numbers, labels and corrections are computed. Run it in the site's root.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (site, new, releases, datasets):
+    app.add_typer(module.app)
+app.add_typer(corpus.app, name="corpus")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"studypress {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Exits with 0 when all is well, 1 when a check failed and 2 on bad input."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="studypress")
+    except InputError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        fix = "Check the path, its permissions and the free space."
+        say(f"Error: {InputError(error.strerror or str(error), file=error.filename, fix=fix)}")
+        sys.exit(2)

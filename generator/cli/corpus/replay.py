@@ -1,0 +1,5 @@
+"""The command that replays conversations under context policies."""
+
+import typer
+
+app = typer.Typer()

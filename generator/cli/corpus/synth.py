@@ -1,0 +1,5 @@
+"""The command that writes a synthetic corpus."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that read, count, price and pseudonymize files."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that fetch and verify data."""
+
+import typer
+
+app = typer.Typer()

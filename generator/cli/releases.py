@@ -1,0 +1,5 @@
+"""Commands that freeze, check and review versions."""
+
+import typer
+
+app = typer.Typer()

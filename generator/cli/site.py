@@ -1,0 +1,5 @@
+"""Commands that start, build and serve a site."""
+
+import typer
+
+app = typer.Typer()

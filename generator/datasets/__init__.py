@@ -1,0 +1,1 @@
+"""A release as a download: packing, describing and verifying it."""

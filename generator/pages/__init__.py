@@ -1,0 +1,1 @@
+"""A study's prose and results in, its page out."""

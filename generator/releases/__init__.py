@@ -1,0 +1,1 @@
+"""Frozen versions, and what changed between them."""

@@ -1,0 +1,1 @@
+"""The site around the pages: starting, building and serving it."""

@@ -1,0 +1,1 @@
+"""From a results file to a first study.yml and page.md."""

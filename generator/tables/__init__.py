@@ -1,0 +1,1 @@
+"""A study's sources and SQL in, its tables out."""

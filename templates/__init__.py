@@ -1,0 +1,1 @@
+"""Jinja templates, CSS, JavaScript and the starter site."""

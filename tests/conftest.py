@@ -1,0 +1,39 @@
+import os
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+from studypress.cli import main
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process: `cli("results", "demo", "--json")`."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stopped:
+            main([str(argument) for argument in arguments])
+        return Outcome(stopped.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("STUDYPRESS_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may skip in CI, but this one did: {report.longrepr[2]}"
+    return report
