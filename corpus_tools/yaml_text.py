@@ -1,0 +1,169 @@
+"""YAML with every scalar kept as typed (`007`, `1.10`, `no`), repeated keys refused and lines remembered."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import yaml
+
+from .errors import InputError, suggest
+from .text import plain_lines
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+MOST_DEPTH = 30
+MOST_VALUES = 100_000
+"""Counted after aliases are expanded."""
+
+KeyPath = tuple[str | int, ...]
+Model = TypeVar("Model", bound="BaseModel")
+
+
+@dataclass(frozen=True)
+class Document:
+    file: str
+    value: Any
+    """Mappings, lists, text, and None for an empty value or a bare `null`."""
+    lines: dict[KeyPath, int]
+
+    def line(self, path: KeyPath) -> int:
+        """The line of that key, or of the nearest one above it."""
+        return next((self.lines[path[:n]] for n in range(len(path), 0, -1) if path[:n] in self.lines), 1)
+
+    def place(self, path: KeyPath) -> str:
+        keys = ".".join(str(key) for key in path if isinstance(key, str))
+        return f"line {self.line(path)}" + (f" ({keys})" if keys else "")
+
+    def error(self, path: KeyPath, cause: str, fix: str | None = None) -> InputError:
+        return InputError(cause, file=self.file, place=self.place(path), fix=fix)
+
+    def validate(self, model: type[Model]) -> Model:
+        from pydantic import ValidationError
+
+        try:
+            return model.model_validate(self.value)
+        except ValidationError as invalid:
+            # A misspelt key also shows as a missing one, and the misspelling is the better message.
+            problem = min(invalid.errors(), key=lambda e: (e["type"] != "extra_forbidden", self.line(e["loc"])))
+        path, context = problem["loc"], problem.get("ctx", {})
+        if problem["type"] == "extra_forbidden":
+            known = _known_keys(model.model_json_schema(), path[:-1], self.value)
+            raise self.error(path, f"{path[-1]!r} is not a known key here", suggest(str(path[-1]), known))
+        if problem["type"] == "missing":
+            raise self.error(path[:-1], f"{path[-1]!r} is missing", f"Add a line `{path[-1]}: …`.")
+        if isinstance(raised := context.get("error"), Invalid):
+            raise self.error((*path, *raised.keys), raised.cause, raised.fix)
+        if raised:
+            raise self.error(path, str(raised))
+        given = repr(problem["input"])[:80] if isinstance(problem["input"], str) else _shape(problem["input"])
+        wanted = problem["msg"].removeprefix("Input should be ").split(", unable")[0].split(" or instance")[0]
+        wanted = _PLAIN_WORDS.get(wanted, wanted)
+        fix = f"It should be {wanted}." if problem["msg"].startswith("Input should be ") else f"{wanted}."
+        raise self.error(path, f"{given} is not allowed here", fix)
+
+
+class Invalid(ValueError):
+    """Raised by a model's validator, to give the cause and the fix, and the keys below the model that are at fault."""
+
+    def __init__(self, cause: str, fix: str, *keys: str | int) -> None:
+        super().__init__(cause)
+        self.cause, self.fix, self.keys = cause, fix, keys
+
+
+_PLAIN_WORDS = {
+    "a valid string": "text; put it in quotes if it holds a colon or starts with a bracket or a brace",
+    "a valid dictionary": "`key: value` lines",
+    "a valid list": "a list, such as [a, b]",
+    "a valid boolean": "true or false",
+    "a valid number": "a number, with a decimal point and no unit",
+    "a valid integer": "a whole number",
+}
+
+
+def load_yaml(text: str, file: str) -> Document:
+    reader = _Reader(file)
+    try:
+        root = _ShallowLoader(plain_lines(text)).get_single_node()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        fix = "Indent with spaces, not tabs, and put text that holds `: `, `#`, brackets or braces in quotes."
+        place = f"line {mark.line + 1}" if mark else None
+        raise InputError(f"is not valid YAML: {error.problem}", file=file, place=place, fix=fix) from None
+    except yaml.YAMLError:
+        raise InputError("holds a control character", file=file, fix="Save it as plain UTF-8 text.") from None
+    return Document(file, {} if root is None else reader.read(root, ()), reader.lines)
+
+
+class _ShallowLoader(yaml.BaseLoader):
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        self.depth += 1
+        if self.depth > MOST_DEPTH:
+            problem = f"it is nested more than {MOST_DEPTH} levels deep"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+
+class _Reader:
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.lines: dict[KeyPath, int] = {}
+        self.count = 0
+
+    def refuse(self, node: yaml.Node, cause: str, fix: str) -> InputError:
+        return InputError(cause, file=self.file, place=f"line {node.start_mark.line + 1}", fix=fix)
+
+    def read(self, node: yaml.Node, path: KeyPath, depth: int = 0) -> Any:
+        self.count += 1
+        if self.count > MOST_VALUES or depth > MOST_DEPTH:
+            cause = f"expands to more than {MOST_VALUES:,} values or {MOST_DEPTH} levels"
+            raise self.refuse(node, cause, "Write the values out instead of nesting aliases.")
+        self.lines.setdefault(path, node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self.read(item, (*path, index), depth + 1) for index, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self.mapping(node, path, depth)
+        return None if node.style is None and node.value in ("", "null", "~") else node.value
+
+    def mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self.refuse(key_node, "a key must be plain text", "Put text that starts with a brace in quotes.")
+            key = key_node.value
+            if key == "<<" and isinstance(value_node, yaml.MappingNode):
+                merged |= self.read(value_node, path, depth + 1)
+                continue
+            if key in own:
+                cause = f"{key!r} is repeated; it is first given on line {self.lines[(*path, key)]}"
+                raise self.refuse(key_node, cause, "Remove or rename one of the two.")
+            self.lines[(*path, key)] = key_node.start_mark.line + 1
+            own[key] = self.read(value_node, (*path, key), depth + 1)
+        return merged | own
+
+
+def _shape(value: object) -> str:
+    return "an empty value" if value is None else "a list" if isinstance(value, list) else "a mapping"
+
+
+def _known_keys(schema: dict[str, Any], path: KeyPath, value: Any) -> list[str]:
+    """The keys that a JSON Schema allows at a path, following the alternatives that the value there fits."""
+
+    def alternatives(part: Any) -> list[dict[str, Any]]:
+        if not isinstance(part, dict):
+            return []
+        if "$ref" in part:
+            return alternatives(schema["$defs"][part["$ref"].rsplit("/", 1)[1]])
+        return [found for option in part["anyOf"] for found in alternatives(option)] if "anyOf" in part else [part]
+
+    parts = alternatives(schema)
+    for key in path:
+        value = value[key] if isinstance(value, dict | list) else value
+        below = (p.get("properties", {}).get(key) or p.get("items") or p.get("additionalProperties") for p in parts)
+        parts = [found for part in below for found in alternatives(part)]
+        parts = [part for part in parts if all(name in value for name in part.get("required", ()))] or parts
+    return list(dict.fromkeys(key for part in parts for key in part.get("properties", ())))

@@ -1,0 +1,140 @@
+"""Numbers as a reader sees them: digits, unit, sign and a true minus. Everything here is plain text."""
+
+import datetime
+import math
+
+from ..results.model import Cell, MetricInfo, Quantity, Result
+
+MINUS = "−"
+SIGNED: tuple[Quantity, ...] = ("difference", "percent", "correlation")
+_CURRENCY_SIGNS = ("$", "€", "£", "¥")
+
+
+def plain_number(value: float, digits: int | None = None, *, signed: bool = False) -> str:
+    """Without `digits`: whole numbers as they are, others to three significant digits."""
+    if digits is None:
+        whole = value == int(value)
+        digits = 0 if whole else min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
+    text = f"{abs(value):,.{digits}f}"
+    # What is only rounding error has no sign; a small real value keeps its own, as in −0.00.
+    sign = "" if abs(value) < 1e-12 else MINUS if value < 0 else "+" if signed else ""
+    return sign + text
+
+
+def scale_of(metric: MetricInfo, quantity: Quantity) -> float:
+    """What a stored value is multiplied by to be shown."""
+    return 100.0 if metric["unit"] == "proportion" and quantity in ("difference", "level") else 1.0
+
+
+def unit_of(metric: MetricInfo, quantity: Quantity) -> str:
+    if quantity in ("percent", "correlation", "count"):
+        return "%" if quantity == "percent" else ""
+    if metric["unit"] in ("proportion", "%"):
+        return "points" if quantity == "difference" else "%"
+    return metric["unit"] or ""
+
+
+def _digits_of(metric: MetricInfo, quantity: Quantity) -> int | None:
+    if quantity in ("percent", "correlation", "count"):
+        return {"percent": 1, "correlation": 2}.get(quantity)
+    return 1 if metric["digits"] is None and metric["unit"] == "proportion" else metric["digits"]
+
+
+def amount(
+    value: float,
+    metric: MetricInfo,
+    quantity: Quantity,
+    *,
+    unit: bool = True,
+    signed: bool | None = None,
+    digits: int | None = None,
+) -> str:
+    shown = value * scale_of(metric, quantity)
+    if digits is None:
+        digits = _digits_of(metric, quantity)
+        # A small effect must not read as none at all.
+        while digits is not None and digits < 6 and abs(shown) > 1e-9 and round(shown, digits) == 0:
+            digits += 1
+    text = plain_number(shown, digits, signed=quantity in SIGNED if signed is None else signed)
+    name = unit_of(metric, quantity)
+    if name in _CURRENCY_SIGNS:
+        sign = text[0] if text[0] in f"+{MINUS}" else ""
+        return sign + name + text.removeprefix(sign)
+    if name in ("%", "×"):
+        return text + name
+    return f"{text} {name}" if unit and name else text
+
+
+def value_text(result: Result, value: float, *, unit: bool = True, signed: bool | None = None) -> str:
+    """A number on the scale of the result's estimates."""
+    return amount(value, result["metric"], result["quantity"], unit=unit, signed=signed)
+
+
+def estimate_text(result: Result, cell: Cell, *, unit: bool = True) -> str:
+    estimate = cell["estimate"]
+    if estimate is None:
+        return cell.get("reason") or "not defined"
+    return estimate if isinstance(estimate, str) else value_text(result, estimate, unit=unit)
+
+
+def range_text(result: Result, cell: Cell, *, unit: bool = True) -> str | None:
+    if cell["low"] is None or cell["high"] is None:
+        return None
+    return f"{value_text(result, cell['low'], unit=False)} to {value_text(result, cell['high'], unit=unit)}"
+
+
+def confidence_text(result: Result) -> str:
+    return f"{100 * (1 - result['alpha']):g}%"
+
+
+def interval_name(result: Result) -> str:
+    """An outside analysis's interval has a level that we do not know."""
+    return "interval" if result["kind"] == "value" else f"{confidence_text(result)} CI"
+
+
+def interval_text(result: Result, cell: Cell) -> str:
+    if span := range_text(result, cell):
+        return f"{interval_name(result)} {span}"
+    return f"no interval: {cell['reason']}" if "reason" in cell else "no interval"
+
+
+def margin_text(result: Result, margin: float) -> str:
+    return "±" + value_text(result, margin, signed=False)
+
+
+def p_text(p: float | None) -> str:
+    return "not defined" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def level_name(result: Result, column: str, level: str) -> str:
+    return next((name for value, name in result["levels"].get(column, ()) if value == level), level)
+
+
+def at_text(result: Result, at: dict[str, str]) -> str:
+    """A cell's coordinates in words: "Digests only, model B", or "Digests only, pooled over model"."""
+    arm = result["arm"]
+    parts = [level_name(result, arm, at[arm])] if arm and arm in at else []
+    parts += [f"{column} {level_name(result, column, at[column])}" for column in result["by"] if column in at]
+    if pooled := [column for column in result["by"] if column not in at]:
+        parts.append(f"pooled over {' and '.join(pooled)}")
+    return ", ".join(parts) or "overall"
+
+
+def size_text(size: int) -> str:
+    for limit, name in ((1e9, "GB"), (1e6, "MB"), (1e3, "KB")):
+        if size >= limit:
+            return f"{size / limit:.1f} {name}"
+    return f"{size} bytes"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+_MONTHS = "January February March April May June July August September October November December"
+
+
+def date_text(iso: str) -> str:
+    """The same in every locale."""
+    day = datetime.date.fromisoformat(iso[:10])
+    return f"{day.day} {_MONTHS.split()[day.month - 1]} {day.year}"

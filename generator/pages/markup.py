@@ -1,0 +1,56 @@
+"""Keeps text from the data as text, in HTML that passes through Markdown, and renders the package's templates."""
+
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from .. import templates
+from . import formats
+
+TEMPLATES = Path(templates.__file__).parent
+OVERRIDES = Path("overrides")
+
+# Everything that HTML, Markdown or one of its common extensions could act on, at the start of a line too.
+_ACTIVE = re.compile(r"""[&<>"'`*_\[\]{}|\\#~^$]|^[-+=:!?/]|(?<=\d)[.)](?= )|(?<=[-+=:/])[-+=/]|:(?=\S)""")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\u2028\u2029]+")
+
+
+def text(value: object) -> Markup:
+    """The value as inert text on one line, safe in Markdown, in HTML and in a quoted attribute."""
+    if isinstance(value, Markup):
+        return value
+    return Markup(_ACTIVE.sub(lambda found: f"&#{ord(found[0])};", _CONTROL.sub(" ", str(value))))
+
+
+def script_json(value: Any) -> Markup:
+    """JSON that cannot end the <script> element that holds it."""
+    dumped = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return Markup(dumped.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026"))
+
+
+@cache
+def _environment(overrides: Path) -> SandboxedEnvironment:
+    # Sandboxed, because a site's overrides arrive in strangers' pull requests too.
+    environment = SandboxedEnvironment(
+        loader=FileSystemLoader([overrides, TEMPLATES]),
+        undefined=StrictUndefined,
+        autoescape=True,
+        finalize=text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        script_json=script_json, date=formats.date_text, size=formats.size_text, counted=formats.counted
+    )
+    return environment
+
+
+def render(template: str, /, **values: Any) -> Markup:
+    """Fills a template of templates/, or the site's own in overrides/. Every value is written with `text`."""
+    return Markup(_environment(OVERRIDES.absolute()).get_template(template).render(values))

@@ -1,0 +1,124 @@
+"""Results as plain data: all that a page or a figure needs, so that a version renders without its corpus.
+
+Releases freeze these, so a key keeps its meaning for good and a new key must be `NotRequired`.
+This module imports nothing heavy: a build from the cache loads it and never the statistics.
+"""
+
+from typing import Any, Literal, NotRequired, TypedDict
+
+Label = Literal["established", "suggestive", "descriptive"]
+Caution = Literal["multiplicity", "one_unit", "dominated"]
+Quantity = Literal["difference", "percent", "correlation", "level", "count"]
+"""What an estimate is. A `difference` and a `level` are on the metric's own scale; a `count` has no unit."""
+
+
+class Condition(TypedDict):
+    """One condition of a decision rule."""
+
+    text: str
+    met: bool
+    detail: str
+    """What was seen, such as "true in 2 of 3 runs"."""
+
+
+class Cell(TypedDict):
+    at: dict[str, str]
+    """Levels of the `by` columns that it is not pooled over, then its arm."""
+    estimate: float | str | None
+    """Text only in a `value` result: a date, say. True and false are 1 and 0."""
+    low: float | None
+    high: float | None
+    p: float | None
+    n: int | None
+    df: float | None
+    verdict: str | None
+    label: Label
+    reason: NotRequired[str]
+    """Why the estimate or its interval is null, in a few lower-case words: "never succeeded"."""
+    cautions: NotRequired[list[Caution]]
+    rows: NotRequired[int]
+    p_adjusted: NotRequired[float | None]
+    p_equivalence: NotRequired[float | None]
+    """TOST's p-value, adjusted if the result is."""
+    wider_equivalent: NotRequired[bool]
+    """Whether it is equivalent within the result's `wider_margin`."""
+    arm_level: NotRequired[float | None]
+    baseline_level: NotRequired[float | None]
+    """The two sides on the metric's own scale: means in a contrast, medians in a gate."""
+    attempts: NotRequired[int]
+    successes: NotRequired[int]
+    setup: NotRequired[float]
+    """The one-time charge inside a `per_success` estimate."""
+    conditions: NotRequired[list[Condition]]
+
+
+class Point(TypedDict):
+    """One unit's or one run's own values in a cell. Only public data has points."""
+
+    name: str
+    value: float | None
+    """On the cell's own scale in a contrast or a summary; y in a correlation; the run's own value in a gate."""
+    x: NotRequired[float]
+    baseline: NotRequired[bool]
+    """Marks the baseline's runs in a gate, and its units under Welch's test, where values are levels."""
+
+
+class MetricInfo(TypedDict):
+    column: str
+    label: str
+    unit: str | None
+    digits: int | None
+    better: Literal["higher", "lower"] | None
+
+
+class Explanation(TypedDict):
+    """A paragraph of "How the statistics work", as plain text. The page merges those that several results share."""
+
+    topic: str
+    text: str
+
+
+class Result(TypedDict):
+    kind: str
+    evidence: list[str]
+    public: bool
+    table: str
+    metric: MetricInfo
+    """In a correlation, y."""
+    x_metric: NotRequired[MetricInfo]
+    quantity: Quantity
+    title: str
+    """What an estimate is, for an axis or a caption: "Change in Cost per task", "Median Score"."""
+    method: str
+    """The method in one line."""
+    explanations: list[Explanation]
+    by: list[str]
+    arm: str | None
+    baseline: str | None
+    unit: list[str]
+    n_counts: str
+    """What n counts, to follow a number: "units (repository)", "rows"."""
+    alpha: float
+    margin: float | None
+    """On the estimate's scale."""
+    wider_margin: NotRequired[float]
+    adjust: NotRequired[str]
+    where: str | None
+    notes: list[str]
+    """Its own note, then those of the results that its table was made from."""
+    levels: dict[str, list[tuple[str, str]]]
+    """For each column in any cell's `at`, and the baseline too: the levels in order, each with its display name."""
+    settings: dict[str, Any]
+    """Every setting that can change a number or a verdict, where it is not the default: a change here is a change of
+    method."""
+    rows: int
+    """Rows that `where` kept."""
+    dropped: int
+    """Of those, rows left out because a value was empty."""
+    unmatched: int
+    """Rows left out because the other side had nothing to match them with."""
+    cells: list[Cell]
+
+
+Points = list[list[Point]]
+"""For each cell of a result, in the same order."""

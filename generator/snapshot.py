@@ -1,0 +1,138 @@
+"""A study at one moment, as plain data. A release freezes one, and a page is made from one alone.
+
+A key keeps its meaning for good, and a new key must be `NotRequired`: old releases will not have it.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NotRequired, TypedDict
+
+from .results.model import Points, Result
+
+RESULTS_FORMAT = 1
+PREVIEW_ROWS = 5
+MOST_SHOWN_ROWS = 500
+
+Value = str | int | float | bool | None
+
+
+class Author(TypedDict):
+    name: str
+    orcid: str | None
+    affiliation: str | None
+
+
+class Step(TypedDict):
+    run: str
+    inputs: list[str]
+    outputs: list[str]
+
+
+class About(TypedDict):
+    """What the study file says that is neither a table nor a result."""
+
+    title: str
+    description: str | None
+    authors: list[Author]
+    license: str | None
+    doi: str | None
+    collected: list[str]
+    """No dates, one, or the first and the last, as ISO text."""
+    strict: bool
+    selector: str | None
+    """The column that the page's selector drives."""
+    reproduce: list[Step]
+
+
+class Source(TypedDict):
+    """A fingerprinted file. A private pattern is one source, however many files it matches, so no path leaks."""
+
+    path: str
+    """Relative to the study's folder. For a private source, the pattern as study.yml gives it."""
+    sha256: str
+    bytes: int
+    public: bool
+    tables: list[str]
+    """The tables that read it; none for `files`, images and the inputs of a reproduce step."""
+    input: NotRequired[bool]
+    """An input of a reproduce step."""
+    url: NotRequired[str]
+    """Where it lives, if it is too large for git. A release does not store it."""
+    files: NotRequired[int]
+    """How many files a private pattern matched."""
+
+
+class Column(TypedDict):
+    name: str
+    type: Literal["text", "integer", "number", "boolean", "date"]
+    description: NotRequired[str]
+    label: NotRequired[str]
+    unit: NotRequired[str]
+    digits: NotRequired[int]
+
+
+class TableInfo(TypedDict):
+    evidence: list[str]
+    public: bool
+    description: str | None
+    patterns: list[str]
+    sql: str | None
+    settings: dict[str, Any]
+    """Its declaration as typed, without the descriptions: a change here is a change of method."""
+    reads: list[str]
+    """What its query reads: tables by name, and results as `results.<name>`."""
+    origins: list[str]
+    """Every table that it comes from, through any number of queries and results, and itself."""
+    released_from_private: bool
+    """A public query over private rows. Nobody else can recompute it, so a release stores its rows."""
+    rows: int
+    columns: list[Column]
+    """Empty for a private table."""
+    bytes: int
+    """The size of its own sources; for a query, of its rows in memory."""
+    fingerprint: str
+    """The SHA-256 of its one source, or else of its sources' fingerprints and paths, or of its query and inputs."""
+
+
+class Claim(TypedDict):
+    text: str
+    """As the page makes it, with no number from the data: `cost(strategy="Masking").is_lower`."""
+    status: Literal["supported", "short", "contradicted"]
+    tested: bool
+    """False for a plain condition."""
+    reason: str
+    """What the data say, in a sentence with the number."""
+
+
+class Finding(TypedDict):
+    id: str
+    title: str
+    label: Literal["established", "suggestive", "descriptive", "contradicted"]
+    """`contradicted` is never built or released: only `check` and `review` see it."""
+    claims: list[Claim]
+    line: int
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    slug: str
+    study_file: str
+    prose: str
+    """The exact text of study.yml and page.md: encoded as UTF-8, they are the files' bytes."""
+    about: About
+    sources: list[Source]
+    tables: dict[str, TableInfo]
+    results: dict[str, Result]
+    findings: list[Finding]
+    libraries: dict[str, str]
+    """The versions of studypress and its numeric libraries."""
+    points: dict[str, Points] = field(default_factory=dict)
+    """Each unit's own values, by result. Missing where the data are private or withdrawn."""
+    rows: dict[str, list[list[Value]]] = field(default_factory=dict)
+    """By public table: every row if the page shows the table, else a preview. Missing where withdrawn."""
+    attested: list[str] = field(default_factory=list)
+    """Results that were taken from a release, not recomputed, because their sources are absent here."""
+
+    def results_document(self) -> dict[str, Any]:
+        """What `studypress results --json` prints, and a version's results.json."""
+        findings = [{key: value for key, value in finding.items() if key != "line"} for finding in self.findings]
+        return {"format": RESULTS_FORMAT, "results": self.results, "findings": findings}

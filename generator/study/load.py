@@ -1,0 +1,49 @@
+"""Reads a study file and checks that its parts fit together."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpus_tools.errors import suggest
+from corpus_tools.yaml_text import Document, load_yaml
+
+from ..pages.names import RESERVED_NAMES
+from .folder import STUDY_FILE, read_part
+from .schema import Study
+
+
+@dataclass(frozen=True)
+class StudyFile:
+    folder: Path
+    text: str
+    document: Document
+    """The same content as typed, with its lines, for messages."""
+    study: Study
+
+
+def load_study(folder: Path) -> StudyFile:
+    text = read_part(folder, STUDY_FILE)
+    document = load_yaml(text, str(folder / STUDY_FILE))
+    study = document.validate(Study)
+    _check_names(study, document)
+    for name, spec in study.results.items():
+        if spec.table not in study.tables:
+            own = "table" in document.value["results"][name] or spec.table is None
+            path = ("results", name, "table") if own else ("design", "table")
+            cause = f"there is no table {spec.table!r}" if spec.table else "this result does not say which `table`"
+            raise document.error(path, cause, suggest(spec.table or "", study.tables))
+    return StudyFile(folder, text, document, study)
+
+
+def _check_names(study: Study, document: Document) -> None:
+    for section, names in (("tables", study.tables), ("results", study.results)):
+        seen: set[str] = set()
+        for name in names:
+            if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,79}", name):
+                fix = "Use letters, digits and underscores, starting with a letter."
+                raise document.error((section, name), f"{name!r} cannot be used as a name in SQL or a page", fix)
+            if name.lower() in seen:
+                raise document.error((section, name), f"{name!r} differs from another name only by case", "Rename it.")
+            if section == "results" and name in RESERVED_NAMES:
+                raise document.error((section, name), f"{name!r} already has a meaning in a page", "Rename it.")
+            seen.add(name.lower())

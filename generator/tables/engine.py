@@ -1,0 +1,87 @@
+"""DuckDB, locked down: it sees the tables that it is handed and nothing else."""
+
+import threading
+from collections.abc import Mapping
+
+import duckdb
+import pyarrow as pa
+
+from corpus_tools.errors import InputError
+
+MOST_SECONDS = 60
+MOST_MEMORY = 2_000_000_000
+MOST_ROWS = 100_000_000
+
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "enable_external_access": False,
+    "python_enable_replacements": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "temp_directory": "",
+    "memory_limit": f"{MOST_MEMORY}B",
+    # On several threads the order of rows, and so a sum of floats, differs from run to run.
+    "threads": 1,
+}
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+class Engine:
+    def __init__(self, tables: Mapping[str, pa.Table]) -> None:
+        """A name such as `results.cost` puts the table in that schema."""
+        self._connection = duckdb.connect(config=_SETTINGS)
+        self._connection.sql("set TimeZone = 'UTC'; set enable_progress_bar = false; create schema results")
+        for name, rows in tables.items():
+            self._connection.register(name, rows)
+            if name.startswith("results."):
+                view = identifier(name.removeprefix("results."))
+                self._connection.sql(f"create view results.{view} as select * from {identifier(name)}")
+        self._connection.sql("set lock_configuration = true")
+
+    def query(self, sql: str) -> pa.Table:
+        """Runs one query. An author's SQL must have passed `parse_query` or `parse_condition` first."""
+        alarm = threading.Timer(MOST_SECONDS, self._connection.interrupt)
+        alarm.daemon = True
+        alarm.start()
+        try:
+            return self._collect(sql)
+        except (duckdb.Error, OSError, pa.ArrowException) as error:
+            raise _explained(str(error)) from None
+        finally:
+            alarm.cancel()
+
+    def _collect(self, sql: str) -> pa.Table:
+        batches, rows, size = [], 0, 0
+        with self._connection.sql(sql).to_arrow_reader(100_000) as reader:
+            for batch in reader:
+                batches.append(batch)
+                rows, size = rows + batch.num_rows, size + batch.nbytes
+                if rows > MOST_ROWS or size > MOST_MEMORY:
+                    cause = f"the query's answer is over the limit of {MOST_ROWS:,} rows or {MOST_MEMORY / 1e9:g} GB"
+                    raise InputError(cause, fix=_SMALLER)
+            return pa.Table.from_batches(batches, reader.schema)
+
+
+_SMALLER = "Look for a join without a condition, or aggregate the data before handing it over."
+
+
+def _explained(message: str) -> InputError:
+    """DuckDB's own words go in `found`, since they can quote the data."""
+    if "INTERRUPT" in message.upper()[:40]:
+        return InputError(f"the query ran past the limit of {MOST_SECONDS} seconds", fix=_SMALLER)
+    if "Out of Memory" in message[:60]:
+        return InputError(f"the query needs more than the limit of {MOST_MEMORY / 1e9:g} GB of memory", fix=_SMALLER)
+    said = " ".join(message.split("\n\n")[0].split("Candidate functions")[0].split())[:400]
+    if "Referenced column" in said or "does not have a column" in said:
+        fix = "Correct the name. Text goes in 'single quotes'; \"double quotes\" name a column."
+        return InputError("the SQL names a column that does not exist", found=said, fix=fix)
+    if "VARCHAR" in said or "Conversion Error" in said:
+        fix = "Labels are text: compare them with 'quoted' text, or give the table `types: {column: number}`."
+        return InputError("the SQL mixes text with numbers", found=said, fix=fix)
+    return InputError("the SQL failed", found=said, fix="Correct the query. Its dialect is DuckDB's.")

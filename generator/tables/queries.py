@@ -1,0 +1,105 @@
+"""What a piece of SQL reads, found from its syntax tree before it runs."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from corpus_tools.errors import InputError
+
+from .engine import Engine, literal
+
+_TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each"}
+_UNREPEATABLE = {
+    *("random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "sleep_ms", "version", "getenv"),
+    *("now", "today", "get_current_time", "get_current_timestamp", "transaction_timestamp", "localtime"),
+    *("localtimestamp", "current_date", "current_time", "current_timestamp", "current_localtime"),
+    *("current_localtimestamp", "current_setting"),
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    reads: list[str]
+    """Tables by name, and results as `results.<name>`, as typed."""
+    own_names: set[str]
+    """What its `with` clauses define, in lower case."""
+    identifiers: set[str]
+    """Every column name that it mentions."""
+    renames: list[tuple[str, str]]
+    """Each `old as new` of a bare column."""
+
+
+def parse_query(sql: str) -> Query:
+    return _describe(_tree(sql))
+
+
+def parse_condition(condition: str) -> Query:
+    """Parsing it alone shows that it is one expression, and so is safe to put in brackets in a larger query."""
+    tree = _tree(f"select {condition}")
+    extras = (tree.get(clause) for clause in ("where_clause", "group_expressions", "having", "modifiers", "qualify"))
+    if len(tree.get("select_list", ())) != 1 or tree["from_table"]["type"] != "EMPTY" or any(extras):
+        raise InputError("is not a single SQL condition", fix="Write only the condition, such as model <> 'B'.")
+    return _describe(tree)
+
+
+@cache
+def _parser() -> Engine:
+    return Engine({})
+
+
+def _tree(sql: str) -> dict[str, Any]:
+    serialized = _parser().query(f"select json_serialize_sql({literal(sql)})").column(0)[0].as_py()
+    try:
+        parsed = json.loads(serialized)
+    except RecursionError:
+        raise InputError("the SQL is nested too deeply", fix="Split it into several tables.") from None
+    if parsed["error"] and parsed["error_type"] == "parser":
+        fix = "Put text in 'single quotes', and a name that is a keyword or holds a space in \"double quotes\"."
+        raise InputError(f"the SQL does not parse: {parsed['error_message']}", fix=fix)
+    if parsed["error"] or len(parsed["statements"]) != 1:
+        fix = "Write one `select`, and nothing else. A `pivot` must list its values, as in `on arm in ('a', 'b')`."
+        raise InputError("the SQL is not a single query", fix=fix)
+    tree: dict[str, Any] = parsed["statements"][0]["node"]
+    return tree
+
+
+def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    pending = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            yield item
+            pending += reversed(item.values())
+        elif isinstance(item, list):
+            pending += reversed(item)
+
+
+def _describe(tree: dict[str, Any]) -> Query:
+    query = Query([], set(), set(), [])
+    for node in _nodes(tree):
+        _refuse_what_is_not_data(node)
+        if node.get("type") == "BASE_TABLE":
+            parts = (node["catalog_name"], node["schema_name"], node["table_name"])
+            query.reads.append(".".join(part for part in parts if part))
+        elif node.get("class") == "COLUMN_REF":
+            query.identifiers.update((node["column_names"][-1], ".".join(node["column_names"])))
+            if node["alias"]:
+                query.renames.append((node["column_names"][-1], node["alias"]))
+        query.identifiers.update(node.get("using_columns", ()))
+        query.renames.extend((rename["key"]["column"], rename["value"]) for rename in node.get("rename_list", ()))
+        query.own_names.update(entry["key"].lower() for entry in node.get("cte_map", {}).get("map", ()))
+    return query
+
+
+def _refuse_what_is_not_data(node: dict[str, Any]) -> None:
+    if node.get("type") == "TABLE_FUNCTION" and (name := node["function"]["function_name"]) not in _TABLE_FUNCTIONS:
+        fix = "SQL reaches no file: declare the file as a table with `from`, and use that table's name."
+        raise InputError(f"the SQL calls {name}(), which reads from outside the study's tables", fix=fix)
+    name = node.get("function_name") or ".".join(node.get("column_names", ()))
+    sample = node.get("sample")
+    if (name := name.lower()) in _UNREPEATABLE or (sample and sample.get("seed", -1) < 0):
+        what = name if name in _UNREPEATABLE else "a sample with no seed"
+        fix = "Put the value in a source file, or give a sample its seed, so that anyone can recompute it."
+        raise InputError(f"the SQL uses {what}, which gives another answer each time", fix=fix)

@@ -1,0 +1,25 @@
+"""A study's table: its rows, and what follows them through every query."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+
+from .engine import Engine
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: pa.Table
+    """Text (plain or dictionary-encoded), int64, float64, bool or date32 columns. A query's floats can be infinite or
+    NaN, and its labels need not be text."""
+    evidence: list[str]
+    public: bool
+    notes: list[str]
+    """The notes of the results that it was made from."""
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Sees this table alone, under its own name."""
+        return Engine({self.name: self.rows})
