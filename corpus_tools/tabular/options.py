@@ -18,6 +18,32 @@ class ReadOptions(BaseModel):
     of another tool's files such as `inspect`."""
     types: dict[str, DeclaredType] = Field(default_factory=dict)
     """How to read a column, where the default is wrong."""
+    header: int | None = Field(default=None, ge=0)
+    """The line or row that holds the column names, counted from 1, or 0 if none does. By default it is the row with
+    the names that the study uses."""
+    names: list[str] | None = None
+    """Names for the columns, in order, in place of the header's."""
+    sheet: str | None = None
+    """The sheet of a workbook that has several."""
+    records: str | None = None
+    """The key of a JSON object that holds the list of rows, such as `results` or `run.samples`."""
+    delimiter: str | None = Field(default=None, pattern=r"^(tab|[^\w\"\r\n])$")
+    """The character between cells, or `tab`. By default it is the comma, semicolon, tab or bar that splits the
+    header."""
+    encoding: str = "utf-8"
+    """The encoding of text files, such as `windows-1252`, `utf-16` or `shift-jis`."""
+    decimal: Literal["point", "comma"] | None = None
+    """The decimal mark. It decides whether `1,234` is over a thousand (`point`) or just over one (`comma`)."""
+    dates: Literal["day-first", "month-first"] | None = None
+    """Decides whether `01/02/2024` is in February or in January."""
+    missing: list[str] = Field(default_factory=list)
+    """More spellings of a missing value, such as `timeout` or `-999`. Labels are not affected."""
+    totals: Literal["drop", "keep"] | None = None
+    """What to do with a row that looks like a total or an average of the others."""
+    repeated_headers: Literal["drop", "keep"] | None = None
+    """What to do with a row that repeats the header, as files that were joined end to end have."""
+    duplicates: Literal["drop", "keep"] | None = None
+    """What to do with a file that is matched twice, or whose rows are the same as another file's."""
 
 
 @dataclass(frozen=True)

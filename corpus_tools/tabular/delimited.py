@@ -1,0 +1,71 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from contextlib import suppress
+
+from ..errors import InputError, Warn
+from . import limits, text
+from .cells import Cells
+from .grid import Rows, add_grid
+from .header import SEARCHED_ROWS, Row, extent, filled, find_header, known_names
+
+_DELIMITERS = ",;\t|"
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*(?=[\r\n])')
+_SAMPLE_CHARACTERS = 1 << 18
+
+
+def read_delimited(cells: Cells, path: str, warn: Warn) -> None:
+    content = text.decode(text.read_bytes(path, limits.TEXT_BYTES), cells.options.encoding)
+    delimiter = "\t" if cells.options.delimiter == "tab" else cells.options.delimiter
+    if hint := _EXCEL_HINT.match(content):
+        content, delimiter = content[hint.end() :], delimiter or hint[1]
+    delimiter = delimiter or _delimiter(content[:_SAMPLE_CHARACTERS], cells)
+    cells.begin(path, "line", delimiter)
+    add_grid(cells, _rows(content, delimiter), warn)
+
+
+def _rows(content: str, delimiter: str) -> Rows:
+    lines = text.lines(content)
+    if '" ' in content and delimiter != " ":
+        # The csv module allows spaces before an opening quote, but not after a closing one.
+        padding = re.compile(rf'(?<!")((?:"")*") +(?={re.escape(delimiter)}|[\r\n]*\Z)')
+        lines = (padding.sub(r"\1", line) for line in lines)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            "a quoted cell is not closed, or has text after its closing quote",
+            place=f"line {line}",
+            fix='Put the whole cell in quotes, and double each quote inside it: "a ""quoted"" word".',
+        ) from None
+
+
+def _delimiter(sample: str, cells: Cells) -> str:
+    """The one that splits the header into the most of the study's names, or else into the most even rows."""
+
+    def fit(delimiter: str) -> tuple[int, int, int]:
+        rows: list[Row] = []
+        with suppress(InputError):  # Reading the file reports it, if this delimiter is chosen.
+            for line, row in _rows(sample, delimiter):
+                if filled(row) and line >= (cells.options.header or 0):
+                    rows.append(Row(line, row))
+                if len(rows) == SEARCHED_ROWS:
+                    break
+        if not rows:
+            return 0, 0, 0
+        index = find_header(rows, cells.spellings) if cells.options.header is None else 0
+        header = rows[index].cells
+        even = sum(len(row.cells) == len(header) > 1 for row in rows[index:])
+        return known_names(header, cells.spellings), even, extent(header)
+
+    present = [delimiter for delimiter in _DELIMITERS if delimiter in sample]
+    if present in ([], [","]):
+        return ","
+    # Semicolons go first where rows split evenly either way, since a decimal comma is likelier than a stray semicolon.
+    return max(dict.fromkeys([*sorted(present, key="\t;,|".index), ","]), key=fit)

@@ -1,0 +1,148 @@
+"""Reads a table from its files."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from importlib import import_module
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError, Warn, ignore, listed, suggest
+from ..patterns import Match
+from ..progress import progress
+from ..readers import reader_names
+from .cells import Cells, fold
+from .columns import declared_type, filled_chunks, typed_column
+from .distinct import Distinct
+from .duplicates import without_duplicates
+from .options import Expected, ReadOptions
+from .other_tools import read_with_reader
+
+# Each is imported when first used: openpyxl alone takes longer to load than most tables take to read.
+_FORMATS = {
+    "csv": ("delimited", "read_delimited"),
+    "tsv": ("delimited", "read_delimited"),
+    "json": ("json_records", "read_json"),
+    "jsonl": ("json_records", "read_json_lines"),
+    "parquet": ("parquet", "read_parquet"),
+    "xlsx": ("workbook", "read_workbook"),
+}
+_OTHER_EXTENSIONS = {"txt": "csv", "tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "xlsm": "xlsx"}
+_MOST_WARNINGS_OF_A_KIND = 5
+_DEFAULTS, _NOTHING = ReadOptions(), Expected()
+
+
+def read_file(
+    path: Path, options: ReadOptions = _DEFAULTS, expected: Expected = _NOTHING, warn: Warn = ignore
+) -> pa.Table:
+    return read_table(path.parent, [Match(path.name, {})], options, expected, warn)
+
+
+def read_table(root: Path, matches: Sequence[Match], options: ReadOptions, expected: Expected, warn: Warn) -> pa.Table:
+    """The rows of all the files, in order, with a text column for each {name} of their pattern."""
+    cells = Cells(options, expected)
+    warnings = _Warnings(warn)
+    folder = "" if root == Path() else f"{root}{os.sep}"
+    with progress("Reading files", len(matches)) as advance:
+        for match in matches:
+            path = folder + match.path
+            try:
+                _reader(options.reader or format_of(path))(cells, path, warnings)
+                if match is matches[-1]:
+                    cells.flush()
+            except InputError as error:
+                raise error.at(path) from None
+            except OSError as error:
+                fix = "Check the path and its permissions."
+                raise InputError(f"the file cannot be read ({error.strerror})", file=path, fix=fix) from None
+            advance(1)
+    warnings.finish()
+    _add_pattern_columns(cells, matches)
+    _check_columns(cells, expected, warn)
+    arrays = {column.name: typed_column(cells, column, expected, warn) for column in cells.columns.values()}
+    return without_duplicates(pa.table(arrays), cells, matches)
+
+
+def format_of(path: str) -> str:
+    extension = path.lower().removesuffix(".gz").rpartition(".")[2]
+    name = _OTHER_EXTENSIONS.get(extension, extension)
+    if name not in _FORMATS:
+        fix = f"Set the table's `reader` to one of {listed([*_FORMATS, *reader_names()], 20)}."
+        if extension in ("xls", "ods", "numbers"):
+            fix = "Save it as .xlsx or as CSV."
+        raise InputError("the file's extension is not that of a known format", fix=fix)
+    return name
+
+
+@cache
+def _reader(name: str) -> Callable[[Cells, str, Warn], None]:
+    if name in _FORMATS:
+        module, function = _FORMATS[name]
+        return getattr(import_module(f"{__package__}.{module}"), function)  # type: ignore[no-any-return]
+    if name not in reader_names():
+        raise InputError(f"there is no reader called {name!r}", fix=suggest(name, [*_FORMATS, *reader_names()]))
+    return partial(read_with_reader, name)
+
+
+class _Warnings:
+    """Passes on the first few of each kind, since thousands of files tend to share a fault."""
+
+    def __init__(self, warn: Warn) -> None:
+        self.warn = warn
+        self.counts: dict[str, int] = {}
+
+    def __call__(self, warning: InputError) -> None:
+        self.counts[warning.cause] = self.counts.get(warning.cause, 0) + 1
+        if self.counts[warning.cause] <= _MOST_WARNINGS_OF_A_KIND:
+            self.warn(warning)
+
+    def finish(self) -> None:
+        for cause, count in self.counts.items():
+            if count > _MOST_WARNINGS_OF_A_KIND:
+                self.warn(InputError(f"and {count - _MOST_WARNINGS_OF_A_KIND:,} more times: {cause}"))
+
+
+def _add_pattern_columns(cells: Cells, matches: Sequence[Match]) -> None:
+    names = dict.fromkeys(name for keys in dict.fromkeys(tuple(match.columns) for match in matches) for name in keys)
+    if not names:
+        return
+    ends = pa.array([source.start for source in cells.sources] + [cells.rows], pa.int32())
+    files = pc.list_parent_indices(pa.ListArray.from_arrays(ends, pa.nulls(cells.rows)))
+    for name in names:
+        values = pa.array([match.columns.get(name) for match in matches], pa.string()).dictionary_encode().take(files)
+        column = cells.column(name)
+        if column.chunks:
+            inside = Distinct.of(cells, column.name, filled_chunks(cells, column))
+            own, values = inside.spread(inside.values), values.cast(pa.string())
+            if (row := pc.index(pc.not_equal(own, values), True).as_py()) >= 0:
+                cause = f"the file's own value differs from what {{{name}}} matches in its path"
+                raise inside.fault(row, cause, f"Give {{{name}}} another name in `from`, or write * in its place.")
+            values = pc.coalesce(values, own)
+        column.chunks, column.is_text = [(0, values)], True
+    cells.columns = {fold(name): cells.column(name) for name in names} | cells.columns
+
+
+def _check_columns(cells: Cells, expected: Expected, warn: Warn) -> None:
+    file = cells.sources[0].file if len(cells.sources) == 1 else None
+    if not cells.columns:
+        raise InputError("the table has no columns", file=file, fix="Check that its files hold the results.")
+    if "" in cells.columns:
+        cells.columns[""].name = "(unnamed)"
+    for name in cells.options.types:
+        if fold(name) not in cells.columns:
+            found = listed((column.name for column in cells.columns.values()), 40)
+            cause = f"`types` names the column {name!r}, which the table does not have"
+            raise InputError(cause, file=file, found=found, fix="Use one of the table's columns.")
+    for key, column in cells.columns.items():
+        if column.name in expected.labels | expected.numbers or declared_type(cells, column.name):
+            _warn_if_a_file_lacks(cells, key, warn)
+
+
+def _warn_if_a_file_lacks(cells: Cells, key: str, warn: Warn) -> None:
+    lacking = [file for file, names in cells.headers.items() if key not in names]
+    if lacking and len(lacking) < len(cells.headers):
+        more = f" (and so do {len(lacking) - 1:,} more)" if len(lacking) > 1 else ""
+        cause = f"the file lacks the column {cells.columns[key].name!r}, which the table's other files have{more}"
+        warn(InputError(cause, file=lacking[0], fix="Give the column the same name in every file."))

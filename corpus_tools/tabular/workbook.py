@@ -1,0 +1,112 @@
+"""One sheet of an .xlsx workbook."""
+
+import datetime
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import openpyxl
+from openpyxl.utils import range_boundaries
+
+from ..errors import InputError, Warn, listed
+from . import limits, text
+from .cells import Cells, fold
+from .grid import Rows, add_grid
+
+_SHEET_ROWS = 1_048_576
+_PADDED_FORMAT = re.compile(r"(0+)(?:\.(0+))?")
+# openpyxl's streaming mode reports neither of these.
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+
+
+def read_workbook(cells: Cells, path: str, warn: Warn) -> None:
+    cells.begin(path, "row")
+    with _opened(path) as (book, archive):
+        sheet = _choose(book, cells.options.sheet)
+        xml = archive.read(sheet._worksheet_path)
+        if formula := _UNCALCULATED.search(xml):
+            fix = "Open the workbook in a spreadsheet program and save it, so that the results are stored."
+            raise InputError("a formula has never been calculated", place=f"cell {formula[1].decode()}", fix=fix)
+        rows = list(_rows(sheet, [range_boundaries(span.decode()) for span in _MERGED.findall(xml)]))
+    add_grid(cells, iter(rows), warn)
+
+
+def sheet_names(path: str) -> list[str]:
+    """The sheets that are shown and hold something."""
+    with _opened(path) as (book, _):
+        return [sheet.title for sheet in _filled_sheets(book)]
+
+
+@contextmanager
+def _opened(path: str) -> Iterator[tuple[Any, zipfile.ZipFile]]:
+    data = text.read_bytes(path, limits.DOCUMENT_BYTES)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # About styles and extensions, which hold no data.
+            unpacked = sum(member.file_size for member in archive.infolist())
+            limits.check(unpacked, limits.DOCUMENT_BYTES, "bytes in an unpacked workbook")
+            yield openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False), archive
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its parsers raise.
+        fix = "Save it again as .xlsx with no password, or as CSV."
+        raise InputError("this is not a whole .xlsx workbook", found=str(error)[:200], fix=fix) from None
+
+
+def _filled_sheets(book: Any) -> list[Any]:
+    shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+    return [sheet for sheet in shown if any(any(row) for _, row in _rows(sheet, []))]
+
+
+def _choose(book: Any, wanted: str | None) -> Any:
+    if wanted is None:
+        sheets = _filled_sheets(book)
+        cause = f"the workbook has {len(sheets)} sheets with data"
+    else:
+        sheets = [sheet for sheet in book.worksheets if fold(sheet.title) == fold(wanted)]
+        cause = f"the workbook has no sheet called {wanted!r}"
+    if len(sheets) != 1:
+        raise InputError(cause, found=listed(book.sheetnames), fix="Set the table's `sheet` to the one to read.")
+    return sheets[0]
+
+
+def _rows(sheet: Any, merged: list[Any]) -> Rows:
+    sheet.reset_dimensions()  # Some programs record a size that leaves rows out.
+    merged_down: dict[int, list[tuple[int, int]]] = {}
+    for left, top, _, bottom in merged:
+        merged_down.setdefault(top, []).append((left - 1, bottom))
+    carried: dict[int, tuple[str, int]] = {}
+    seen = 0
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        seen += len(row)
+        limits.check(number, _SHEET_ROWS, "rows in a sheet")
+        limits.check(seen, limits.SHEET_CELLS, "cells in a sheet")
+        values = ["" if cell.value is None else _text(cell) for cell in row]
+        if any(values):
+            # A cell that is merged down several rows belongs to each of them.
+            for index, (value, bottom) in carried.items():
+                if number <= bottom and index < len(values):
+                    values[index] = value
+            carried |= {left: (values[left], end) for left, end in merged_down.get(number, ()) if left < len(values)}
+            yield number, values
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, int | float):
+        # A label such as 007 or 1.10 is stored as a number and a format.
+        if padded := _PADDED_FORMAT.fullmatch(cell.number_format or ""):
+            shown = f"{value:0{len(padded[0])}.{len(padded[2] or '')}f}"
+            if float(shown) == value:
+                return shown
+        return repr(value).removesuffix(".0")
+    return str(value)
