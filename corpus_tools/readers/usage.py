@@ -1,0 +1,134 @@
+"""Saved responses of the OpenAI, Anthropic and Gemini APIs: a row per response and model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..errors import InputError, Warn, ignore
+from . import ColumnType, Row
+from ._api_usage import USAGE_KEYS, api_tokens
+from ._fields import Record, label, part
+from ._files import not_a, peek, records, refuse_foreign, stem
+from ._tally import Tally
+from ._tokens import SIDE_COLUMNS, TOKEN_COLUMNS, TOTAL_DIFFERS, Spend, Tokens, anthropic_extras
+
+COLUMNS: dict[str, ColumnType] = {"run": "text", "model": "text", **TOKEN_COLUMNS, **SIDE_COLUMNS}
+# Batch results and stream events hold the response under these keys.
+_WRAPPERS = ("response", "result", "body", "message")
+_MODEL_KEYS = ("model", "modelVersion", "model_version")
+_GEMINI_ID_KEYS = ("responseId", "response_id")
+_TEXTLESS_KEYS = {*USAGE_KEYS, *_MODEL_KEYS, *_GEMINI_ID_KEYS, "id", "object", "type", "created", "created_at"}
+_OPENAI_OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion", "response")
+_EVENTS = ("message_", "content_block_", "ping", "response.")
+
+
+@dataclass(slots=True)
+class _Response:
+    place: str
+    identifier: str | None
+    model: str | None
+    usage: Record
+    streamed: bool
+
+
+def recognises(path: Path) -> bool:
+    """A table of results that has a `usage` beside its scores is not a response."""
+    for record in peek(path):
+        body = _body(record)
+        if body is not record and not ("custom_id" in record or "key" in record or _is_event(record)):
+            continue
+        from_api = body.get("object") in _OPENAI_OBJECTS or body.get("type") == "message"
+        cut_down = body.keys() <= _TEXTLESS_KEYS and "type" not in body
+        if _usage(body) and (from_api or cut_down or "choices" in body or "candidates" in body):
+            return True
+    return False
+
+
+def companions(path: Path) -> list[Path]:
+    return []
+
+
+def holds_text(path: Path) -> bool:
+    """Responses that were cut down to their model and usage are safe to publish."""
+    return any(not record.keys() <= _TEXTLESS_KEYS for _, record in records(path, ignore))
+
+
+def read(path: Path, warn: Warn) -> Iterator[Row]:
+    refuse_foreign(path, "usage")
+    tally = Tally(path)
+    name = stem(path)
+    seen: set[int] = set()
+    any_counted = False
+    for response in _responses(path, warn):
+        run, place = response.identifier, response.place
+        if run and hash(run) in seen:
+            cause = "the response has the id of an earlier one, and both are counted"
+            tally.add(place, "response", cause, "If one response was saved twice, remove the copy.")
+            run = f"{run}:{place.split()[-1]}"
+        elif run:
+            seen.add(hash(run))
+        try:
+            spent = _spent(response, tally)
+        except InputError as error:
+            raise error.at(path, place) from None
+        any_counted |= spent[response.model].tokens != Tokens()
+        for model, spend in spent.items():
+            yield {"run": run or f"{name}:{place.split()[-1]}", "model": model, **spend.columns()}
+    if not any_counted and not any("error" in record for record in peek(path)):
+        raise not_a("an OpenAI, Anthropic or Gemini response with its usage", path)
+    tally.report(warn)
+
+
+def _usage(body: Record) -> Record:
+    return next((body[key] for key in USAGE_KEYS if isinstance(body.get(key), dict)), {})
+
+
+def _body(record: Record) -> Record:
+    while not _usage(record) and (key := next((key for key in _WRAPPERS if isinstance(record.get(key), dict)), None)):
+        record = record[key]
+    return record
+
+
+def _is_event(record: Record) -> bool:
+    return str(record.get("type")).startswith(_EVENTS)
+
+
+def _responses(path: Path, warn: Warn) -> Iterator[_Response]:
+    """The pieces of a streamed response carry running totals, so each replaces the counts of those before it."""
+    current = None
+    for place, record in records(path, warn):
+        body = _body(record)
+        try:
+            for key in USAGE_KEYS:
+                part(body, key)
+            identifier = label(record, "custom_id", "key") or label(body, "id", *_GEMINI_ID_KEYS)
+            model = label(body, *_MODEL_KEYS)
+        except InputError as error:
+            raise error.at(path, place) from None
+        chunk = body.get("object") == "chat.completion.chunk" or any(body.get(key) for key in _GEMINI_ID_KEYS)
+        usage = {key: value for key, value in _usage(body).items() if value is not None}
+        if record.get("type") == "message_start":
+            # This count is unfinished. Should the stream break off, the output is unknown.
+            usage.pop("output_tokens", None)
+        streamed = chunk or _is_event(record)
+        if current and current.streamed and streamed and identifier in (None, current.identifier):
+            current.usage |= usage
+            current.model = current.model or model
+        elif identifier or usage or not streamed:
+            if current:
+                yield current
+            current = _Response(place, identifier, model, usage, streamed)
+    if current:
+        yield current
+
+
+def _spent(response: _Response, tally: Tally) -> dict[str | None, Spend]:
+    tokens, total = api_tokens(response.usage)
+    if tokens.input is None or tokens.output is None:
+        tally.add(response.place, "response", "the response lacks its input or output count, which is left empty")
+    elif total is not None and total != tokens.total:
+        tally.add(response.place, "response", TOTAL_DIFFERS)
+    spent = {response.model: Spend(tokens, tokens.zeroed())}
+    for model, extra in anthropic_extras(response.usage, response.model):
+        spent[model] = Spend(extra, extra).plus(spent.get(model, Spend(Tokens(), Tokens())))
+    return spent
