@@ -1,1 +1,26 @@
 """What each context policy would have sent, step by step."""
+
+from .context import Context, Size
+from .conversation import Conversation, Message, Pipeline, PipelineStep, ToolCall
+from .engine import replay
+from .policies import CompactAll, CoreKept, DependencyAware, Full, Masking, Policy, Tiered, Window, parse_policy
+
+__all__ = [
+    "CompactAll",
+    "Context",
+    "Conversation",
+    "CoreKept",
+    "DependencyAware",
+    "Full",
+    "Masking",
+    "Message",
+    "Pipeline",
+    "PipelineStep",
+    "Policy",
+    "Size",
+    "Tiered",
+    "ToolCall",
+    "Window",
+    "parse_policy",
+    "replay",
+]
