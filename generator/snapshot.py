@@ -131,6 +131,8 @@ class Snapshot:
     """By public table: every row if the page shows the table, else a preview. Missing where withdrawn."""
     attested: list[str] = field(default_factory=list)
     """Results that were taken from a release, not recomputed, because their sources are absent here."""
+    absent: list[str] = field(default_factory=list)
+    """Tables whose files are not here. Their fingerprints are the release's."""
 
     def results_document(self) -> dict[str, Any]:
         """What `studypress results --json` prints, and a version's results.json."""

@@ -21,8 +21,8 @@ class StudyFile:
     study: Study
 
 
-def load_study(folder: Path) -> StudyFile:
-    text = read_part(folder, STUDY_FILE)
+def load_study(folder: Path, text: str | None = None) -> StudyFile:
+    text = read_part(folder, STUDY_FILE) if text is None else text
     document = load_yaml(text, str(folder / STUDY_FILE))
     study = document.validate(Study)
     _check_names(study, document)

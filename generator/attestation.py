@@ -1,0 +1,16 @@
+"""A release standing in for files that are not at hand."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Attestation:
+    snapshot: Snapshot
+    stored_tables: Mapping[str, Path] = field(default_factory=dict)
+    """A Parquet file for each table that is `released_from_private`."""
+    remote_may_be_absent: bool = False
+    """True in a download, which has no network. In a site, a public file that is missing is always an error."""

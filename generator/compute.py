@@ -1,0 +1,110 @@
+"""A study's folder in, its snapshot out."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from corpus_tools.errors import InputError, Warn
+
+from .attestation import Attestation
+from .cache import cache_key, library_versions, recall, remember
+from .pages.links import linked_files
+from .pages.prose import review_prose
+from .snapshot import PREVIEW_ROWS, Snapshot
+from .study.folder import PAGE_FILE, STUDY_FILE, read_part
+from .tables.disclosure import warn_of_tracked_files, warn_of_transcripts
+from .tables.sources import RemoteFile, Scan, Wanted, scan_sources
+
+if TYPE_CHECKING:
+    from .analysis import Analysis
+
+
+def take_snapshot(folder: Path, warn: Warn, attestation: Attestation | None = None, *, cached: bool = False) -> Snapshot:
+    """Computes the study as it is now. A contradicted finding is returned as such: see `refuse_contradictions`.
+
+    The attestation, normally the newest release, is used only for private files that are absent.
+    """
+    prose = read_part(folder, PAGE_FILE)
+    if cached:
+        computed = _from_cache_or_anew(folder, prose, warn, attestation)
+    else:
+        computed = analyse(folder, warn, attestation).snapshot()
+    snapshot = replace(computed, prose=prose, libraries=library_versions())
+    findings, shown_tables = review_prose(snapshot, folder / PAGE_FILE, warn)
+    rows = {name: rows if name in shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()}
+    return replace(snapshot, findings=findings, rows=rows)
+
+
+def analyse(folder: Path, warn: Warn, attestation: Attestation | None = None) -> "Analysis":
+    """Computes from the sources alone. Its `tables` hold the rows."""
+    from .analysis import Analysis
+    from .study.load import load_study
+    from .tables.wanted import remote_files, wanted_files
+
+    file = load_study(folder)
+    wanted = wanted_files(file)
+    scan = _scan(folder, read_part(folder, PAGE_FILE), wanted, remote_files(file), warn, attestation)
+    return Analysis(file, scan, warn, attestation)
+
+
+def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
+    for finding in snapshot.findings:
+        for claim in finding["claims"]:
+            if claim["status"] == "contradicted":
+                raise InputError(
+                    f"the data contradict the finding {finding['id']!r}, which claims {claim['text']}",
+                    file=folder / PAGE_FILE,
+                    place=f"line {finding['line']}",
+                    found=claim["reason"],
+                    fix="Rewrite the finding to say what the data show, or take it out.",
+                )
+
+
+def _scan(
+    folder: Path, prose: str, wanted: list[Wanted], remote: list[RemoteFile], warn: Warn, release: Attestation | None
+) -> Scan:
+    linked = [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in linked_files(prose).items()]
+    scan = scan_sources(
+        folder,
+        [*wanted, *linked],
+        remote,
+        release.snapshot.sources if release else (),
+        remote_may_be_absent=bool(release and release.remote_may_be_absent),
+    )
+    warn_of_tracked_files(scan, warn)
+    warn_of_transcripts(scan, wanted, warn)
+    return scan
+
+
+def _from_cache_or_anew(folder: Path, prose: str, warn: Warn, attestation: Attestation | None) -> Snapshot:
+    """Two steps, so that neither the study file's schema nor the statistics load while their inputs are unchanged."""
+    text, file = read_part(folder, STUDY_FILE), None
+    files_key = cache_key(str(folder), text)
+    if (files := recall(f"{folder.name}/files", files_key)) is None:
+        from .study.load import load_study
+        from .tables.wanted import remote_files, wanted_files
+
+        file = load_study(folder, text)
+        files = [wanted_files(file), remote_files(file)]
+        remember(f"{folder.name}/files", files_key, files)
+    wanted, remote = [Wanted(*want) for want in files[0]], [RemoteFile(*each) for each in files[1]]
+    scan = _scan(folder, prose, wanted, remote, warn, attestation)
+
+    standing_in = vars(attestation.snapshot) if attestation and scan.absent else None
+    read = [(source["path"], source["sha256"]) for source in scan.sources if source["tables"]]
+    key = cache_key(files_key, read, sorted(scan.absent), standing_in)
+    if (entry := recall(f"{folder.name}/results", key)) is None:
+        from .analysis import Analysis
+        from .study.load import load_study
+
+        warnings: list[dict[str, Any]] = []
+        analysis = Analysis(file or load_study(folder, text), scan, lambda w: warnings.append(vars(w)), attestation)
+        if not scan.is_still_current():
+            raise InputError("a source changed while it was being read", file=folder, fix="Run the command again.")
+        # Through JSON, so that a cached build and a cold one see the very same values.
+        entry = json.loads(json.dumps({"snapshot": vars(analysis.snapshot()) | {"sources": []}, "warnings": warnings}))
+        remember(f"{folder.name}/results", key, entry)
+    for warning in entry["warnings"]:
+        warn(InputError(**warning))
+    return Snapshot(**entry["snapshot"] | {"sources": scan.sources})

@@ -1,0 +1,45 @@
+"""What the pages and the downloads know of a release."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..attestation import Attestation
+from ..snapshot import Snapshot
+
+Kind = Literal["first", "correction", "update", "editorial", "retraction"]
+
+
+@dataclass(frozen=True)
+class Withdrawal:
+    """Data taken down from versions that were already published."""
+
+    date: str
+    reason: str
+    versions: list[str]
+    paths: list[str]
+
+
+@dataclass(frozen=True)
+class Release:
+    version: str
+    date: str
+    """ISO, in UTC."""
+    kind: Kind
+    reason: str | None
+    digest: str
+    """The SHA-256 of the manifest."""
+    snapshot: Snapshot
+    frozen: Mapping[str, bytes]
+    """`manifest.json` and every part that it names (study.yml, page.md, results.json, ...), byte for byte, but for
+    those withdrawn."""
+    stored_sources: Mapping[str, Path]
+    """Where each public source's bytes are kept, by its path in the study. Remote and withdrawn ones are missing."""
+    stored_tables: Mapping[str, Path]
+    """A Parquet file for each table that is `released_from_private`, unless it was withdrawn."""
+    withdrawals: list[Withdrawal]
+    """Those that touch this version."""
+
+    def attestation(self, *, remote_may_be_absent: bool = False) -> Attestation:
+        return Attestation(self.snapshot, self.stored_tables, remote_may_be_absent)

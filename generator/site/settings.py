@@ -1,0 +1,49 @@
+"""What a site says about itself, each in one place in mkdocs.yml."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from corpus_tools.text import read_typed_file
+from corpus_tools.yaml_text import load_yaml
+
+from ..study.folder import SITE_FILE, require_site
+
+
+@dataclass(frozen=True)
+class SiteSettings:
+    name: str = "Studies"
+    url: str | None = None
+    """`site_url`, ending in a slash."""
+    repository: str | None = None
+    """`extra.studypress.repository`. Material's own `repo_url` would make every page call the host's API."""
+    install: str | None = None
+    """`extra.studypress.install`: what to give `pip install`, since studypress is on no package index."""
+
+    def missing(self) -> list[str]:
+        """The keys of mkdocs.yml that are not set yet."""
+        keys = {"site_url": self.url, "extra.studypress.repository": self.repository}
+        return [key for key, value in (keys | {"extra.studypress.install": self.install}).items() if not value]
+
+    def study_url(self, slug: str, version: str | None = None) -> str | None:
+        return f"{self.url}studies/{slug}/{version + '/' if version else ''}" if self.url else None
+
+
+def load_settings() -> SiteSettings:
+    require_site()
+    document = load_yaml(read_typed_file(SITE_FILE), str(SITE_FILE))
+
+    def setting(*path: str) -> str | None:
+        value: Any = document.value
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is not None and not isinstance(value, str):
+            raise document.error(path, "studypress reads this as plain text", "Write the value itself.")
+        return value
+
+    url, repository = setting("site_url"), setting("extra", "studypress", "repository") or setting("repo_url")
+    return SiteSettings(
+        name=setting("site_name") or SiteSettings.name,
+        url=url.rstrip("/") + "/" if url else None,
+        repository=repository.rstrip("/").removesuffix(".git") if repository else None,
+        install=setting("extra", "studypress", "install"),
+    )

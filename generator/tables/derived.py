@@ -1,0 +1,55 @@
+"""Tables that come from a query or from a result, not from files."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pyarrow as pa
+
+from corpus_tools.errors import InputError, listed
+
+from ..results.model import Result
+from .engine import Engine, identifier
+
+_CELL_COLUMNS = {
+    **dict.fromkeys(("estimate", "low", "high", "p"), pa.float64()),
+    "n": pa.int64(),
+    "df": pa.float64(),
+    "verdict": pa.string(),
+    "label": pa.string(),
+    **dict.fromkeys(("p_adjusted", "arm_level", "baseline_level", "setup"), pa.float64()),
+    **dict.fromkeys(("attempts", "successes"), pa.int64()),
+}
+_PLAIN_TYPES = (pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32())
+
+
+def query_rows(sql: str, inputs: Mapping[str, pa.Table]) -> pa.Table:
+    """A query's answer, in the same few column types that files have."""
+    rows = Engine(inputs).query(sql)
+    if repeated := [name for name, count in Counter(n.lower() for n in rows.column_names).items() if count > 1]:
+        fix = "Name each column once with `as`, or join with `using`."
+        raise InputError("the query gives two columns the same name", found=listed(repeated), fix=fix)
+    if all(column.type in _PLAIN_TYPES for column in rows.schema):
+        return rows
+    casts = (f"cast({identifier(c.name)} as {_plain_type(rows[c.name])}) as {identifier(c.name)}" for c in rows.schema)
+    return Engine({"answer": rows}).query(f"select {', '.join(casts)} from answer")
+
+
+def _plain_type(column: pa.ChunkedArray) -> str:
+    kind = column.type
+    if pa.types.is_integer(kind) or (pa.types.is_decimal(kind) and kind.scale == 0):
+        return "bigint"
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return "double"
+    return "boolean" if kind == pa.bool_() else "date" if kind == pa.date32() else "varchar"
+
+
+def result_rows(result: Result) -> pa.Table:
+    """A row per cell. A column that a cell is pooled over is null there."""
+    cells = result["cells"]
+    labels = [*result["by"], *([result["arm"]] if result["arm"] else [])]
+    columns = {label: pa.array([cell["at"].get(label) for cell in cells], pa.string()) for label in labels}
+    for name, kind in _CELL_COLUMNS.items():
+        values = [cell.get(name) for cell in cells]
+        is_text = any(isinstance(value, str) for value in values)
+        columns[f"cell_{name}" if name in labels else name] = pa.array(values, pa.string() if is_text else kind)
+    return pa.table(columns)

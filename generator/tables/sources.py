@@ -1,0 +1,214 @@
+"""Finds and fingerprints a study's files. It runs on every build, so it imports nothing heavy."""
+
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_bytes, sha256_file
+from corpus_tools.patterns import Match, find, is_literal, match_path
+from corpus_tools.progress import progress
+from corpus_tools.readers import get_reader, reader_names
+
+from ..snapshot import Source
+from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+
+_NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
+
+
+class Wanted(NamedTuple):
+    """A path or a pattern that the study names, and where it names it."""
+
+    pattern: str
+    role: Literal["rows", "card", "file", "input"]
+    file: str
+    place: str
+    table: str | None = None
+    public: bool = True
+    reader: str | None = None
+
+
+class RemoteFile(NamedTuple):
+    path: str
+    url: str
+    sha256: str
+
+
+@dataclass
+class Scan:
+    folder: Path
+    sources: list[Source] = field(default_factory=list)
+    matches: dict[str, list[Match]] = field(default_factory=dict)
+    """The files that hold each table's rows."""
+    absent: set[str] = field(default_factory=set)
+    """Tables whose files are not here, and whose fingerprints come from the release."""
+    private_paths: set[str] = field(default_factory=set)
+    stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
+
+    def is_still_current(self) -> bool:
+        """False if a file was written after it was fingerprinted, so that it may have been read as something else."""
+        root = f"{self.folder}{os.sep}"
+        return all(_stamp(root + path) == stamp for path, stamp in self.stamps.items())
+
+
+def _stamp(path: str) -> tuple[int, int]:
+    status = os.stat(path)  # noqa: PTH116 - pathlib doubles the time on 80,000 files
+    return status.st_size, status.st_mtime_ns
+
+
+def combined_fingerprint(parts: Sequence[tuple[str, str]]) -> str:
+    """The SHA-256 of what `sha256sum` would print for these (name, fingerprint) pairs, in order of name."""
+    return sha256_bytes("".join(f"{sha256}  {name}\n" for name, sha256 in sorted(parts)).encode(errors="replace"))
+
+
+def scan_sources(
+    folder: Path,
+    wanted: Sequence[Wanted],
+    remote: Sequence[RemoteFile],
+    released: Collection[Source] = (),
+    *,
+    remote_may_be_absent: bool = False,
+) -> Scan:
+    """`released` supplies the fingerprints of private files that are not here."""
+    scanner = _Scanner(folder, released, hide_names=not all(want.public for want in wanted))
+    for file in remote:
+        scanner.expect_remote(file, remote_may_be_absent)
+    # Private patterns go first, so that no later glob can publish one of their files.
+    for want in sorted(wanted, key=lambda want: want.public):
+        if want.public:
+            scanner.add_public(want)
+        else:
+            scanner.add_private(want)
+    for file in remote:
+        scanner.confirm_remote(file)
+    scanner.scan.sources = sorted([*scanner.public.values(), *scanner.private.values()], key=lambda s: s["path"])
+    return scanner.scan
+
+
+class _Scanner:
+    def __init__(self, folder: Path, released: Collection[Source], hide_names: bool) -> None:
+        self.scan = Scan(folder)
+        self.root = f"{folder}{os.sep}"
+        self.released = {source["path"]: source for source in released}
+        self.hide_names = hide_names
+        self.public: dict[str, Source] = {}
+        self.private: dict[str, Source] = {}
+        self.absent_remote: dict[str, Source] = {}
+
+    def find(self, want: Wanted) -> tuple[list[Match], list[str]]:
+        """The matches, and their paths with those of the other files that their reader opens."""
+        folder = self.scan.folder
+        try:
+            matches = find(folder, want.pattern, _NEVER_SOURCES)
+            paths = [match.path for match in matches]
+            if want.reader and want.reader in reader_names():
+                reader = get_reader(want.reader)
+                beside = {other for path in paths for other in reader.companions(folder / path)}
+                for other in sorted(beside):
+                    _refuse_outside(folder, other)
+                    paths.append(other.relative_to(folder).as_posix())
+        except InputError as error:
+            raise (error.redacted() if self.hide_names else error).at(want.file, want.place) from None
+        return matches, list(dict.fromkeys(paths))
+
+    def fingerprint(self, paths: Sequence[str]) -> list[tuple[str, str]]:
+        found = []
+        with progress(f"Fingerprinting {self.scan.folder.name}", len(paths)) as advance:
+            for path in paths:
+                self.scan.stamps[path] = _stamp(self.root + path)
+                found.append((path, sha256_file(self.root + path)))
+                advance(1)
+        return found
+
+    def add_private(self, want: Wanted) -> None:
+        assert want.table
+        try:
+            matches, paths = self.find(want)
+        except InputError:
+            if (known := self.released.get(want.pattern)) is None or known["public"]:
+                raise
+            self.scan.absent.add(want.table)
+            source = known.copy()
+        else:
+            self.scan.matches.setdefault(want.table, []).extend(matches)
+            self.scan.private_paths.update(paths)
+            parts = self.fingerprint(paths)
+            alone = is_literal(want.pattern) and len(parts) == 1
+            sha256 = parts[0][1] if alone else combined_fingerprint(parts)
+            size = sum(self.scan.stamps[path][0] for path in paths)
+            source = Source(path=want.pattern, sha256=sha256, bytes=size, public=False, tables=[], files=len(paths))
+        source["tables"] = []
+        self.private.setdefault(want.pattern, source)["tables"].append(want.table)
+
+    def add_public(self, want: Wanted) -> None:
+        elsewhere = [path for path in self.absent_remote if match_path(want.pattern, path) is not None]
+        try:
+            matches, paths = self.find(want)
+        except InputError:
+            if not elsewhere and not self.matched_only_private_files(want):
+                raise
+            matches, paths = [], []
+        if self.scan.private_paths:
+            paths = self.without_private(want, paths)
+        for path, sha256 in self.fingerprint([path for path in paths if path not in self.public]):
+            self.public[path] = Source(path=path, sha256=sha256, bytes=self.scan.stamps[path][0], public=True, tables=[])
+        for path in elsewhere:
+            self.public.setdefault(path, self.absent_remote[path])
+        for path in (*paths, *elsewhere):
+            if want.role == "input":
+                self.public[path]["input"] = True
+            elif want.table and want.table not in self.public[path]["tables"]:
+                self.public[path]["tables"].append(want.table)
+        if want.table and elsewhere:
+            self.scan.absent.add(want.table)
+        if want.table and want.role == "rows":
+            self.scan.matches.setdefault(want.table, []).extend(matches)
+
+    def matched_only_private_files(self, want: Wanted) -> bool:
+        public = (path for path, source in self.released.items() if source["public"])
+        if want.table or not self.scan.absent or (is_literal(want.pattern) and not self.is_private(want.pattern)):
+            return False
+        return all(match_path(want.pattern, path) is None for path in public)
+
+    def is_private(self, path: str) -> bool:
+        return any(match_path(pattern, path) is not None for pattern in self.private)
+
+    def without_private(self, want: Wanted, paths: list[str]) -> list[str]:
+        """Compares real paths, since a link is another name for the same rows."""
+        private = {os.path.realpath(self.root + path) for path in self.scan.private_paths}
+        kept = [path for path in paths if os.path.realpath(self.root + path) not in private]
+        if want.table and len(kept) < len(paths):
+            cause = "this public table reads a file that a private table reads too"
+            fix = "Give both tables `publish: false`, or narrow the pattern."
+            raise InputError(cause, file=want.file, place=want.place, fix=fix)
+        return kept
+
+    def expect_remote(self, file: RemoteFile, may_be_absent: bool) -> None:
+        path = self.scan.folder / file.path
+        _refuse_outside(self.scan.folder, path)
+        if path.is_file():
+            return
+        if not may_be_absent or file.path not in self.released:
+            fix = f"Run `studypress fetch {self.scan.folder.name}`."
+            raise InputError("lives outside git and has not been fetched", file=path, fix=fix)
+        known = self.released[file.path]
+        self.absent_remote[file.path] = Source(
+            path=file.path, sha256=file.sha256, bytes=known["bytes"], public=True, tables=[]
+        )
+
+    def confirm_remote(self, file: RemoteFile) -> None:
+        path = self.scan.folder / file.path
+        if (source := self.public.get(file.path)) is None:
+            fix = "Name it in a public table's `from` or in `files`, or take it out of `remote`."
+            raise InputError("is listed under `remote`, but is no public source of the study", file=path, fix=fix)
+        if source["sha256"] != file.sha256:
+            fix = f"Run `studypress fetch {self.scan.folder.name}`, or upload this file and put its SHA-256 in `remote`."
+            raise InputError("does not have the SHA-256 that study.yml gives", file=path, found=source["sha256"], fix=fix)
+        source["url"] = file.url
+
+
+def _refuse_outside(folder: Path, path: Path) -> None:
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise InputError("a path leaves the study's folder", found=str(path), fix="Copy the file into the folder.")

@@ -1,0 +1,23 @@
+"""Lists the files that a study file names."""
+
+from ..study.load import StudyFile
+from .sources import RemoteFile, Wanted
+
+
+def wanted_files(file: StudyFile) -> list[Wanted]:
+    study, name, place = file.study, file.document.file, file.document.place
+    wanted = []
+    for table, spec in study.tables.items():
+        public = spec.publish is not False
+        for index, pattern in enumerate(spec.patterns):
+            wanted.append(Wanted(pattern, "rows", name, place(("tables", table, "from", index)), table, public, spec.reader))
+        if spec.price and spec.price.card:
+            wanted.append(Wanted(spec.price.card, "card", name, place(("tables", table, "price", "card")), table))
+    wanted += [Wanted(pattern, "file", name, place(("files", index))) for index, pattern in enumerate(study.files)]
+    for index, step in enumerate(study.reproduce):
+        wanted += [Wanted(pattern, "input", name, place(("reproduce", index, "inputs"))) for pattern in step.inputs]
+    return wanted
+
+
+def remote_files(file: StudyFile) -> list[RemoteFile]:
+    return [RemoteFile(path, remote.url, remote.sha256.lower()) for path, remote in file.study.remote.items()]
