@@ -72,7 +72,7 @@ def apply_pricing(table: "pa.Table", pricing: Pricing, card: Path | None, warn: 
         fix = "Give the new column another name with `column` (--column)."
         raise InputError(f"the table already has a column called {taken[0]!r}", fix=fix)
     counts = {kind: _counts(table, kind, pricing) for kind in KINDS}
-    counted = ~np.isnan(list(counts.values())).all(axis=0)
+    counted = np.logical_or.reduce([~np.isnan(amounts) for amounts in counts.values()])
     if len(table) and not counted.any():
         cause = f"the table has no token counts in columns called {listed(pricing.token_columns.values())}"
         raise InputError(cause, fix="Name the column for each kind of token with `tokens` (--tokens).")

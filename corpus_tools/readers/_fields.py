@@ -76,6 +76,6 @@ def as_number(value: object) -> float | None:
 
 
 def _wrong_type(key: str, expected: str, value: object) -> InputError:
-    found = {dict: "an object", list: "a list"}.get(type(value)) or repr(value)[:60]
+    found = "an object" if isinstance(value, dict) else "a list" if isinstance(value, list) else repr(value)[:60]
     fix = "Use the file as its tool wrote it, and check that this is the right reader for it."
     return InputError(f"{key[:80]!r} should be {expected}", found=found, fix=fix)

@@ -31,7 +31,8 @@ def records(path: Path, warn: Warn) -> Iterator[tuple[str, Record]]:
     size = None if path.suffix.lower() == ".gz" else path.stat().st_size
     with progress("Reading a log", size) as advance:
         for number, value in json_lines(path, warn, advance):
-            yield _placed(value, path, f"line {number}")
+            for item in value if isinstance(value, list) else [value]:
+                yield _placed(item, path, f"line {number}")
 
 
 def document(path: Path) -> Any:

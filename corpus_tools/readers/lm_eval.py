@@ -19,10 +19,10 @@ _RESULTS = re.compile(rf".+_{_TIME}\.json(\.gz)?")
 
 
 def recognises(path: Path) -> bool:
-    named = _SAMPLES.fullmatch(path.name) or (_RESULTS.fullmatch(path.name) and path.name.startswith("results_"))
-    return (
-        any(_is_sample(record) or _is_summary(record) for record in first[:1]) if (first := peek(path)) else bool(named)
-    )
+    if first := peek(path):
+        return _is_sample(first[0]) or _is_summary(first[0])
+    # The first value is too long to peek at, so the name decides.
+    return bool(_SAMPLES.fullmatch(path.name) or (_RESULTS.fullmatch(path.name) and path.name.startswith("results_")))
 
 
 def companions(path: Path) -> list[Path]:
@@ -112,9 +112,9 @@ def _read_samples(path: Path, task: str, time: str, warn: Warn) -> Iterator[Row]
             tally.add(place, "line", "the document occurs again under the same filter, and is read as a replicate")
         if not metrics:
             tally.add(place, "line", "the line has no metric, so that its score is empty")
-        for name in metrics or [None]:
+        for name in metrics or [""]:
             # The filter is part of the name, as in lm-eval's summary, so that two filters are not averaged unawares.
-            metric = name and printable(f"{name},{filter_name}")
+            metric = printable(f"{name},{filter_name}") if name else None
             score = as_number(record.get(name)) if name else None
             if metric and score is not None:
                 scores[metric].append(score)

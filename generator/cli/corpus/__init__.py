@@ -2,8 +2,8 @@
 
 import typer
 
-from . import replay, synth, tables
+from . import costs, replay, synth, tables
 
 app = typer.Typer(help="Turn logs and conversations into tables, tokens and costs.", no_args_is_help=True)
-for module in (tables, replay, synth):
+for module in (tables, costs, replay, synth):
     app.add_typer(module.app)
