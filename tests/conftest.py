@@ -30,6 +30,16 @@ def cli(capsys):
     return run
 
 
+@pytest.fixture
+def site(cli, tmp_path, monkeypatch):
+    """A new site with no study, as the current folder."""
+    root = tmp_path / "my site"
+    addresses = ["--url", "https://example.org/lab/", "--repository", "https://github.com/example/lab"]
+    assert cli("init", root, *addresses, "--install", "git+https://example.org/studypress.git").status == 0
+    monkeypatch.chdir(root)
+    return root
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
