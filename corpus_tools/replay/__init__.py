@@ -4,6 +4,7 @@ from .context import Context, Size
 from .conversation import Conversation, Message, Pipeline, PipelineStep, ToolCall
 from .engine import replay
 from .policies import CompactAll, CoreKept, DependencyAware, Full, Masking, Policy, Tiered, Window, parse_policy
+from .read import read_conversations
 
 __all__ = [
     "CompactAll",
@@ -22,5 +23,6 @@ __all__ = [
     "ToolCall",
     "Window",
     "parse_policy",
+    "read_conversations",
     "replay",
 ]

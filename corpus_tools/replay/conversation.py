@@ -1,8 +1,10 @@
 """Conversations and pipelines, whatever file they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
+
+from ..errors import InputError
 
 Role = Literal["system", "user", "assistant", "tool"]
 
@@ -66,6 +68,17 @@ class PipelineStep(NamedTuple):
     digest: str | None = None
     core: bool = False
     depends_on: tuple[str, ...] = ()
+
+    def check_follows(self, earlier: Container[str], run: str) -> None:
+        found = f"run {run!r}, step {self.name!r}"
+        if self.name in earlier:
+            raise InputError("a run has the same step twice", found=found, fix="Give each step of a run its own name.")
+        if unknown := [name for name in self.depends_on if name not in earlier]:
+            raise InputError(
+                "a step depends on one that does not come before it in its run",
+                found=f"{found}, depends on {unknown[0]!r}",
+                fix="Name earlier steps only in `depends_on`, as their `step` spells them.",
+            )
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,9 @@
 """A conversation or pipeline with every message counted once, which all policies then share."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from ..errors import InputError
 from .context import DIGEST, RECENT, SYSTEM, TOOL_OUTPUT, Count, Entry, Span, Track
 from .conversation import Conversation, Message, Pipeline
 from .digests import digest_of
@@ -16,7 +15,7 @@ class History:
     whole: Track
     steps: list[int]
     """The position of each step's own message."""
-    labels: list[int] | list[str]
+    labels: Sequence[int | str]
     tools_tokens = 0
 
     def __init__(self, count: Count, overhead: int, advance: Callable[[float], None] | None) -> None:
@@ -41,6 +40,7 @@ class ChatHistory(History):
         skipped = bisect_left(turns, conversation.inherited)
         self.steps = turns[skipped:]
         self.labels = list(range(skipped + 1, len(turns) + 1))
+        self.inherited_exchanges = self.exchanges_before(turns[skipped - 1]) if skipped else 0
         self.tools_tokens = count(conversation.tools) if conversation.tools else 0
 
     def positions(self, role: str) -> list[int]:
@@ -94,7 +94,7 @@ class PipelineHistory(History):
     ) -> None:
         super().__init__(count, overhead, advance)
         self.pipeline = pipeline
-        self.dependencies = dependencies_of(pipeline)
+        self.dependencies = _dependencies(pipeline)
         self.whole = Track([self.entry(Message("user", step.text), RECENT) for step in pipeline.steps])
         self.steps = list(range(len(pipeline.steps)))
         self.labels = [step.name for step in pipeline.steps]
@@ -114,29 +114,12 @@ class PipelineHistory(History):
         return self._digests[budget]
 
 
-def dependencies_of(pipeline: Pipeline) -> list[list[int]]:
+def _dependencies(pipeline: Pipeline) -> list[list[int]]:
     """For each step, the positions of the steps that it depends on."""
     earlier: dict[str, int] = {}
     dependencies = []
     for step in pipeline.steps:
-        found = f"run {pipeline.name!r}, step {step.name!r}"
-        if step.name in earlier:
-            raise StepError(step.name, "a run has the same step twice", found, "Give each step of a run its own name.")
-        if unknown := [name for name in step.depends_on if name not in earlier]:
-            raise StepError(
-                step.name,
-                "a step depends on one that does not come before it in its run",
-                f"{found}, depends on {unknown[0]!r}",
-                "Name earlier steps only in `depends_on`, as their `step` spells them.",
-            )
+        step.check_follows(earlier, pipeline.name)
         dependencies.append(sorted({earlier[name] for name in step.depends_on}))
         earlier[step.name] = len(earlier)
     return dependencies
-
-
-class StepError(InputError):
-    """A fault in one step of a pipeline, whose line only the reader knows."""
-
-    def __init__(self, step: str, cause: str, found: str, fix: str) -> None:
-        super().__init__(cause, found=found, fix=fix)
-        self.step = step

@@ -120,10 +120,12 @@ class Tiered(Policy):
                 start, stop = history.exchanges[folded], history.exchanges[folded + self.batch]
                 batch = [entry for entry in history.whole.entries[start:stop] if not entry.message.is_pinned]
                 messages = [entry.message for entry in batch]
-                read += tokens + sum(entry.tokens for entry in batch)
+                # A branch's parent has paid for the folds that came before the two parted.
+                is_new = folded + self.batch > history.inherited_exchanges - self.exchanges
+                read += is_new * (tokens + sum(entry.tokens for entry in batch))
                 text = self.write(text, messages, self.budget) if self.write else extractive.fold(messages)
                 tokens = history.count(text)
-                written += tokens
+                written += is_new * tokens
                 digest = Track([history.entry(Message("system", DIGEST_HEADING + text), DIGEST)]) if text else None
                 folded += self.batch
             yield Choice(history.since(history.exchanges[folded], step, digest), read, written)

@@ -1,0 +1,90 @@
+"""Claude Code's transcripts and streams, in which one file holds several contexts."""
+
+from dataclasses import dataclass, field
+
+from ..readers._fields import Record, label, part
+from .chat_formats import MessageParser
+from .conversation import Conversation, Message
+
+
+@dataclass
+class _Thread:
+    name: str
+    is_aside: bool
+    messages: list[Message]
+    inherited: int
+    turns: dict[str, int] = field(default_factory=dict)
+    """The position of each assistant turn, by its message id."""
+
+
+class Transcript:
+    """Sorts lines into conversations: the main one, each subagent's, and a new one after a rewind or a compaction."""
+
+    def __init__(self, fallback_name: str, parser: MessageParser) -> None:
+        self.fallback_name = fallback_name
+        self.parser = parser
+        self.threads: list[_Thread] = []
+        self.latest: dict[str, _Thread] = {}
+        self.is_linked = False
+        """Whether lines name their parents, so that a prompt with no parent starts afresh. Streams do not."""
+        self.after: dict[str | None, tuple[_Thread, int]] = {}
+        """For each line's uuid, its thread and that thread's length once the line was added."""
+
+    def add(self, record: Record) -> None:
+        uuid = label(record, "uuid")
+        # Resuming and compacting write earlier lines again.
+        if uuid in self.after:
+            return
+        body = part(record, "message") if record.get("type") in ("user", "assistant") else {}
+        # A synthetic message is Claude Code's own notice of an error. No model was called.
+        spoken = body and body.get("model") != "<synthetic>"
+        messages = self.parser.parse({"role": record["type"], **body}) if spoken else []
+        thread = self._thread_of(record, is_prompt=bool(messages) and messages[0].role == "user")
+        for message in messages:
+            _append(thread, message, label(body, "id") if message.role == "assistant" else None)
+        if uuid:
+            self.after[uuid] = (thread, len(thread.messages))
+
+    def conversations(self) -> list[Conversation]:
+        return [
+            Conversation(thread.name, thread.messages, inherited=thread.inherited)
+            for thread in self.threads
+            if any(message.role == "assistant" for message in thread.messages[thread.inherited :])
+        ]
+
+    def _thread_of(self, record: Record, is_prompt: bool) -> _Thread:
+        name = label(record, "sessionId", "session_id") or self.fallback_name
+        is_aside = bool(record.get("isSidechain") or record.get("parent_tool_use_id"))
+        if is_aside:
+            name += "/" + (label(record, "agentId", "parent_tool_use_id") or "subagent")
+
+        parent, length = self.after.get(label(record, "parentUuid"), (None, 0))
+        self.is_linked = self.is_linked or parent is not None
+        is_root = is_prompt and not record.get("parentUuid") and (self.is_linked or record.get("isSidechain"))
+        if is_root or record.get("subtype") == "compact_boundary":
+            thread = self._start(name, is_aside, [])
+        elif parent is None or parent.is_aside != is_aside:
+            thread = self.latest.get(name) or self._start(name, is_aside, [])
+        elif is_prompt and any(message.role == "assistant" for message in parent.messages[length:]):
+            thread = self._start(name, is_aside, parent.messages[:length])
+        else:
+            thread = parent
+        self.latest[name] = thread
+        return thread
+
+    def _start(self, name: str, is_aside: bool, shared: list[Message]) -> _Thread:
+        self.threads.append(_Thread(name, is_aside, shared, len(shared)))
+        return self.threads[-1]
+
+
+def _append(thread: _Thread, message: Message, turn: str | None) -> None:
+    """A turn is written a block to a line, and replies to its first calls can come before its last block."""
+    if turn in thread.turns:
+        so_far = thread.messages[thread.turns[turn]]
+        text = so_far.text if message.text == so_far.text else "\n".join(filter(None, [so_far.text, message.text]))
+        calls = tuple(dict.fromkeys(so_far.calls + message.calls))
+        thread.messages[thread.turns[turn]] = so_far._replace(text=text, calls=calls)
+        return
+    if turn:
+        thread.turns[turn] = len(thread.messages)
+    thread.messages.append(message)

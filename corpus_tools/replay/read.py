@@ -1,0 +1,107 @@
+"""Finds the conversations or pipelines in a file. What its records hold decides the format, not its name."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+
+from ..errors import InputError, Warn, listed
+from ..readers._fields import Record, label, parts
+from ..readers._files import records, stem
+from .chat_formats import MessageParser, as_text
+from .claude_code import Transcript
+from .conversation import Conversation, Message, Pipeline
+from .pipelines import read_pipelines
+from .swe_agent import attempts_of
+
+Placed = Iterable[tuple[str, Record]]
+
+FORMATS = (
+    "Replay reads OpenAI-style `messages`, ShareGPT `conversations`, SWE-agent trajectories, Claude Code transcripts, "
+    "and pipelines with `run`, `step` and `text` on each line."
+)
+
+
+def read_conversations(path: str | PathLike[str], warn: Warn | None = None) -> Iterator[Conversation | Pipeline]:
+    """Each conversation or pipeline run in the file. What is left out goes to `warn`, or to Python's warnings."""
+    path, parser = Path(path), MessageParser()
+    warn = warn or (lambda warning: warnings.warn(str(warning), stacklevel=2))
+    replayable = stepless = 0
+    for source in _sources(path, parser, warn):
+        if isinstance(source, Pipeline) or any(m.role == "assistant" and not m.demonstration for m in source.messages):
+            replayable += 1
+            yield source
+        else:
+            stepless += 1
+
+    if not replayable:
+        raise InputError("there is no assistant turn to replay", file=path, place="line 1", fix=FORMATS)
+    if stepless:
+        cause = f"conversations with no assistant turn have no steps, and so no rows: {stepless:,} of them"
+        warn(InputError(cause, file=path, fix="Check that the file is whole."))
+    if parser.uncounted:
+        cause = f"blocks that are not text are left out of the counts: {parser.uncounted.total():,} of them"
+        warn(InputError(cause, file=path, found=listed(parser.uncounted), fix="Read the counts as a lower bound."))
+
+
+def _sources(path: Path, parser: MessageParser, warn: Warn) -> Iterable[Conversation | Pipeline]:
+    rest = records(path, warn)
+    if (first := next(rest, None)) is None:
+        return []
+    placed, keys = chain([first], rest), first[1].keys()
+    if keys & {"messages", "conversations", "history", "attempts"}:
+        return _one_per_record(placed, path, parser)
+    if keys & {"role", "from"} and not keys & {"run"}:
+        return [_one_message_per_record(placed, path, parser)]
+    if keys & {"run", "step"}:
+        return read_pipelines(placed, path)
+    if "type" in keys:
+        return _transcript(placed, path, parser, warn)
+    raise InputError("this is not a conversation", file=path, place=first[0], found=f"keys {listed(keys)}", fix=FORMATS)
+
+
+def _one_per_record(placed: Placed, path: Path, parser: MessageParser) -> Iterator[Conversation]:
+    for number, (place, record) in enumerate(placed, start=1):
+        try:
+            name = label(record, "id", "conversation_id")
+            if key := next((key for key in ("messages", "conversations") if key in record), None):
+                system = [Message("system", parser.text(record["system"]))] if record.get("system") else []
+                tools = as_text(record.get("tools") or record.get("functions") or None)
+                messages = system + parser.all_of(parts(record, key))
+                found = [Conversation(name or f"{stem(path)}:{number}", messages, "" if tools == "[]" else tools)]
+            elif record.keys() & {"trajectory", "attempts"} or path.suffix == ".traj":
+                found = [Conversation(name or stem(path), messages) for messages in attempts_of(record, parser)]
+            else:
+                raise InputError("this is not a conversation", found=f"keys {listed(record)}", fix=FORMATS)
+        except InputError as error:
+            raise error.at(path, place) from None
+        yield from found
+
+
+def _one_message_per_record(placed: Placed, path: Path, parser: MessageParser) -> Conversation:
+    messages, owners = [], set()
+    for place, record in placed:
+        try:
+            messages += parser.parse(record)
+            owners.add(label(record, "conversation", "conversation_id", "session_id", "thread_id"))
+            if len(owners - {None}) > 1:
+                fix = 'Write each conversation on one line, as {"messages": [...]}.'
+                raise InputError("the file mixes single messages of several conversations", fix=fix)
+        except InputError as error:
+            raise error.at(path, place) from None
+    return Conversation(stem(path), messages)
+
+
+def _transcript(placed: Placed, path: Path, parser: MessageParser, warn: Warn) -> list[Conversation]:
+    transcript = Transcript(stem(path), parser)
+    for place, record in placed:
+        try:
+            transcript.add(record)
+        except InputError as error:
+            raise error.at(path, place) from None
+    conversations = transcript.conversations()
+    if promptless := sum(conversation.messages[0].role == "assistant" for conversation in conversations):
+        cause = f"conversations whose first prompt is not in the file are counted without it: {promptless:,} of them"
+        warn(InputError(cause, file=path, fix="Replay the session's transcript, not its output stream."))
+    return conversations
