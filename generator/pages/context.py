@@ -32,6 +32,8 @@ class PageContext:
     quoted: dict[str, tuple[str, Cell]] = field(default_factory=dict)
     """Each cell that the page shows, by id, with its result's name."""
     shown_tables: set[str] = field(default_factory=set)
+    exhibits: list[tuple[str, dict[str | None, str]]] = field(default_factory=list)
+    """Each "Figure" and "Table" so far, with the selector's levels that it can show, by name. None is pooled."""
 
     def number(self, name: str, cell: Cell, shown: str | None = None, *, marker: bool = True) -> Markup:
         """A cell's estimate, or other text about it, as a link that opens its explanation.

@@ -1,0 +1,181 @@
+"""Tables with a row for each cell, point or condition. One table serves every view: its rows say where they belong."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..pages import formats, wording
+from ..pages.markup import text
+from ..results.model import Quantity
+from . import marks
+from .axes import with_unit
+from .frame import Sheet, each_view, header, in_views, keys_of
+from .html_tables import check_mark, column_head, framed, number_cell, row_head
+from .notes import caution_signs
+from .runs import has_sides
+from .selection import RESULT, Entry, Selection, heading
+
+MOST_POINT_ROWS = 300
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    content: Callable[[Entry], str]
+    """HTML. A column that is empty in every row is left out."""
+    value: Callable[[Entry], float | None] | None = None
+    """Makes it a column of numbers."""
+
+
+def _keys(selection: Selection) -> dict[Entry, list[str]]:
+    keys: dict[Entry, list[str]] = {entry: [] for entry in selection.entries}
+    for view in selection.views:
+        for entry in view.entries:
+            keys[entry] += keys_of(selection, view)
+    return keys
+
+
+def _coordinates(selection: Selection) -> tuple[list[str], Callable[[Entry], str]]:
+    """The leading column heads, and a function for a row's. The selector's column shows only where it varies."""
+    columns = selection.whole.columns or selection.arms[:1] or [RESULT]
+    alone = columns == [selection.driver]
+    where = {c: in_views(selection.whole.keys if c == selection.driver and not alone else []) for c in columns}
+
+    def cells(entry: Entry) -> str:
+        return "".join(row_head(selection.label(entry, [column]) or "–", where[column]) for column in columns)
+
+    return [column_head(heading(column), attributes=where[column]) for column in columns], cells
+
+
+def long_table(selection: Selection) -> str:
+    entries, keys = selection.whole.entries, _keys(selection)
+    heads, coordinates = _coordinates(selection)
+    cells = []
+    for column in _columns(selection):
+        contents = [column.content(entry) for entry in entries]
+        if any(contents):
+            heads.append(column_head(column.name, numeric=column.value is not None))
+            cells.append(
+                [
+                    number_cell(html or "–", column.value(entry)) if column.value else f"<td>{html}</td>"
+                    for entry, html in zip(entries, contents, strict=True)
+                ]
+            )
+    rows = [
+        f"<tr{in_views(keys[entry])}>{coordinates(entry)}{''.join(own)}</tr>"
+        for entry, *own in zip(entries, *cells, strict=True)
+    ]
+    return framed(heads, rows) if rows else ""
+
+
+def _columns(selection: Selection) -> list[_Column]:
+    results = list(selection.results.values())
+    first = results[0]
+    units = len({(formats.unit_of(result["metric"], result["quantity"])) for result in results}) > 1
+    intervals = {formats.interval_name(result) for result in results}
+    adjusted = any("adjust" in result for result in results)
+    name = {"contrast": "Change", "gate": "Change", "correlation": "r"}.get(first["kind"], "Value")
+    if len({result["kind"] for result in results}) > 1:
+        name = "Estimate"
+
+    def field(title: str, key: str, show: Callable[[Entry, float], str]) -> _Column:
+        def value(entry: Entry) -> float | None:
+            found = entry.cell.get(key)
+            return found if isinstance(found, int | float) else None
+
+        return _Column(title, lambda e: "" if (found := value(e)) is None else text(show(e, found)), value)
+
+    def level(entry: Entry, value: float) -> str:
+        return formats.amount(value, entry.result["metric"], "level", unit=units)
+
+    sides = all(result["kind"] == "gate" for result in results) or selection.options.text("layout") == "before-after"
+    return [
+        *[field("Before", "baseline_level", level), field("After", "arm_level", level)] * sides,
+        _Column(
+            name if units else with_unit(name, first["metric"], first["quantity"]),
+            lambda entry: selection.number(entry, unit=units) + caution_signs(entry),
+            lambda entry: entry.estimate,
+        ),
+        _Column(
+            heading(*intervals) if len(intervals) == 1 else "Interval",
+            lambda entry: text(formats.range_text(entry.result, entry.cell, unit=False) or ""),
+            lambda entry: entry.cell["low"],
+        ),
+        *[field("p", "p", lambda _, p: formats.p_text(p))] * (not adjusted or len(results) > 1),
+        field("Adjusted p", "p_adjusted", lambda _, p: formats.p_text(p)),
+        field("Successes", "successes", lambda entry, count: f"{count:,} of {entry.cell.get('attempts', 0):,}"),
+        field("One-time charge", "setup", lambda entry, charge: level(entry, charge) if charge else ""),
+        field("n", "n", lambda entry, n: "" if entry.result["kind"] in ("value", "per_success") else f"{n:,}"),
+        _Column("Verdict", _verdict),
+    ]
+
+
+def _verdict(entry: Entry) -> str:
+    cell = entry.cell
+    remarks = [wording.SHORT_CAUTIONS[caution] for caution in cell.get("cautions", ())]
+    if "wider_equivalent" in cell and "wider_margin" in entry.result:
+        margin = formats.margin_text(entry.result, entry.result["wider_margin"])
+        remarks.insert(0, f"{'' if cell['wider_equivalent'] else 'not shown '}within {margin}")
+    if entry.estimate is not None and "reason" in cell:
+        remarks.insert(0, cell["reason"])
+    small = f" <small>{text('; '.join(remarks))}</small>" if remarks else ""
+    verdict = marks.verdict_text(entry)
+    return (f"<b>{verdict}</b>" if cell["label"] == "established" else verdict) + small
+
+
+def conditions_table(selection: Selection) -> str:
+    """A decision rule: under each arm's verdict, each condition as met or not."""
+    bodies = []
+    for view in selection.views:
+        rows = []
+        for entry in view.entries:
+            cell, result = entry.cell, entry.result
+            name = selection.label(entry, dict.fromkeys([*view.columns, *selection.arms]))
+            before, after = cell.get("baseline_level"), cell.get("arm_level")
+            change = f"{selection.number(entry)}{caution_signs(entry)}"
+            if before is not None and after is not None:
+                start = formats.amount(before, result["metric"], "level", unit=False)
+                end = formats.amount(after, result["metric"], "level")
+                change += f" <small>median {text(start)} → {text(end)}</small>"
+            verdict = check_mark(cell["verdict"] == "met", marks.verdict_text(entry))
+            rows.append(f'<tr class="sp-lead">{row_head(name)}<td>{change}</td><td>{verdict}</td></tr>')
+            for condition in cell.get("conditions", ()):
+                mark = check_mark(condition["met"], "met" if condition["met"] else "not met")
+                rows.append(
+                    f"<tr>{row_head(condition['text'])}<td>{text(condition['detail'])}</td><td>{mark}</td></tr>"
+                )
+        bodies.append(framed(map(column_head, ("Condition", "Seen", "Outcome")), rows, sorts=False))
+    return each_view(selection, bodies)
+
+
+def points_table(selection: Selection) -> tuple[str, Sheet]:
+    """The single values that a scatter plot or dots draw."""
+    entries, keys = [entry for entry in selection.whole.entries if entry.points], _keys(selection)
+    heads, coordinates = _coordinates(selection)
+    first = entries[0].result
+    single = len(selection.results) == 1
+    paired, sides = "x_metric" in first, has_sides(first)
+    heads += [column_head("Side")] * sides + [column_head(heading(" and ".join(first["unit"]) or "row"))]
+    if paired:
+        heads.append(column_head(first["x_metric"]["label"] if single else "x", numeric=True))
+    heads.append(column_head(first["metric"]["label"] if single else "Value", numeric=True))
+    rows: list[str] = []
+    records = []
+    room = max(1, MOST_POINT_ROWS // len(entries))
+    for entry in entries:
+        result, lead = entry.result, f"<tr{in_views(keys[entry])}>{coordinates(entry)}"
+        quantity: Quantity = "level" if paired or sides else result["quantity"]
+        for index, point in enumerate(entry.points or ()):
+            side = ["baseline" if point.get("baseline") else "arm"] * sides
+            values = [(point.get("x"), result.get("x_metric", result["metric"]))] * paired
+            values.append((point["value"], result["metric"]))
+            place = entry.levels([RESULT, *selection.columns])
+            records.append([*place, *side, point["name"], *(value for value, _ in values)])
+            if index < room:
+                names = "".join(f"<td>{text(name)}</td>" for name in (*side, point["name"]))
+                shown = ((v, "–" if v is None else formats.amount(v, metric, quantity)) for v, metric in values)
+                rows.append(f"{lead}{names}{''.join(number_cell(text(words), v) for v, words in shown)}</tr>")
+    html = framed(heads, rows)
+    if len(rows) < len(records):
+        html += f'<p class="sp-cut">Only the first {room:,} values of each cell are listed. The CSV has them all.</p>'
+    fields = [*["side"] * sides, "name", *(["x", "y"] if paired else ["value"])]
+    return html, (header(selection, fields), records)

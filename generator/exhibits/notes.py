@@ -1,0 +1,128 @@
+"""What an exhibit says in words: what it is showing, and what a reader should know before quoting it."""
+
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from ..pages import formats, wording
+from ..results.model import Caution
+from .selection import RESULT, Entry, Selection, View, columns_of
+
+_SIGNS: dict[Caution, str] = {"multiplicity": "†", "one_unit": "‡", "dominated": "§"}
+_DIFFERENT = ("higher", "lower", "negligible")
+_MANY_TESTS = 10
+_MOST_SENTENCES = 4
+
+
+def caution_signs(entry: Entry) -> Markup:
+    """Footnote signs for a cell's cautions, which `view_notes` spells out."""
+    cautions = entry.cell.get("cautions")
+    if not cautions:
+        return Markup()
+    words = "; ".join(wording.SHORT_CAUTIONS[caution] for caution in cautions)
+    signs = "".join(_SIGNS[caution] for caution in cautions)
+    return Markup(f'<sup class="sp-sign" role="img" aria-label="{words}">{signs}</sup>')
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def showing(selection: Selection, view: View, *, intervals: bool) -> list[str]:
+    """The level, the baseline, the interval and n."""
+    parts = []
+    for column in selection.columns:
+        levels = {entry.at.get(column) for entry in view.entries if column in columns_of(entry.result)}
+        words = column.replace("_", " ")
+        if levels == {None}:
+            parts.append(f"pooled over {words}")
+        elif len(levels) == 1:
+            parts.append(f"{words}: {selection.name(column, *levels)}")
+        elif column == selection.driver:
+            parts.append(f"each {words}")
+    results = {entry.name: entry.result for entry in view.entries}.values()
+    compared = [result for result in results if result["kind"] in ("contrast", "gate") and result["baseline"]]
+    parts += _distinct(f"against {formats.level_name(r, r['arm'] or '', r['baseline'] or '')}" for r in compared)
+    bounded = {entry.name: entry.result for entry in view.entries if intervals and entry.cell["low"] is not None}
+    for result in bounded.values():
+        own = f"{formats.confidence_text(result)} confidence intervals"
+        parts.append("intervals as given in the data" if result["kind"] == "value" else own)
+    sizes: dict[str, list[int]] = {}
+    for entry in view.finest:
+        if entry.cell["n"] is not None and entry.result["kind"] != "value":
+            sizes.setdefault(entry.result["n_counts"], []).append(entry.cell["n"])
+    for counted, ns in sizes.items():
+        parts.append(f"n = {min(ns):,}{f' to {max(ns):,}' * (max(ns) > min(ns))} {counted}")
+    parts = _distinct(parts)
+    return [part[:1].upper() + part[1:] for part in parts[:1]] + parts[1:]
+
+
+def view_notes(selection: Selection, view: View, *, grid: bool) -> list[str]:
+    cautions = {caution for entry in view.entries for caution in entry.cell.get("cautions", ())}
+    notes = _chance(selection, view, 2 if grid else _MANY_TESTS)
+    notes += [f"{sign} {wording.CAUTIONS[caution]}" for caution, sign in _SIGNS.items() if caution in cautions]
+    hidden = []
+    for entry in view.entries:
+        pooled = entry.result["kind"] in ("contrast", "correlation") and len(entry.cell["at"]) < len(
+            columns_of(entry.result)
+        )
+        if pooled and (sentence := wording.opposite_effects_sentence(entry.result, entry.cell)):
+            name = selection.label(entry, [column for column in view.columns if column in entry.at])
+            hidden.append(f"{name}. {sentence}" if name else sentence)
+    if len(hidden) > _MOST_SENTENCES:
+        more = len(hidden) - _MOST_SENTENCES + 1
+        hidden[-more:] = [f"{more} more pooled cells hide opposite effects: open a number to see its own."]
+    return notes + hidden
+
+
+def _chance(selection: Selection, view: View, fewest: int) -> list[str]:
+    tested = [entry for entry in view.finest if entry.cell["p"] is not None]
+    if selection.driver in view.columns:
+        tested = [entry for entry in tested if selection.driver in entry.at]
+    if len(tested) < fewest:
+        return []
+    different = sum(entry.cell["verdict"] in _DIFFERENT for entry in tested)
+    sentence = f"{different:,} of {len(tested):,} tested cells {'clears' if different == 1 else 'clear'} the bar"
+    if all("adjust" in entry.result for entry in tested):
+        sentence += " for a difference, after adjusting for what chance alone would give."
+    else:
+        expected = sum(entry.result["alpha"] for entry in tested if "adjust" not in entry.result)
+        sentence += f" for a difference. With no real effect, chance alone would give about {round(expected, 1):g}."
+    if equivalent := sum(entry.cell["verdict"] == "equivalent" for entry in tested):
+        sentence += f" Another {equivalent:,} {'is' if equivalent == 1 else 'are'} established as equivalent."
+    return [sentence]
+
+
+def result_notes(selection: Selection) -> list[str]:
+    """What holds in every view. A note that only some of the results have says which."""
+    owners: dict[str, list[str]] = {}
+    for name, result in selection.results.items():
+        notes = list(result["notes"])
+        if result["where"]:
+            notes.append(f"Only rows where {result['where']}.")
+        left_out = [f"{formats.counted(result['dropped'], 'row')} with an empty value"] * bool(result["dropped"])
+        left_out += [f"{formats.counted(result['unmatched'], 'row')} with no match"] * bool(result["unmatched"])
+        if left_out:
+            notes.append(f"Left out: {' and '.join(left_out)}, of {result['rows']:,}.")
+        if "adjust" in result:
+            method = {"holm": "Holm", "bh": "Benjamini–Hochberg"}.get(result["adjust"], result["adjust"])
+            notes.append(f"Verdicts follow {method}-adjusted p-values. The intervals are not adjusted.")
+        if any(cell.get("setup") for cell in result["cells"]):
+            notes.append("One-time charges are included, once and in full.")
+        if selection.driver and selection.driver not in columns_of(result):
+            notes.append(f"Not broken down by {selection.driver}, so the selector does not change it.")
+        if not result["cells"]:
+            notes.append("There is nothing to show: this result has no cells.")
+        for note in notes:
+            owners.setdefault(note, []).append(selection.name(RESULT, name))
+    everyone = len(selection.results)
+    return [note if len(names) == everyone else f"{', '.join(names)}: {note}" for note, names in owners.items()]
+
+
+def missing_points(selection: Selection) -> list[str]:
+    snapshot = selection.page.snapshot
+    return _distinct(
+        f"The single values are not drawn, because the data {'are not available' if r['public'] else 'are private'}."
+        for name, r in selection.results.items()
+        if name not in snapshot.points
+    )

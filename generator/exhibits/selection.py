@@ -1,0 +1,195 @@
+"""Which cells an exhibit shows, in what order, and under which choice of the selector."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup
+
+from corpus_tools.errors import InputError, suggest
+
+from ..pages import formats
+from ..pages.context import PageContext
+from ..results.model import Cell, Point, Result
+from .options import Filters, Options
+
+RESULT = "\0result"
+"""Stands for the result's name among an entry's coordinates, so that several results lay out like one more column."""
+POOLED, ALL = "p", "a"
+"""Keys of the selector's two own choices. A level's key is its place in `Selection.followed`."""
+
+Levels = tuple[str | None, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    result: Result
+    cell: Cell
+    points: list[Point] | None
+    at: dict[str, str]
+    overall: bool
+    """Pooled over the columns that the exhibit breaks down by, like a table's last row."""
+
+    def levels(self, columns: Iterable[str]) -> Levels:
+        return tuple(map(self.at.get, columns))
+
+    @property
+    def estimate(self) -> float | None:
+        estimate = self.cell["estimate"]
+        return None if isinstance(estimate, str) else estimate
+
+
+@dataclass(frozen=True)
+class View:
+    """What an exhibit shows under some choices of the selector."""
+
+    keys: list[str]
+    entries: list[Entry]
+    columns: list[str]
+    """The columns that tell its entries apart, outermost first."""
+
+    @property
+    def finest(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.overall] or self.entries
+
+
+def columns_of(result: Result) -> list[str]:
+    return [*result["by"], *([result["arm"]] if result["arm"] else [])]
+
+
+def grouped(entries: Iterable[Entry], columns: Sequence[str]) -> dict[Levels, list[Entry]]:
+    groups: dict[Levels, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.levels(columns), []).append(entry)
+    return groups
+
+
+def heading(column: str) -> str:
+    words = "result" if column == RESULT else column.replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+class Selection:
+    def __init__(self, page: PageContext, names: Sequence[str], options: Options, axis: str | None = None) -> None:
+        """`axis` is a column that the layout needs whole, so the selector leaves it alone."""
+        self.page, self.options = page, options
+        self.results = {name: page.snapshot.results[name] for name in names}
+        results = self.results.values()
+        by = dict.fromkeys(column for result in results for column in result["by"])
+        self.arms = list(dict.fromkeys(result["arm"] for result in results if result["arm"]))
+        self.columns = list(dict.fromkeys([*(column for column in by if column not in self.arms), *self.arms]))
+        self.names: dict[str, dict[str, str]] = {column: {} for column in self.columns}
+        for result in results:
+            for column in columns_of(result):
+                self.names[column] |= result["levels"].get(column, ())
+        self.names[RESULT] = dict(zip(names, options.texts("labels", len(names)) or self._titles(), strict=True))
+
+        selector = page.snapshot.about["selector"]
+        self.driver = selector if selector in self.columns and selector not in (axis, *options.filters) else None
+        self._check(options.filters)
+        orders = {column: options.filters.get(column, list(levels)) for column, levels in self.names.items()}
+        self._ranks = {column: {level: rank for rank, level in enumerate(order)} for column, order in orders.items()}
+        self.entries = [entry for name in names for entry in self._entries(name, options.filters)]
+        if options.filters and not self.entries:
+            raise InputError("no cell matches all of these filters", fix="Leave one of them out.")
+
+    def _titles(self) -> list[str]:
+        """The shortest names that tell the results apart. Evidence classes that differ are always named."""
+        results = self.results.values()
+        for titles in (
+            [result["metric"]["label"] for result in results],
+            [result["title"] for result in results],
+            [f"{r['title']}, where {r['where']}" if r["where"] else r["title"] for r in results],
+            [f"{result['title']} ({name})" for name, result in self.results.items()],
+        ):
+            if len(set(titles)) == len(titles):
+                break
+        return titles
+
+    def _check(self, filters: Filters) -> None:
+        for column, wanted in filters.items():
+            present = {cell["at"].get(column): 0 for result in self.results.values() for cell in result["cells"]}
+            known = [level for level in present if level is not None]
+            for level in wanted:
+                if level is None and level not in present:
+                    raise InputError(f"this result is not pooled over {column!r}", fix=suggest("", known))
+                if level is not None and level not in present:
+                    baseline = any(level == r["baseline"] and column == r["arm"] for r in self.results.values())
+                    why = ": it is the baseline" if baseline else ""
+                    raise InputError(f"no cell has {column} = {level!r}{why}", fix=suggest(level, known))
+
+    def _entries(self, name: str, filters: Filters) -> Iterable[Entry]:
+        result = self.results[name]
+        points = self.page.snapshot.points.get(name)
+        own = {column: set(levels) for column, levels in filters.items() if column in columns_of(result)}
+        free = [column for column in result["by"] if column != self.driver and column not in own]
+        for index, cell in enumerate(result["cells"]):
+            at = cell["at"]
+            pooled_over = sum(column not in at for column in free)
+            if pooled_over in (0, len(free)) and all(at.get(column) in levels for column, levels in own.items()):
+                yield Entry(name, result, cell, points[index] if points else None, at | {RESULT: name}, pooled_over > 0)
+
+    @cached_property
+    def mixed_evidence(self) -> bool:
+        return len({tuple(result["evidence"]) for result in self.results.values()}) > 1
+
+    def name(self, column: str, level: str | None) -> str:
+        if level is None:
+            return "Pooled"
+        name = self.names[column].get(level, level)
+        if column == RESULT and self.mixed_evidence:
+            return f"{name} ({', '.join(self.results[level]['evidence'])})"
+        return name
+
+    def label(self, entry: Entry, columns: Iterable[str]) -> str:
+        """An entry's levels in words, leaving out the columns that its result does not have."""
+        own = [RESULT, *columns_of(entry.result)]
+        return ", ".join(self.name(column, entry.at.get(column)) for column in columns if column in own)
+
+    def number(self, entry: Entry, *, unit: bool = False) -> Markup:
+        return self.page.number(entry.name, entry.cell, formats.estimate_text(entry.result, entry.cell, unit=unit))
+
+    def in_order(self, entries: Iterable[Entry], columns: Sequence[str]) -> list[Entry]:
+        ranks = [(column, self._ranks[column]) for column in columns]
+        return sorted(entries, key=lambda e: [rank.get(e.at.get(column), len(rank)) for column, rank in ranks])
+
+    def levels(self, column: str, entries: Iterable[Entry] | None = None) -> list[str | None]:
+        """The levels that some entries have, in order."""
+        ordered = self.in_order(self.entries if entries is None else entries, [column])
+        return list(dict.fromkeys(entry.at.get(column) for entry in ordered))
+
+    @cached_property
+    def followed(self) -> list[str]:
+        """The selector's levels that have a view of their own."""
+        return [level for level in self.levels(self.driver) if level is not None] if self.driver else []
+
+    @cached_property
+    def views(self) -> list[View]:
+        """The first is what shows before anything is chosen."""
+        driver = self.driver
+        if driver is None or not self.followed:
+            return [self._view([POOLED, ALL], self.entries)]
+        parts = grouped(self.entries, [driver])
+        lacking = [entry for entry in self.entries if driver not in columns_of(entry.result)]
+        pooled = parts.get((None,), [])
+        is_pooled = {e.name for e in pooled} == {e.name for e in self.entries}
+        if is_pooled and not self.options.flag("side_by_side"):
+            views = [self._view([POOLED], pooled), self._view([ALL], self.entries)]
+        else:
+            views = [self._view([POOLED, ALL], self.entries)]
+        for key, level in enumerate(self.followed):
+            views.append(self._view([str(key)], parts[level,] + lacking, without=driver))
+        return views
+
+    @property
+    def whole(self) -> View:
+        """The view that holds every entry."""
+        return next(view for view in self.views if ALL in view.keys)
+
+    def _view(self, keys: list[str], entries: list[Entry], without: str | None = None) -> View:
+        columns = [c for c in (RESULT, *self.columns) if c != without and len({e.at.get(c) for e in entries}) > 1]
+        # A difference is compared across the selector's levels, and a plain level across arms.
+        if self.driver in columns and any(entry.result["kind"] == "contrast" for entry in entries):
+            columns.sort(key=lambda column: column == self.driver)
+        return View(keys, self.in_order(entries, columns), columns)
