@@ -35,12 +35,18 @@ def read_pipelines(records: Iterable[tuple[str, Record]], path: Path) -> list[Pi
 
 
 def _step(record: Record) -> PipelineStep:
-    name, text = label(record, "step"), text_field(record, "text")
-    if name is None or text is None:
-        raise InputError(f"the step has no `{'step' if name is None else 'text'}`", fix=FORM)
+    name, text = _name(record.get("step"), "step"), text_field(record, "text")
+    if not name or text is None:
+        raise InputError(f"the step has no `{'text' if name else 'step'}`", fix=FORM)
     if (core := record.get("core")) not in (None, True, False):
         raise InputError("`core` should be true or false", found=repr(core)[:60], fix="Write it without quotes.")
     needs = record.get("depends_on")
     needs = [] if needs is None else needs if isinstance(needs, list) else [needs]
-    depends_on = tuple((label({"depends_on": need}, "depends_on") or "").strip() for need in needs)
-    return PipelineStep(name.strip(), text, text_field(record, "digest"), bool(core), depends_on)
+    depends_on = tuple(_name(need, "depends_on") for need in needs)
+    return PipelineStep(name, text, text_field(record, "digest"), bool(core), depends_on)
+
+
+def _name(value: object, key: str) -> str:
+    # A data frame with a gap in a column writes its step 2 as 2.0.
+    whole = int(value) if isinstance(value, float) and value.is_integer() else value
+    return (label({key: whole}, key) or "").strip()

@@ -140,7 +140,7 @@ def test_a_stream_says_that_it_lacks_the_prompt(read, warnings):
 
 def test_pipelines_are_grouped_by_run_and_numbered_steps_sorted(read):
     first, second = read(
-        {"run": "a", "step": 10, "text": "ten", "depends_on": [2]},
+        {"run": "a", "step": 10, "text": "ten", "depends_on": [2.0]},
         {"run": "b", "step": "z", "text": "z"},
         {"run": "a", "step": 2, "text": "two", "digest": "2", "core": True},
         {"run": "b", "step": "y", "text": "y", "depends_on": "z"},
