@@ -36,6 +36,9 @@ def label(record: Record, *keys: str) -> str | None:
         value = record.get(key)
         if isinstance(value, dict | list):
             raise _wrong_type(key, "a name", value)
+        if isinstance(value, float) and value.is_integer():
+            # A file that passed through a data frame has 1.0 for the id 1.
+            value = int(value)
         if value is not None and value != "":
             return printable(str(value))
     return None

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -43,6 +44,8 @@ def document(path: Path) -> Any:
         while chunk := stream.read(2**20):
             content += chunk
             check_size(len(content), path)
+    if not content or content.isspace():
+        raise InputError("the file is empty", file=path, place="line 1", fix="Export it again, or remove it.")
     return parse(content, path)
 
 
@@ -115,6 +118,8 @@ def _has_a_value_per_line(path: Path) -> bool:
     with open_bytes(path) as stream:
         lines = (line.strip() for line in iter(lambda: stream.readline(MAX_LINE_BYTES), b""))
         first = list(islice(filter(None, lines), 2))
-    if not first or path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
+    if not first:
         return True
+    if path.name.lower().removesuffix(".gz").endswith((".jsonl", ".ndjson")):
+        return first[0].removeprefix(BOM_UTF8) not in (b"[", b"{")
     return len(first) == 2 and first[0].endswith(b"}") and first[1].startswith(b"{")

@@ -119,7 +119,7 @@ def _read_samples(path: Path, task: str, time: str, warn: Warn) -> Iterator[Row]
             if metric and score is not None:
                 scores[metric].append(score)
             elif metric:
-                cause = "a metric is not one number for each document, as with BLEU, and is left empty"
+                cause = "a metric's value is missing or is not one number, as with BLEU, and is left empty"
                 tally.add(place, "score", cause)
             values = (model, task, item, replicate, metric, score, time, filter_name)
             yield dict(zip(COLUMNS, values, strict=True))

@@ -157,10 +157,10 @@ def _spent(response: Record, tally: Tally, place: str) -> Row:
 
 
 def _prompt_name(prompt: Record) -> str:
-    name, text = label(prompt, "label", "display"), str(prompt.get("raw"))
-    if name and _NAME.fullmatch(name) and name.strip() != text.strip():
+    name, text = label(prompt, "label", "display"), prompt.get("raw")
+    if name and _NAME.fullmatch(name) and isinstance(text, str) and name.strip() != text.strip():
         return name
-    return f"prompt-{_short_hash(name or text, 8)}"
+    return f"prompt-{_short_hash(name or str(text), 8)}"
 
 
 def _test_hash(record: Record) -> str:

@@ -1,0 +1,100 @@
+import pytest
+
+from corpus_tools.errors import InputError
+from corpus_tools.readers import recognise, usage
+from tests.logs import KINDS, TEXT, anthropic_usage, openai_response, pick, read, write
+
+
+@pytest.fixture
+def responses(tmp_path):
+    return lambda *lines: read("usage", write(tmp_path / "calls.jsonl", list(lines)))
+
+
+CHAT = {"prompt_tokens": 100, "prompt_tokens_details": {"cached_tokens": 60}, "total_tokens": 120}
+REASONING = {"reasoning_tokens": 5}
+RESPONSES = {
+    "input_tokens": 100,
+    "input_tokens_details": {"cached_tokens": 60, "cache_write_tokens": 10},
+    "output_tokens": 20,
+    "output_tokens_details": REASONING,
+}
+GEMINI = {
+    "promptTokenCount": 90,
+    "toolUsePromptTokenCount": 10,
+    "cachedContentTokenCount": 60,
+    "candidatesTokenCount": 15,
+    "thoughtsTokenCount": 5,
+    "totalTokenCount": 120,
+}
+
+
+@pytest.mark.parametrize(
+    ("body", "tokens"),
+    [
+        ({"usage": CHAT | {"completion_tokens": 20, "completion_tokens_details": REASONING}}, (40, None, 60, 20, 5)),
+        ({"usage": CHAT | {"completion_tokens": 15, "completion_tokens_details": REASONING}}, (40, None, 60, 20, 5)),
+        ({"usage": RESPONSES}, (30, 10, 60, 20, 5)),
+        ({"usage": anthropic_usage(30, 10, 60, 20)}, (30, 10, 60, 20, None)),
+        ({"usageMetadata": GEMINI}, (40, None, 60, 20, 5)),
+        ({"usage_metadata": {"prompt_token_count": 9, "total_token_count": 9}}, (9, None, None, 0, None)),
+    ],
+)
+def test_each_api_s_convention(tmp_path, body, tokens):
+    path = write(tmp_path / "call.json", {"model": "m"} | body)
+    rows, said = read("usage", path)
+    assert (pick(rows, "run", "model", *KINDS, "reasoning"), said) == ([("call:1", "m", *tokens)], "")
+    assert recognise(path) == "usage"
+    assert not usage.holds_text(path)
+
+
+def test_compaction_and_advisors_are_added_to_the_top_level_counts(responses):
+    iterations = [
+        anthropic_usage(10, 0, 0, 2) | {"type": "message"},
+        anthropic_usage(500, 7, 0, 30) | {"type": "compaction"},
+        anthropic_usage(80, 0, 0, 9) | {"type": "advisor_message", "model": "adviser"},
+    ]
+    rows, _ = responses({"id": "r", "model": "m", "usage": anthropic_usage(10, 0, 0, 2) | {"iterations": iterations}})
+    assert pick(rows, "run", "model", *KINDS, "side_input") == [
+        ("r", "m", 510, 7, 0, 32, 500),
+        ("r", "adviser", 80, 0, 0, 9, 80),
+    ]
+
+
+def test_streams_are_running_totals(responses):
+    def start(identifier):
+        return {"type": "message_start", "message": {"id": identifier, "usage": anthropic_usage(10, 0, 0, 1)}}
+
+    chunk = {"id": "o", "object": "chat.completion.chunk", "usage": None}
+    rows, said = responses(
+        start("a"),
+        {"type": "content_block_delta", "delta": {"text": TEXT}},
+        *({"type": "message_delta", "usage": {"input_tokens": None, "output_tokens": count}} for count in (5, 9)),
+        chunk,
+        chunk | {"usage": {"prompt_tokens": 3, "completion_tokens": 4}},
+        *({"responseId": "g", "usageMetadata": {"promptTokenCount": 6, "candidatesTokenCount": n}} for n in (1, 7)),
+        start("cut"),
+    )
+    assert pick(rows, "run", "input", "output") == [("a", 10, 9), ("o", 3, 4), ("g", 6, 7), ("cut", 10, None)]
+    assert "line 9: the response lacks its input or output count" in said
+
+
+def test_batch_results_and_their_errors(responses):
+    rows, said = responses(
+        {"custom_id": "q1", "response": {"status_code": 200, "body": openai_response()}},
+        {"custom_id": "q2", "result": {"type": "succeeded", "message": {"usage": anthropic_usage(1, 2, 3, 4)}}},
+        {"custom_id": "q3", "response": None, "error": {"message": TEXT}},
+    )
+    assert pick(rows, "run", "output") == [("q1", 20), ("q2", 4), ("q3", None)]
+    assert "line 3" in said
+
+
+def test_a_repeated_id_is_kept_and_warned_of(responses):
+    rows, said = responses(openai_response(), openai_response())
+    assert pick(rows, "run") == [("r1",), ("r1:2",)]
+    assert "line 2: the response has the id of an earlier one" in said
+
+
+@pytest.mark.parametrize("count", [-1, 1.5, "many", True])
+def test_what_is_not_a_count_is_refused(responses, count):
+    with pytest.raises(InputError, match="line 2: 'input_tokens' should be a whole number"):
+        responses(openai_response(), {"usage": anthropic_usage(count, 0, 0, 1)})
