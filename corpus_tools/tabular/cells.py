@@ -23,6 +23,8 @@ class Source(NamedTuple):
     counts: str
     """What its rows are called in a message: line, row or record."""
     delimiter: str | None
+    doubts_point: bool
+    """Whether it may come from a place where a point separates thousands."""
 
 
 @dataclass
@@ -53,8 +55,8 @@ class Cells:
         self._records: list[Mapping[str, Any]] = []
         self._line_runs = (array("q"), array("q"))  # From this row on, add this to get the line.
 
-    def begin(self, file: str, counts: str, delimiter: str | None = None) -> None:
-        self.sources.append(Source(file, self.rows, counts, delimiter))
+    def begin(self, file: str, counts: str, delimiter: str | None = None, doubts_point: bool = False) -> None:
+        self.sources.append(Source(file, self.rows, counts, delimiter, doubts_point))
 
     def column(self, name: str) -> Column:
         key = fold(name)

@@ -7,8 +7,8 @@ from contextlib import suppress
 from ..errors import InputError, Warn
 from . import limits, text
 from .cells import Cells
-from .grid import Rows, add_grid
-from .header import SEARCHED_ROWS, Row, extent, filled, find_header, known_names
+from .grid import add_grid
+from .header import SEARCHED_ROWS, Row, Rows, extent, filled, find_header, known_names
 
 _DELIMITERS = ",;\t|"
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?[,;\t]*(?=[\r\n])')
@@ -21,7 +21,7 @@ def read_delimited(cells: Cells, path: str, warn: Warn) -> None:
     if hint := _EXCEL_HINT.match(content):
         content, delimiter = content[hint.end() :], delimiter or hint[1]
     delimiter = delimiter or _delimiter(content[:_SAMPLE_CHARACTERS], cells)
-    cells.begin(path, "line", delimiter)
+    cells.begin(path, "line", delimiter, doubts_point=delimiter == ";" or (delimiter != "," and "," in content))
     add_grid(cells, _rows(content, delimiter), warn)
 
 

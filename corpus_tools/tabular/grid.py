@@ -1,21 +1,18 @@
 """From the rows of a CSV file or a sheet to a table's cells: titles, blank rows, totals and repeated headers."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, dropwhile, islice
 
 import pyarrow as pa
 
 from ..errors import InputError, Warn, listed
-from .cells import BATCH_ROWS, Cells, fold
-from .header import SEARCHED_ROWS, Row, column_names, extent, filled, find_header
+from .cells import Cells, fold
+from .header import SEARCHED_ROWS, Row, Rows, column_names, extent, filled, find_header
+from .totals import without_totals
 
-Rows = Iterator[tuple[int, Sequence[str]]]
-
-_TOTAL = re.compile(r"(.+ )?(sub-?)?totals?( ?\(.*\))?:?|(sum|summe|gesamt|totale|totaal|合計|合计|итого):?", re.I)
-_SUMMARY = re.compile(rf"{_TOTAL.pattern}|(average|avg\.?|mean|median|overall|all):?", re.I)
 _INDEX_NAMES = ("", "Unnamed: 0")
 _FEW_ROWS = 200
+_BATCH_CELLS = 500_000
 
 
 def add_grid(cells: Cells, rows: Rows, warn: Warn) -> None:
@@ -27,11 +24,8 @@ def add_grid(cells: Cells, rows: Rows, warn: Warn) -> None:
     names = [name or f"column{index}" for index, name in enumerate(names, 1)]
     names = column_names(header._replace(cells=names), None, cells.sources[-1].counts)
     cells.headers[cells.sources[-1].file] = frozenset(map(fold, names))
-    body = _without_totals(cells, _body(cells, rows, header, len(names)))
     is_first = True
-    while (batch := list(islice(body, BATCH_ROWS))) or is_first:
-        lines = [line for line, _ in batch]
-        columns = list(zip(*(row for _, row in batch), strict=True)) or [()] * len(names)
+    for lines, columns in _batches(without_totals(cells, _body(cells, rows, header, len(names)), warn), len(names)):
         if is_first:
             has_index = has_index and all(cell.strip().isdigit() for cell in columns[0])
         kept = {
@@ -39,7 +33,7 @@ def add_grid(cells: Cells, rows: Rows, warn: Warn) -> None:
             for index, (name, column) in enumerate(zip(names, columns, strict=True))
             if not (index == 0 and has_index) and (index not in unnamed or filled(column))
         }
-        if 0 < len(batch) < _FEW_ROWS:
+        if 0 < len(lines) < _FEW_ROWS:
             # Small files are gathered, since an array for each would cost more than reading it.
             for name in kept:
                 cells.column(name).is_text = False
@@ -51,12 +45,25 @@ def add_grid(cells: Cells, rows: Rows, warn: Warn) -> None:
         is_first = False
 
 
+def _batches(rows: Rows, width: int) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Line numbers and columns, at least once. One flat list spares the garbage collector a list for each row."""
+    while True:
+        lines: list[int] = []
+        flat: list[str] = []
+        for line, row in islice(rows, size := _BATCH_CELLS // width):
+            lines.append(line)
+            flat += row
+        yield lines, [flat[index::width] for index in range(width)]
+        if len(lines) < size:
+            return
+
+
 def first_rows(rows: Rows) -> list[Row]:
     return list(islice((Row(line, row) for line, row in rows if filled(row)), SEARCHED_ROWS))
 
 
 def _split_header(cells: Cells, rows: Rows, warn: Warn) -> tuple[Row, Rows]:
-    wanted, (file, _, counts, _) = cells.options.header, cells.sources[-1]
+    wanted, (file, _, counts, *_) = cells.options.header, cells.sources[-1]
     top = first_rows(dropwhile(lambda row: row[0] < (wanted or 0), rows))
     if wanted and (not top or top[0].line != wanted):
         raise InputError(f"`header` is {wanted}, but no names start on that {counts}", fix="Correct `header`.")
@@ -75,12 +82,14 @@ def _split_header(cells: Cells, rows: Rows, warn: Warn) -> tuple[Row, Rows]:
 
 
 def _body(cells: Cells, rows: Rows, header: Row, width: int) -> Rows:
-    """The rows that are not blank, each as wide as the header."""
-    _, _, counts, delimiter = cells.sources[-1]
-    header_cells = [fold(cell) for cell in header.cells[:width]]
+    """The rows that hold more than spaces and dashes, each as wide as the header."""
+    _, _, counts, delimiter, _ = cells.sources[-1]
+    header_cells = [fold(cell) for cell in [*header.cells, *[""] * width][:width]]
+    repeats = cells.options.repeated_headers
+    # Nearly every row is told from a blank one and from the header by its first cell, which keeps this loop quick.
     for line, row in rows:
         first = row[0].strip() if row else ""
-        if not first and not filled(row):
+        if not first.strip("-") and not "".join(row).replace("-", "").strip():
             continue
         if len(row) != width:
             if extent(row) > width or (len(row) < width and delimiter):
@@ -93,55 +102,10 @@ def _body(cells: Cells, rows: Rows, header: Row, width: int) -> Rows:
                 )
             row = [*row[:width], *[""] * (width - len(row))]
         # Files that were joined end to end may each have brought a byte-order mark.
-        if row[-1].strip().lower().lstrip("\ufeff") == header_cells[-1] and cells.options.repeated_headers != "keep":  # noqa: SIM102
-            if [fold(cell.lstrip("\ufeff").strip('"')) for cell in row] == header_cells:
-                if cells.options.repeated_headers == "drop":
-                    continue
-                fix = "Set the table's `repeated_headers: drop`, or `keep` if the row is data."
-                raise InputError("this row repeats the header", place=f"{counts} {line}", fix=fix)
+        may_repeat = (first.lower() == header_cells[0] or "\ufeff" in first) and repeats != "keep"
+        if may_repeat and [fold(cell.lstrip("\ufeff").strip('"')) for cell in row] == header_cells:
+            if repeats == "drop":
+                continue
+            fix = "Set the table's `repeated_headers: drop`, or `keep` if the row is data."
+            raise InputError("this row repeats the header", place=f"{counts} {line}", fix=fix)
         yield line, row
-
-
-def _without_totals(cells: Cells, rows: Rows) -> Rows:
-    """A total is told from a label that reads alike by its empty cells, or by standing alone at the end."""
-    if cells.options.totals == "keep":
-        yield from rows
-        return
-    held: list[tuple[int, Sequence[str], str]] = []
-    labels: set[str] = set()
-    above: Sequence[str] = ()
-    for line, row in rows:
-        first = row[0].strip() or next(cell.strip() for cell in row if cell.strip())
-        if above and _SUMMARY.fullmatch(first):
-            held.append((line, row, first))
-            continue
-        if held:
-            yield from _sift(cells, held, above, labels, at_end=False)
-            held = []
-        if not above and _SUMMARY.fullmatch(first):
-            labels.add(first)
-        above = row
-        yield line, row
-    yield from _sift(cells, held, above, labels, at_end=True)
-
-
-def _sift(
-    cells: Cells, held: list[tuple[int, Sequence[str], str]], above: Sequence[str], labels: set[str], at_end: bool
-) -> Rows:
-    is_alone = len({word for _, _, word in held}) == len(held)
-    for line, row, word in held:
-        has_gaps = filled(row) < filled(above)
-        if _TOTAL.fullmatch(word):
-            is_total = has_gaps or (at_end and is_alone and word not in labels)
-        else:
-            is_total = at_end and is_alone and word not in labels
-        if not is_total:
-            labels.add(word)
-            yield line, row
-        elif cells.options.totals != "drop":
-            raise InputError(
-                "this row looks like a total or an average of the others",
-                place=f"{cells.sources[-1].counts} {line}",
-                found=listed(row),
-                fix="Set the table's `totals: drop` to leave it out, or `totals: keep` if it is data.",
-            )

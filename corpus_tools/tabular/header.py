@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ..errors import InputError, listed
@@ -11,6 +11,10 @@ from .cells import fold
 
 SEARCHED_ROWS = 50
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d%?")
+
+
+Rows = Iterator[tuple[int, Sequence[str]]]
+"""Each row with its line number."""
 
 
 class Row(NamedTuple):

@@ -74,7 +74,7 @@ def plain_numbers(column: Distinct) -> pa.Array | None:
     if column.cells.options.decimal == "comma" or not column.all_match(_PLAIN):
         return None
     may_be_thousands = pc.match_substring_regex(column.values, _POINT_OR_THOUSANDS).true_count
-    if may_be_thousands and any(source.delimiter in (";", "\t") for source in column.cells.sources):
+    if may_be_thousands and any(source.doubts_point for source in column.cells.sources):
         return None
     return column.spread(column.values.cast(pa.float64()))
 
@@ -147,23 +147,21 @@ def _array(values: list[float | None]) -> pa.Array:
     return pa.array([None if value is None else float(value) for value in values], pa.float64())
 
 
-def _decimal_mark(cells: Cells, name: str, source: int, has_comma: bool) -> str | None:
+def _decimal_mark(cells: Cells, name: str, index: int, has_comma: bool) -> str | None:
     """The mark in one file, for a number that could be read either way. None if nothing settles it."""
-    delimiter = cells.sources[source].delimiter
-    if delimiter is None and not has_comma:
-        return "point"  # JSON, Parquet and workbooks store numbers one way.
+    source = cells.sources[index]
+    if source.delimiter is None and not (has_comma or source.doubts_point or cells.column(name).is_text):
+        return "point"  # JSON and Parquet store numbers one way.
     if cells.options.decimal:
         return cells.options.decimal
-    shown = _marks_shown(cells, source, name)
-    if not has_comma and delimiter != ";":
-        # A point is taken for thousands only where semicolons already suggest it.
-        doubts = shown or (_marks_shown(cells, source, None) if delimiter == "\t" else set())
-        return None if "comma" in doubts else "point"
-    if not shown and delimiter:
-        shown = _marks_shown(cells, source, None)
-    if shown == {"comma"} and delimiter == "," and not _marks_shown(cells, source, name):
-        return None
-    return shown.pop() if len(shown) == 1 else None
+    own = _marks_shown(cells, index, name)
+    shown = own or (_marks_shown(cells, index, None) if has_comma or source.doubts_point else set())
+    if source.delimiter == ";":
+        return next(iter(shown)) if len(shown) == 1 else None
+    # Without semicolons, a point is never taken for thousands, and a comma is decimal only on its column's word.
+    if not has_comma:
+        return None if "comma" in shown else "point"
+    return next(iter(shown)) if shown == {"point"} or len(own) == 1 else None
 
 
 def _marks_shown(cells: Cells, source: int, name: str | None) -> set[str]:

@@ -48,11 +48,13 @@ def _unpack(data: bytes, limit: int) -> bytes:
 def decode(data: bytes, encoding: str) -> str:
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        fix = "Set the table's `encoding` to a name such as utf-8, utf-16 or windows-1252."
-        raise InputError(f"there is no encoding called {encoding!r}", fix=fix) from None
+        if encoding != "utf-8":
+            text.encode()  # Some codecs let half of a character through.
     except UnicodeError as error:
         raise _wrong_encoding(data, getattr(error, "start", 0), encoding) from None
+    except (LookupError, ValueError):
+        fix = "Set the table's `encoding` to a name such as utf-8, utf-16 or windows-1252."
+        raise InputError(f"there is no encoding called {encoding!r}", fix=fix) from None
     if "\0" in text[:4]:
         raise _wrong_encoding(data, 0, encoding)
     return text

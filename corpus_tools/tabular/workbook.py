@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +15,8 @@ from openpyxl.utils import range_boundaries
 from ..errors import InputError, Warn, listed
 from . import limits, text
 from .cells import Cells, fold
-from .grid import Rows, add_grid
+from .grid import add_grid, first_rows
+from .header import Rows, known_names
 
 _SHEET_ROWS = 1_048_576
 _PADDED_FORMAT = re.compile(r"(0+)(?:\.(0+))?")
@@ -25,14 +26,16 @@ _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^<>]*t="str")[^<>]*><f[^<>]*(?:/>|
 
 
 def read_workbook(cells: Cells, path: str, warn: Warn) -> None:
-    cells.begin(path, "row")
     with _opened(path) as (book, archive):
-        sheet = _choose(book, cells.options.sheet)
+        sheet = _choose(book, cells.options.sheet, cells.spellings)
         xml = archive.read(sheet._worksheet_path)
         if formula := _UNCALCULATED.search(xml):
             fix = "Open the workbook in a spreadsheet program and save it, so that the results are stored."
             raise InputError("a formula has never been calculated", place=f"cell {formula[1].decode()}", fix=fix)
-        rows = list(_rows(sheet, [range_boundaries(span.decode()) for span in _MERGED.findall(xml)]))
+        merged = [range_boundaries(span.decode()) for span in _MERGED.findall(xml)]
+        rows = list(_rows(sheet, merged, cells.options.decimal))
+    has_commas = cells.options.decimal == "comma" or any("," in cell for _, row in rows for cell in row)
+    cells.begin(path, "row", doubts_point=has_commas)
     add_grid(cells, iter(rows), warn)
 
 
@@ -63,10 +66,14 @@ def _filled_sheets(book: Any) -> list[Any]:
     return [sheet for sheet in shown if any(any(row) for _, row in _rows(sheet, []))]
 
 
-def _choose(book: Any, wanted: str | None) -> Any:
+def _choose(book: Any, wanted: str | None, known: Collection[str]) -> Any:
     if wanted is None:
         sheets = _filled_sheets(book)
         cause = f"the workbook has {len(sheets)} sheets with data"
+        if len(sheets) > 1:
+            # Beside a sheet of notes, the one with the study's columns is meant.
+            tops = [(sheet, first_rows(_rows(sheet, []))) for sheet in sheets]
+            sheets = [sheet for sheet, top in tops if any(known_names(row.cells, known) > 1 for row in top)]
     else:
         sheets = [sheet for sheet in book.worksheets if fold(sheet.title) == fold(wanted)]
         cause = f"the workbook has no sheet called {wanted!r}"
@@ -75,7 +82,7 @@ def _choose(book: Any, wanted: str | None) -> Any:
     return sheets[0]
 
 
-def _rows(sheet: Any, merged: list[Any]) -> Rows:
+def _rows(sheet: Any, merged: list[Any], decimal: str | None = None) -> Rows:
     sheet.reset_dimensions()  # Some programs record a size that leaves rows out.
     merged_down: dict[int, list[tuple[int, int]]] = {}
     for left, top, _, bottom in merged:
@@ -86,7 +93,7 @@ def _rows(sheet: Any, merged: list[Any]) -> Rows:
         seen += len(row)
         limits.check(number, _SHEET_ROWS, "rows in a sheet")
         limits.check(seen, limits.SHEET_CELLS, "cells in a sheet")
-        values = ["" if cell.value is None else _text(cell) for cell in row]
+        values = ["" if cell.value is None else _text(cell, decimal) for cell in row]
         if any(values):
             # A cell that is merged down several rows belongs to each of them.
             for index, (value, bottom) in carried.items():
@@ -96,17 +103,17 @@ def _rows(sheet: Any, merged: list[Any]) -> Rows:
             yield number, values
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, decimal: str | None) -> str:
     value = cell.value
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
-    if isinstance(value, int | float):
-        # A label such as 007 or 1.10 is stored as a number and a format.
-        if padded := _PADDED_FORMAT.fullmatch(cell.number_format or ""):
-            shown = f"{value:0{len(padded[0])}.{len(padded[2] or '')}f}"
-            if float(shown) == value:
-                return shown
-        return repr(value).removesuffix(".0")
-    return str(value)
+    if not isinstance(value, int | float):
+        return str(value)
+    shown = repr(value).removesuffix(".0")
+    # A label such as 007 or 1.10 is stored as a number and a format.
+    if padded := _PADDED_FORMAT.fullmatch(cell.number_format or ""):
+        formatted = f"{value:0{len(padded[0])}.{len(padded[2] or '')}f}"
+        shown = formatted if float(formatted) == value else shown
+    return shown.replace(".", ",") if decimal == "comma" else shown
