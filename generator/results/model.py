@@ -116,7 +116,8 @@ class Result(TypedDict):
     dropped: int
     """Of those, rows left out because a value was empty."""
     unmatched: int
-    """Rows left out because the other side had nothing to match them with."""
+    """Rows left out because the other side had nothing to match them with. A row of the baseline counts once for each
+    arm that lacks it."""
     cells: list[Cell]
 
 

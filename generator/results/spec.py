@@ -1,10 +1,17 @@
 """What every kind of result declares in study.yml."""
 
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
+
+from corpus_tools.yaml_text import Invalid
 
 from ..study.fields import Label, Part, Text, Texts
+
+if TYPE_CHECKING:
+    from .job import Computed, Job
+
+MOST_BY = 6
 
 
 class Design(Part):
@@ -27,7 +34,10 @@ class Design(Part):
 
 
 class ResultSpec(Design):
-    """A result as declared, with the study's `design` filled in. Each kind is a subclass in a module of `kinds`."""
+    """A result as declared, with the study's `design` filled in. Each kind is a subclass in a module of `kinds`.
+
+    Reading a study file loads every kind, so a kind imports NumPy and the statistics only when it computes.
+    """
 
     kind: ClassVar[str]
     """The key that selects this kind in study.yml, and the name of its field."""
@@ -36,6 +46,37 @@ class ResultSpec(Design):
     """A SQL condition that keeps only some rows."""
     note: Text | None = None
     """A caveat that follows this result's numbers wherever they appear."""
+    metric: Text | None = None
+    """Another entry of `metrics` to show this result with, in place of its column's own."""
+
+    @model_validator(mode="after")
+    def _columns_have_one_role(self) -> Self:
+        for key in ("unit", "pair", "by"):
+            columns = [column.lower() for column in getattr(self, key)]
+            if len(set(columns)) < len(columns):
+                raise Invalid(f"`{key}` names a column twice", "Name each column once.", key)
+        if len(self.by) > MOST_BY:
+            raise Invalid(f"`by` has more than {MOST_BY} columns", "Split this into several results.", "by")
+        if self.arm and "arm" not in self.unused() and self.arm.lower() in map(str.lower, self.by):
+            fix = "Take it out of `by`, since each arm has its own cells already."
+            raise Invalid(f"{self.arm!r} is both the `arm` and a `by` column", fix, "by")
+        return self
+
+    def compute(self, job: "Job") -> "Computed":
+        raise NotImplementedError
+
+    def unused(self) -> set[str]:
+        """Keys of the design that mean nothing to this result, and so may be inherited to no effect."""
+        return set()
+
+    def require_baseline(self) -> None:
+        """For the validator of a kind that compares arms."""
+        if not self.arm:
+            fix = "Add `arm: COLUMN` to `design` or to this result."
+            raise Invalid(f"a {self.kind} needs an `arm`: the column that names what is compared", fix)
+        if not self.baseline:
+            fix = "Add `baseline: NAME` to `design` or to this result."
+            raise Invalid(f"a {self.kind} needs a `baseline`: the arm that the others are compared with", fix)
 
     def label_columns(self) -> list[str]:
         """Columns whose values are labels, to be kept as typed."""

@@ -1,0 +1,96 @@
+"""Computes one result, whatever its kind, as plain data."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, cast
+
+import numpy as np
+
+from ..study.metrics import Metric
+from ..tables.table import Table
+from .columns import column_type
+from .job import Computed, Job
+from .labels import in_order
+from .model import Cell, Points, Result
+from .spec import ResultSpec
+
+Levels = Mapping[str, Mapping[str, str | None]]
+
+
+def compute_result(
+    spec: ResultSpec, table: Table, metrics: Mapping[str, Metric], levels: Levels
+) -> tuple[Result, Points | None]:
+    """Raises InputError with no file: the caller knows where the result was declared."""
+    # An infinite value spreads to the cells that use it, and each of those says so.
+    with np.errstate(all="ignore"):
+        computed = spec.compute(Job(spec, table, metrics))
+    rows = computed.rows
+    ordered = _levels(computed, levels)
+    ranks = {column: {level: rank for rank, (level, _) in enumerate(pairs)} for column, pairs in ordered.items()}
+    pooling = {tuple(columns): rank for rank, columns in enumerate(rows.cell_columns())}
+
+    def place(cell: Cell) -> list[int]:
+        return [pooling[tuple(cell["at"])], *(ranks[column][level] for column, level in cell["at"].items())]
+
+    cells = sorted(computed.cells, key=lambda entry: place(entry[0]))
+    result: Result = {
+        "kind": spec.kind,
+        "evidence": list(table.evidence),
+        "public": table.public,
+        "table": table.name,
+        "metric": computed.metric,
+        "quantity": computed.quantity,
+        "title": computed.title,
+        "method": computed.method,
+        "explanations": computed.explanations,
+        "by": list(rows.by),
+        "arm": rows.arm,
+        "baseline": rows.baseline,
+        "unit": list(rows.unit),
+        "n_counts": computed.n_counts,
+        "alpha": spec.alpha,
+        "margin": computed.margin,
+        "where": spec.where,
+        "notes": list(dict.fromkeys([*([spec.note] if spec.note else []), *table.notes])),
+        "levels": ordered,
+        "settings": _settings(spec, computed),
+        "rows": rows.rows,
+        "dropped": rows.dropped,
+        "unmatched": computed.unmatched,
+        "cells": [_plain(cell) for cell, _ in cells],
+    }
+    result = cast(Result, {**result, **computed.extras})
+    if not table.public:
+        return result, None
+    return result, [_plain(points) if cell["estimate"] is not None or _finite(points) else [] for cell, points in cells]
+
+
+def _finite(points: Any) -> bool:
+    return all(math.isfinite(point["value"]) and math.isfinite(point.get("x", 0)) for point in points)
+
+
+def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, str]]]:
+    rows, ordered = computed.rows, {}
+    for column in rows.coordinates:
+        present = {cell["at"][column] for cell, _ in computed.cells if column in cell["at"]}
+        if column == rows.arm and (baseline := rows.baseline):
+            present.add(baseline)
+        ordered[column] = in_order(present, declared.get(column, {}), column_type(rows.table, column, "by"))
+    return ordered
+
+
+def _settings(spec: ResultSpec, computed: Computed) -> dict[str, Any]:
+    settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={"note", "metric", *spec.unused()})
+    return settings | {key: setting for key, setting in computed.settings.items() if setting is not None}
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types, with nothing that JSON cannot hold."""
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_plain(part) for part in value]
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, float):
+        return value + 0.0 if math.isfinite(value) else None  # Adding zero turns −0.0 into 0.0.
+    return value

@@ -1,0 +1,87 @@
+"""Paragraphs of "How the statistics work" that several kinds share.
+
+A paragraph names the design and never a result or its n, so that results which share a design share the paragraph.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .model import Explanation
+
+if TYPE_CHECKING:
+    from .selection import Selection
+
+
+def paragraph(topic: str, text: str) -> Explanation:
+    return {"topic": topic, "text": text}
+
+
+def joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def confidence(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
+
+
+def units_counted(rows: "Selection") -> str:
+    return f"units ({' × '.join(rows.unit)})" if rows.unit else "rows"
+
+
+def units(rows: "Selection") -> Explanation:
+    if not rows.unit:
+        return paragraph(
+            "The unit", "Where no unit is declared, each row is taken to be independent, and n counts rows."
+        )
+    unit = f"combination of {joined(rows.unit)}" if len(rows.unit) > 1 else rows.unit[0]
+    steps = f"first for each {joined(rows.pair)} and then " if rows.pair else ""
+    return paragraph(
+        "The unit",
+        f"Each {unit} is one independent unit, and n counts these. Rows from one unit resemble each other, so they "
+        f"are averaged, {steps}for the whole unit. More rows make a unit's value more precise and never raise n.",
+    )
+
+
+def pooling(rows: "Selection") -> list[Explanation]:
+    if not rows.by:
+        return []
+    by = joined(rows.by)
+    if not rows.unit:
+        return [paragraph("Pooling", f"With no unit, a number pooled over {by} takes every row at equal weight.")]
+    text = (
+        f"A number pooled over {by} first averages each unit over the levels that it has, at equal weight. It "
+        "describes an even mix of those levels, whatever the mix in real use."
+    )
+    return [paragraph("Pooling", text)]
+
+
+def many_comparisons(adjust: str | None) -> Explanation:
+    family = "among the cells of a result that are broken down in the same way"
+    if adjust is None:
+        return paragraph(
+            "Many comparisons",
+            "Unless a result says that it is adjusted, each of its cells is tested on its own, so some cells of a "
+            "large grid will clear the bar by chance. An established cell carries a caution if Holm's adjustment, "
+            f"{family}, would make it inconclusive.",
+        )
+    name, promise = {
+        "holm": ("Holm's adjustment", "the chance of even one false finding"),
+        "bh": ("The Benjamini–Hochberg adjustment", "the expected share of findings that are false"),
+    }[adjust]
+    return paragraph(
+        name,
+        f"{name} raises the p-values {family}, to limit {promise}. Verdicts follow the adjusted p-values. Intervals "
+        "stay unadjusted, so one can exclude zero in a cell that is inconclusive.",
+    )
+
+
+def adjustment_name(adjust: str | None) -> str:
+    """To end a method's line."""
+    return {None: "", "holm": ", with Holm's adjustment", "bh": ", with the Benjamini–Hochberg adjustment"}[adjust]
+
+
+FRAGILITY = paragraph(
+    "Cautions",
+    "An established cell carries a caution if leaving out one unit would make it inconclusive, or if one unit holds "
+    "more than half of its rows. A caution never changes a label.",
+)

@@ -1,0 +1,108 @@
+"""What every test shares: its outcome, the verdict that follows, and the t distribution."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy import special
+
+from .cells import NOT_FINITE
+from .columns import LARGEST
+from .frame import Floats
+
+ROUNDING = 1e-9
+"""A spread under this share of the values' size is rounding error."""
+ESTABLISHED = ("higher", "lower", "equivalent", "negligible")
+
+
+@dataclass(frozen=True)
+class Question:
+    alpha: float = 0.05
+    margin: float | None = None
+    wider_margin: float | None = None
+    percent: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    estimate: float | None
+    n: int
+    df: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    p_equivalence: float | None = None
+    p_wider: float | None = None
+    untested: str = "inconclusive"
+    """The verdict when there is no p."""
+    reason: str | None = None
+
+    def verdict(self, alpha: float, equivalence_alpha: float | None = None) -> str:
+        if self.p is None or self.estimate is None:
+            return self.untested
+        bar = alpha if equivalence_alpha is None else equivalence_alpha
+        same = self.p_equivalence is not None and self.p_equivalence < bar
+        if self.p < alpha:
+            return "negligible" if same else "higher" if self.estimate > 0 else "lower"
+        return "equivalent" if same else "inconclusive"
+
+
+class Sample(Protocol):
+    """The units of one cell."""
+
+    def test(self, question: Question, *, interval: bool = True) -> Outcome: ...
+
+    def without_one(self) -> Iterator["Sample"]:
+        """The same sample less one unit, for each unit that could change the verdict."""
+
+
+def size_of(*values: Floats) -> float | None:
+    """The largest magnitude, or None if a value is infinite or not a number."""
+    sizes = [float(np.abs(array).max(initial=0.0)) for array in values]
+    return max(sizes) if all(size < LARGEST for size in sizes) else None
+
+
+def suspects(influence: Floats, each_side: int = 20) -> list[int]:
+    """Every unit of a small sample; of a large one, those that pull the estimate hardest each way."""
+    if len(influence) > 10_000 or each_side == 1:
+        return [int(influence.argmax()), int(influence.argmin())]
+    order: list[int] = np.argsort(-influence).tolist()
+    return order if len(order) <= 2 * each_side else order[:each_side] + order[-each_side:]
+
+
+def upper_tail(estimate: float, error: float, df: float) -> float:
+    """The one-sided p-value of "above zero"."""
+    return float(special.stdtr(df, -estimate / error)) if error else float(estimate <= 0)
+
+
+def t_critical(alpha: float, df: float) -> float:
+    return -float(special.stdtrit(df, alpha / 2))
+
+
+def z_critical(alpha: float) -> float:
+    return -float(special.ndtri(alpha / 2))
+
+
+def mean_interval(mean: float, spread: float, size: float, n: int, alpha: float, *, binary: bool) -> Outcome:
+    """Wilson's interval for values that are all 0 or 1, and otherwise Student's. `spread` is their deviation."""
+    if n < 2:
+        return Outcome(mean, n, reason="there is only one unit")
+    if binary:
+        z2 = z_critical(alpha) ** 2 / n
+        centre, half = (mean + z2 / 2) / (1 + z2), math.sqrt(z2 * (mean * (1 - mean) + z2 / 4)) / (1 + z2)
+        return Outcome(mean, n, low=centre - half if mean > 0 else 0.0, high=centre + half if mean < 1 else 1.0)
+    if spread <= ROUNDING * size:
+        return Outcome(mean, n, n - 1, reason="every unit has the same value")
+    half = t_critical(alpha, n - 1) * spread / math.sqrt(n)
+    return Outcome(mean, n, n - 1, mean - half, mean + half)
+
+
+def mean_of(values: Floats, alpha: float) -> Outcome:
+    n, size = len(values), size_of(values)
+    if size is None:
+        return Outcome(None, n, reason=NOT_FINITE)
+    spread = float(np.std(values / size, ddof=1)) * size if n > 1 and size else 0.0
+    binary = bool(((values == 0) | (values == 1)).all())
+    return mean_interval(float(values.mean()), spread, size, n, alpha, binary=binary)

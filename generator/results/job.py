@@ -1,0 +1,91 @@
+"""What a kind of result is given to compute with, and what it hands back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from corpus_tools.errors import InputError, suggest
+
+from ..study.metrics import Metric
+from ..tables.table import Table
+from .columns import number_sql
+from .frame import Floats, Frame
+from .labels import natural_key
+from .means import unit_names
+from .model import Cell, Explanation, MetricInfo, Point, Quantity
+from .selection import Selection
+from .spec import ResultSpec
+
+MOST_POINTS = 1_000
+"""In one cell. A cell with more has none, since a sample of them would mislead."""
+MOST_POINTS_IN_ALL = 100_000
+
+
+@dataclass
+class Computed:
+    rows: Selection
+    cells: list[tuple[Cell, list[Point]]]
+    """In any order."""
+    metric: MetricInfo
+    quantity: Quantity
+    title: str
+    method: str
+    explanations: list[Explanation]
+    n_counts: str
+    margin: float | None = None
+    unmatched: int = 0
+    extras: dict[str, Any] = field(default_factory=dict)
+    """The optional keys of the `Result`."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """What decides a verdict and comes from outside the result's own declaration."""
+
+
+@dataclass
+class Job:
+    spec: ResultSpec
+    table: Table
+    metrics: Mapping[str, Metric]
+    points_left: int = MOST_POINTS_IN_ALL
+
+    def number(self, column: str, key: str | None = None) -> str:
+        """The SQL that reads a column of numbers. `key` is the setting that names it, if not the kind's own."""
+        return number_sql(self.table, column, key or self.spec.kind)
+
+    def select(self, values: Mapping[str, str], **options: Any) -> Selection:
+        return Selection(self.spec, self.table, values, **options)
+
+    def metric(self, column: str) -> Metric:
+        """The column's entry of `metrics`, or the one that the result borrows."""
+        own, name = self.metrics.get(column, Metric()), self.spec.metric
+        if name is None:
+            return own
+        if name not in self.metrics:
+            raise InputError(f"`metric` names {name!r}, which is not in `metrics`", fix=suggest(name, self.metrics))
+        other = self.metrics[name]
+        judged = {"margin": other.margin or own.margin, "better": other.better or own.better}
+        return other.model_copy(update={"label": other.label or name, **judged})
+
+    def describe(self, column: str, metric: Metric | None = None) -> MetricInfo:
+        shown = metric or self.metric(column)
+        label = shown.label or column
+        return {"column": column, "label": label, "unit": shown.unit, "digits": shown.digits, "better": shown.better}
+
+    def wants_points(self, count: int) -> bool:
+        return self.table.public and count <= min(MOST_POINTS, self.points_left)
+
+    def points(self, rows: Selection, units: Frame, values: Floats, x: Floats | None = None) -> list[Point]:
+        if not self.wants_points(len(units)):
+            return []
+        self.points_left -= len(units)
+        named = zip(unit_names(rows, units), values.tolist(), strict=True)
+        points: list[Point] = [{"name": name, "value": value} for name, value in named]
+        if x is not None:
+            points = [{**point, "x": position} for point, position in zip(points, x.tolist(), strict=True)]
+        return sorted(points, key=lambda point: natural_key(point["name"]))
+
+    def sides(self, rows: Selection, arm: Frame, base: Frame) -> list[Point]:
+        """The points of two arms that are not matched, each at its own level."""
+        if not self.wants_points(len(arm) + len(base)):
+            return []
+        baseline: Sequence[Point] = [{**point, "baseline": True} for point in self.points(rows, base, base["y"])]
+        return [*self.points(rows, arm, arm["y"]), *baseline]

@@ -1,0 +1,120 @@
+"""How well several raters agree on the same items."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from pydantic import Field, model_validator
+
+from corpus_tools.errors import InputError, listed
+from corpus_tools.yaml_text import Invalid
+
+from ...study.fields import Text, Texts
+from ..cells import new_cell
+from ..explanations import joined, paragraph
+from ..spec import ResultSpec
+
+if TYPE_CHECKING:
+    from ..frame import Frame
+    from ..job import Computed, Job
+
+_DISAGREEMENT = {
+    "interval": "the squared difference between two scores",
+    "ordinal": "the squared difference between two scores' ranks",
+    "nominal": "any difference between two ratings, all alike",
+}
+
+
+class Agreement(ResultSpec):
+    """Krippendorff's alpha among raters who scored the same items, over all arms. It is descriptive."""
+
+    kind: ClassVar[str] = "agreement"
+
+    agreement: Text
+    """The column with the ratings."""
+    rater: Text
+    """The column that names the judge or rater."""
+    item: Texts = Field(default_factory=list)
+    """Further columns, such as a seed, that tell one rated item from another. `by`, `arm`, `unit` and `pair` already
+    do."""
+    level: Literal["interval", "ordinal", "nominal"] = "interval"
+    """What the ratings are: scores whose differences count, ranks, or categories, which may be text."""
+
+    @model_validator(mode="after")
+    def _has_items_and_raters(self) -> Self:
+        if self.rater.lower() in map(str.lower, [*self.by, *self.item]):
+            fix = "Set `by` and `item` on this result, without that column."
+            raise Invalid(f"the rater {self.rater!r} is also in `by` or `item`, which leaves no one to agree with", fix)
+        if not self._identity():
+            raise Invalid("an agreement needs to know what was rated", "Add `item: COLUMN`, or a `unit`.")
+        return self
+
+    def label_columns(self) -> list[str]:
+        return [*super().label_columns(), self.rater, *self.item]
+
+    def number_columns(self) -> list[str]:
+        return [] if self.level == "nominal" else [self.agreement]
+
+    def other_columns(self) -> list[str]:
+        return [self.agreement] if self.level == "nominal" else []
+
+    def unused(self) -> set[str]:
+        return {"arm", "baseline", "alpha"}
+
+    def _identity(self) -> list[str]:
+        """The columns that tell items apart. A design may well have the rater as its arm or in its pair."""
+        columns = [*self.by, *([self.arm] if self.arm else []), *self.unit, *self.pair, *self.item]
+        return [column for column in dict.fromkeys(columns) if column.lower() != self.rater.lower()]
+
+    def compute(self, job: "Job") -> "Computed":
+        import numpy as np
+
+        from ..columns import label_sql
+        from ..job import Computed
+        from ..krippendorff import krippendorff_alpha
+        from ..means import one_dominates
+
+        nominal, identity = self.level == "nominal", self._identity()
+        score = label_sql(job.table, self.agreement, self.kind) if nominal else job.number(self.agreement)
+        labels = {"rater": [self.rater], "item": self.item, "arm": [self.arm] if self.arm else []}
+        rows = job.select({"y": score}, labels=labels)
+        value = "dense_rank() over (order by y) as y" if nominal else "y"
+        ratings = rows.frame([*identity, *rows.unit, self.rater], [value, "1 as weight"], f"from {rows.source()}")
+        self._refuse_repeats(ratings)
+        items, _ = ratings.groups(identity)
+        shared = ratings.take(np.bincount(items)[items] > 1)
+        if not len(shared):
+            fix = "Check that `rater` names the raters, and that `item` holds nothing that differs between them."
+            raise InputError(f"no two raters scored the same {joined(identity)}", fix=fix)
+
+        cells = []
+        for at, part in (part for columns in rows.cell_columns() for part in shared.split(columns)):
+            items, count = part.groups(identity)
+            alpha, reason = krippendorff_alpha(items, part["y"], self.level)
+            dominated = one_dominates(rows, at, part.collapse(rows.unit)["weight"])
+            cells.append(new_cell(at, alpha, n=count, rows=len(part), reason=reason, dominated=dominated))
+        metric = job.describe(self.agreement)
+        text = (
+            f"Agreement on {self.level} ratings is Krippendorff's alpha, over the items that at least two raters "
+            f"scored; n counts those items. Disagreement is {_DISAGREEMENT[self.level]}. 1 is perfect agreement and 0 "
+            "is what chance would give. A rater who is always stricter lowers it. It is not tested."
+        )
+        return Computed(
+            rows,
+            [(cell, []) for cell in cells],
+            metric,
+            "correlation",
+            title=f"Agreement on {metric['label']}",
+            method=f"Krippendorff's alpha ({self.level})",
+            explanations=[paragraph("Agreement", text)],
+            n_counts="items",
+            unmatched=len(ratings) - len(shared),
+            settings={"arm": self.arm},
+        )
+
+    def _refuse_repeats(self, ratings: "Frame") -> None:
+        # Averaging a rater's repeats would hide the very noise that is being measured.
+        columns = [*self._identity(), self.rater]
+        counts = ratings.collapse(columns)
+        if len(repeated := counts.take(counts["weight"] > 1)):
+            cause = f"a rater has several ratings with the same {joined(self._identity())}"
+            fix = "Add the column that tells those items apart, such as a seed, with `item: COLUMN`."
+            raise InputError(cause, found=listed(repeated.take(slice(1)).names(columns)), fix=fix)

@@ -1,0 +1,75 @@
+"""Whether two columns rise together from unit to unit."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from corpus_tools.yaml_text import Invalid
+
+from ...study.fields import Texts
+from ...study.metrics import Metric
+from .. import explanations as explain
+from ..explanations import confidence, paragraph
+from ..spec import ResultSpec
+
+if TYPE_CHECKING:
+    from ..job import Computed, Job
+
+
+class Correlation(ResultSpec):
+    """Pearson's r of unit means, tested against zero. It ignores `arm`."""
+
+    kind: ClassVar[str] = "correlation"
+
+    correlation: Texts
+    """The two columns, as [X, Y]. A row that lacks either is dropped."""
+    adjust: Literal["holm", "bh"] | None = None
+    """Adjusts the verdicts for the number of cells, by Holm's method or Benjamini and Hochberg's."""
+
+    @model_validator(mode="after")
+    def _has_two_columns(self) -> Self:
+        if len(self.correlation) != 2 or len({column.lower() for column in self.correlation}) != 2:
+            raise Invalid("a correlation needs two different columns", "Write it as [X, Y].", "correlation")
+        return self
+
+    def number_columns(self) -> list[str]:
+        return list(self.correlation)
+
+    def unused(self) -> set[str]:
+        return {"arm", "baseline"} if self.unit else {"arm", "baseline", "pair"}
+
+    def compute(self, job: "Job") -> "Computed":
+        from ..inference import Question
+        from ..job import Computed
+        from ..means import one_dominates, pooled_units, unit_means
+        from ..pearson import Pearson
+        from ..verdicts import Candidate, judge
+
+        x, y = self.correlation
+        rows = job.select({"x": job.number(x), "y": job.number(y)})
+        candidates, points = [], []
+        for at, units in pooled_units(rows, unit_means(rows, ["x", "y"]), ["x", "y"]):
+            sample, weights = Pearson(units["x"], units["y"]), units["weight"]
+            candidates.append(Candidate(at, sample, int(weights.sum()), one_dominates(rows, at, weights)))
+            points.append(job.points(rows, units, units["y"], x=units["x"]))
+        x_metric, metric = job.describe(x, job.metrics.get(x, Metric())), job.describe(y)
+        test = paragraph(
+            "Correlation",
+            "A correlation is Pearson's r between the units' means of two columns. It is established when a two-sided "
+            f"t-test with df = n − 2 rejects zero at α = {self.alpha:g}, which takes at least four units. Its "
+            f"{confidence(self.alpha)} interval is Fisher's, an approximation that can disagree with the test when "
+            "the result is close. A correlation does not show which of the two causes the other, if either does.",
+        )
+        cautions = [explain.many_comparisons(self.adjust), explain.FRAGILITY]
+        return Computed(
+            rows,
+            list(zip(judge(candidates, Question(self.alpha), self.adjust), points, strict=True)),
+            metric,
+            "correlation",
+            title=f"Correlation of {x_metric['label']} with {metric['label']}",
+            method=f"Pearson's r of {'unit means' if rows.unit else 'rows'}; t-test; Fisher's interval"
+            + explain.adjustment_name(self.adjust),
+            explanations=[explain.units(rows), test, *explain.pooling(rows), *cautions],
+            n_counts=explain.units_counted(rows),
+            extras={"x_metric": x_metric, **({"adjust": self.adjust} if self.adjust else {})},
+        )

@@ -1,0 +1,131 @@
+"""A decision rule, fixed in advance, for when there are too few runs for a test."""
+
+from typing import TYPE_CHECKING, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from corpus_tools.errors import InputError
+
+from ...pages.formats import amount, counted
+from ...study.fields import Text, Texts
+from ..cells import NOT_FINITE, new_cell, percent_change
+from ..explanations import paragraph
+from ..model import Cell, Condition, MetricInfo
+from ..spec import ResultSpec
+
+if TYPE_CHECKING:
+    from ..frame import Floats, Frame
+    from ..job import Computed, Job
+
+FEWEST_RUNS = 3
+_RULE = paragraph(
+    "Decision rules",
+    "A decision rule is met when both arms have at least three runs, each required condition holds in every run of "
+    "the arm, and the median moves the better way by more than the larger of the two arms' ranges. Its number is the "
+    "percent change of the median. It is a rule and not a statistical test, so it has no interval or error rate.",
+)
+
+
+class Gate(ResultSpec):
+    """A decision rule for each arm: `met` or `unmet`. Each row is a run. It is descriptive and not pooled."""
+
+    kind: ClassVar[str] = "gate"
+
+    gate: Text
+    """The column whose median must improve. Its entry in `metrics` must say which way is `better`."""
+    require: Texts = Field(default_factory=list)
+    """SQL conditions that must be true for every run of the arm."""
+
+    @model_validator(mode="after")
+    def _compares_arms(self) -> Self:
+        self.require_baseline()
+        return self
+
+    def number_columns(self) -> list[str]:
+        return [self.gate]
+
+    def conditions(self) -> list[str]:
+        return [*super().conditions(), *self.require]
+
+    def unused(self) -> set[str]:
+        return {"pair", "alpha"}
+
+    def compute(self, job: "Job") -> "Computed":
+        from ..job import Computed
+        from ..means import dominated_cells
+        from ..selection import bracketed
+
+        values = {"y": job.number(self.gate)}
+        metric = job.describe(self.gate)
+        if metric["better"] is None:
+            fix = f"Add `{self.gate}: {{better: lower}}`, or `higher`, to `metrics`."
+            raise InputError(f"a gate needs to know which way {self.gate!r} is better", fix=fix)
+        values |= {f"holds{n}": f"{bracketed(sql)} is true" for n, sql in enumerate(self.require)}
+        rows = job.select(values, needed=["y"], pooled=False, unit_optional=True)
+        baseline, dominated = rows.require_baseline(), dominated_cells(rows)
+        # A run that crashed before it had a value must still meet the conditions, so none is left out here.
+        runs = rows.each_row([*values, "y is not null as measured"], complete=False)
+        arms = {tuple(at.values()): (at, part) for at, part in runs.split(rows.coordinates)}
+        cells, unmatched = [], 0
+        for levels, size in rows.sizes.items():
+            if levels[-1] == baseline:
+                continue
+            at, arm = arms[levels]
+            base = arms[reference][1] if (reference := (*levels[:-1], baseline)) in arms else runs.take(slice(0))
+            measured, base = arm.take(arm["measured"] > 0), base.take(base["measured"] > 0)
+            unmatched += 0 if len(base) else size
+            cell = self._cell(at, measured["y"], base["y"], self._required(arm), metric)
+            if tuple(at.items()) in dominated:
+                cell["cautions"] = ["dominated"]
+            cells.append((cell, job.sides(rows, measured, base)))
+        return Computed(
+            rows,
+            cells,
+            metric,
+            "percent",
+            title=f"Percent change in median {metric['label']}",
+            method="Decision rule on the medians and ranges of the runs",
+            explanations=[_RULE],
+            n_counts="runs",
+            unmatched=unmatched,
+            settings={"better": metric["better"]},
+        )
+
+    def _required(self, runs: "Frame") -> list[Condition]:
+        passes = [int(runs[f"holds{n}"].sum()) for n in range(len(self.require))]
+        return [
+            {"text": sql, "met": count == len(runs), "detail": f"true in {count:,} of {counted(len(runs), 'run')}"}
+            for sql, count in zip(self.require, passes, strict=True)
+        ]
+
+    def _cell(
+        self, at: dict[str, str], arm: "Floats", base: "Floats", required: list[Condition], metric: MetricInfo
+    ) -> Cell:
+        import numpy as np
+
+        from ..inference import ROUNDING, size_of
+
+        enough: Condition = {
+            "text": "both arms have three runs or more",
+            "met": min(len(arm), len(base)) >= FEWEST_RUNS,
+            "detail": f"{counted(len(arm), 'run')}, and {len(base):,} of the baseline",
+        }
+        moves = f"the median {'rises' if metric['better'] == 'higher' else 'falls'} by more than either arm's range"
+        estimate, medians, clear = None, {}, False
+        if (size := size_of(arm, base)) is None or not len(base):
+            reason: str | None = NOT_FINITE if size is None else "the baseline has no runs"
+            detail = str(reason)
+        else:
+            after, before, noise = float(np.median(arm)), float(np.median(base)), float(max(np.ptp(arm), np.ptp(base)))
+            estimate, reason = percent_change(after, before, ROUNDING * size, "median")
+            clear = (after - before if metric["better"] == "higher" else before - after) > noise + ROUNDING * size
+            medians = {"arm_level": after, "baseline_level": before}
+            moved, widest = (
+                amount(after - before, metric, "difference"),
+                amount(noise, metric, "difference", signed=False),
+            )
+            detail = f"it moves by {moved}, and the larger range is {widest}"
+        conditions: list[Condition] = [enough, *required, {"text": moves, "met": clear, "detail": detail}]
+        verdict = "met" if all(condition["met"] for condition in conditions) else "unmet"
+        known = {"n": len(arm), "rows": len(arm) + len(base), "verdict": verdict, "reason": reason, **medians}
+        return new_cell(at, estimate, dominated=False, **known, conditions=conditions)

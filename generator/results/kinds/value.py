@@ -1,0 +1,122 @@
+"""Numbers, dates and text that were worked out elsewhere, a cell for each row."""
+
+import math
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from pydantic import model_validator
+
+from corpus_tools.errors import InputError, listed
+from corpus_tools.yaml_text import Invalid
+
+from ...study.fields import Text
+from ..cells import NOT_FINITE, new_cell
+from ..explanations import joined, paragraph
+from ..model import Cell
+from ..spec import ResultSpec
+
+if TYPE_CHECKING:
+    from ..job import Computed, Job
+    from ..selection import Selection
+
+_AS_IT_STANDS = paragraph(
+    "Values", "A value is shown as it stands in its table, which is a source file or a query. It is not tested."
+)
+_GIVEN_INTERVAL = paragraph(
+    "Given intervals",
+    "Some estimates come with an interval from their table, and are not computed here. Such an estimate is "
+    "established when its interval excludes zero, and is only as sound as the analysis that made it.",
+)
+
+
+class Value(ResultSpec):
+    """A cell for each row, not pooled: a count, a date, a ratio, an outside analysis's output."""
+
+    kind: ClassVar[str] = "value"
+
+    value: Text
+    """The column to show: numbers, text or dates. True and false are 1 and 0."""
+    low: Text | None = None
+    """A column with the lower end of an interval. With `high`, it decides whether the value differs from zero."""
+    high: Text | None = None
+    """A column with the upper end of that interval."""
+
+    @model_validator(mode="after")
+    def _has_both_ends(self) -> Self:
+        if bool(self.low) != bool(self.high):
+            given = "low" if self.low else "high"
+            raise Invalid("an interval needs both `low` and `high`", "Give both, or neither.", given)
+        return self
+
+    def number_columns(self) -> list[str]:
+        return [self.value, self.low, self.high] if self.low and self.high else []
+
+    def other_columns(self) -> list[str]:
+        return [] if self.low else [self.value]
+
+    def unused(self) -> set[str]:
+        return {"unit", "pair", "baseline", "alpha"}
+
+    def compute(self, job: "Job") -> "Computed":
+        from ...tables.engine import identifier
+        from ..columns import column_type
+        from ..job import Computed
+
+        if not job.table.public:
+            cause = f"a `value` result would copy rows out of the private table {job.table.name!r}"
+            raise InputError(cause, fix="Select what may be shown in a `sql` table with `publish: true`, and use that.")
+        column_type(job.table, self.value, self.kind)
+        values = {"y": identifier(self.value)}
+        if self.low and self.high:
+            values = {"y": job.number(self.value), "low": job.number(self.low, "low")}
+            values["high"] = job.number(self.high, "high")
+        rows = job.select(values, needed=(), pooled=False)
+        _refuse_repeats(rows)
+        cells = [self._cell(at, row) for at, row in rows.totals(**{name: f"first({name})" for name in values})]
+        metric = job.describe(self.value)
+        return Computed(
+            rows,
+            [(cell, []) for cell in cells],
+            metric,
+            "difference" if self.low else "level",
+            title=metric["label"],
+            method="Estimate and interval as given in the table" if self.low else "As given in the table",
+            explanations=[_GIVEN_INTERVAL if self.low else _AS_IT_STANDS],
+            n_counts="rows",
+        )
+
+    def _cell(self, at: dict[str, str], row: dict[str, Any]) -> Cell:
+        estimate, reason = _estimate(row["y"])
+        if not self.low:
+            return new_cell(at, estimate, reason=reason)
+        low, high = row["low"], row["high"]
+        if estimate is None or not all(end is not None and math.isfinite(end) for end in (low, high)):
+            reason = reason or "an end of the interval is empty or infinite"
+            return new_cell(at, estimate, verdict="inconclusive", label="suggestive", reason=reason)
+        verdict = "higher" if low > 0 else "lower" if high < 0 else "inconclusive"
+        # A percentile interval can miss its own estimate, but never from the other side of zero.
+        if low > high or (verdict != "inconclusive" and low * row["y"] <= 0):
+            fault = "is above its `high`" if low > high else "and `high` are across zero from its value"
+            found = f"{estimate:g}, from {low:g} to {high:g}" + (f", at {listed(at.values())}" if at else "")
+            fix = "Check that `low` and `high` name the ends of this value's interval, in that order."
+            raise InputError(f"a row's `low` {fault}", found=found, fix=fix)
+        label = "suggestive" if verdict == "inconclusive" else "established"
+        return new_cell(at, estimate, low=low, high=high, verdict=verdict, label=label)
+
+
+def _estimate(value: Any) -> tuple[float | str | None, str | None]:
+    if value is None or value == "":
+        return None, "no value"
+    if isinstance(value, int):
+        return int(value), None
+    if hasattr(value, "__float__"):
+        return (float(value), None) if math.isfinite(value) else (None, NOT_FINITE)
+    return str(value), None
+
+
+def _refuse_repeats(rows: "Selection") -> None:
+    levels, count = max(rows.sizes.items(), key=lambda entry: entry[1])
+    if count > 1:
+        alike = f"have the same {joined(rows.coordinates)}" if levels else "have no `by` column to tell them apart"
+        fix = "Add the column that tells them apart to `by`, keep one with `where`, or use a `summary`."
+        cause = f"a `value` result has one row for each cell, and {count:,} rows {alike}"
+        raise InputError(cause, found=listed(levels) if levels else None, fix=fix)

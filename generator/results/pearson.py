@@ -1,0 +1,52 @@
+"""Pearson's correlation, its t-test and Fisher's interval."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from .cells import NOT_FINITE
+from .frame import Floats
+from .inference import ROUNDING, Outcome, Question, size_of, suspects, upper_tail, z_critical
+
+FEWEST_UNITS = 4
+
+
+class Pearson:
+    def __init__(self, x: Floats, y: Floats) -> None:
+        self.x, self.y = x, y
+
+    def test(self, question: Question, *, interval: bool = True) -> Outcome:
+        n = len(self.x)
+        untested = "insufficient" if n < FEWEST_UNITS else "inconclusive"
+        if size_of(self.x, self.y) is None:
+            return Outcome(None, n, untested=untested, reason=NOT_FINITE)
+        if n < 3:
+            # Any two points lie on a line.
+            return Outcome(None, n, untested=untested, reason="there are fewer than three units")
+        x, y = _standardised(self.x), _standardised(self.y)
+        if x is None or y is None:
+            return Outcome(None, n, untested=untested, reason="a column has the same value in every unit")
+        r = max(-1.0, min(1.0, float((x * y).mean())))
+        if n < FEWEST_UNITS:
+            return Outcome(r, n, untested=untested, reason="there are fewer than four units")
+        if 1 - abs(r) < 1e-14:
+            return Outcome(math.copysign(1, r), n, n - 2, p=0.0, reason="the units lie exactly on a line")
+        p = 2 * upper_tail(abs(r), math.sqrt((1 - r * r) / (n - 2)), n - 2)
+        centre, half = math.atanh(r), z_critical(question.alpha) / math.sqrt(n - 3)
+        return Outcome(r, n, n - 2, math.tanh(centre - half), math.tanh(centre + half), p)
+
+    def without_one(self) -> Iterator["Pearson"]:
+        x, y = _standardised(self.x), _standardised(self.y)
+        if x is None or y is None:
+            return
+        n, r = len(x), float((x * y).mean())
+        r_without = (r * (n - 1) - x * y) / np.sqrt(np.maximum(1e-300, (n - 1 - x * x) * (n - 1 - y * y)))
+        for unit in dict.fromkeys([*suspects(r_without), *suspects(x, 1), *suspects(y, 1)]):
+            yield Pearson(np.delete(self.x, unit), np.delete(self.y, unit))
+
+
+def _standardised(values: Floats) -> Floats | None:
+    scaled = values / (size_of(values) or 1.0)
+    spread = float(scaled.std())
+    return (scaled - float(scaled.mean())) / spread if spread > ROUNDING else None
