@@ -23,8 +23,8 @@ def measure(scratch: Path) -> list[tuple[str, float, float]]:
     transcript = scratch / "transcript.jsonl"
     try:
         messages = _write_transcript(transcript)
-        command = [sys.executable, "-c", _WATCHER, sys.executable, "-m", "studypress", "corpus", "table", transcript]
-        *table, peak = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+        command = [sys.executable, "-c", _WATCHER, sys.executable, "-m", "studypress", "corpus", "table"]
+        *table, peak = subprocess.check_output([*command, transcript], text=True).splitlines()
     finally:
         transcript.unlink(missing_ok=True)
     [row] = csv.DictReader(table)
