@@ -1,6 +1,7 @@
 """A study's folder in, its snapshot out."""
 
 import json
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,19 +19,40 @@ from .tables.sources import RemoteFile, Scan, Wanted, scan_sources
 
 if TYPE_CHECKING:
     from .analysis import Analysis
+    from .tables.table import Table
+
+OnTables = Callable[[Snapshot, Mapping[str, "Table"]], None]
 
 
-def take_snapshot(folder: Path, warn: Warn, attestation: Attestation | None = None, *, cached: bool = False) -> Snapshot:
+def take_snapshot(
+    folder: Path,
+    warn: Warn,
+    attestation: Attestation | None = None,
+    *,
+    cached: bool = False,
+    on_tables: OnTables | None = None,
+) -> Snapshot:
     """Computes the study as it is now. A contradicted finding is returned as such: see `refuse_contradictions`.
 
-    The attestation, normally the newest release, is used only for private files that are absent.
+    The attestation, normally the newest release, is used only for private files that are absent. `on_tables` gets
+    the rows whenever they have just been computed, so that nobody computes them twice.
     """
-    prose = read_part(folder, PAGE_FILE)
+    return with_prose(compute_results(folder, warn, attestation, cached=cached, on_tables=on_tables), folder, warn)
+
+
+def compute_results(
+    folder: Path, warn: Warn, attestation: Attestation | None, *, cached: bool, on_tables: OnTables | None = None
+) -> Snapshot:
+    """A snapshot that lacks only its prose and findings."""
     if cached:
-        computed = _from_cache_or_anew(folder, prose, warn, attestation)
+        computed = _from_cache_or_anew(folder, warn, attestation, on_tables)
     else:
-        computed = analyse(folder, warn, attestation).snapshot()
-    snapshot = replace(computed, prose=prose, libraries=library_versions())
+        computed = _computed(analyse(folder, warn, attestation), on_tables)
+    return replace(computed, libraries=library_versions())
+
+
+def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
+    snapshot = replace(computed, prose=read_part(folder, PAGE_FILE))
     findings, shown_tables = review_prose(snapshot, folder / PAGE_FILE, warn)
     rows = {name: rows if name in shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()}
     return replace(snapshot, findings=findings, rows=rows)
@@ -44,7 +66,7 @@ def analyse(folder: Path, warn: Warn, attestation: Attestation | None = None) ->
 
     file = load_study(folder)
     wanted = wanted_files(file)
-    scan = _scan(folder, read_part(folder, PAGE_FILE), wanted, remote_files(file), warn, attestation)
+    scan = _scan(folder, wanted, remote_files(file), warn, attestation)
     return Analysis(file, scan, warn, attestation)
 
 
@@ -62,9 +84,12 @@ def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
 
 
 def _scan(
-    folder: Path, prose: str, wanted: list[Wanted], remote: list[RemoteFile], warn: Warn, release: Attestation | None
+    folder: Path, wanted: list[Wanted], remote: list[RemoteFile], warn: Warn, release: Attestation | None
 ) -> Scan:
-    linked = [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in linked_files(prose).items()]
+    prose = read_part(folder, PAGE_FILE) if (folder / PAGE_FILE).exists() else ""
+    linked = [
+        Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in linked_files(prose).items()
+    ]
     scan = scan_sources(
         folder,
         [*wanted, *linked],
@@ -77,7 +102,16 @@ def _scan(
     return scan
 
 
-def _from_cache_or_anew(folder: Path, prose: str, warn: Warn, attestation: Attestation | None) -> Snapshot:
+def _computed(analysis: "Analysis", on_tables: OnTables | None) -> Snapshot:
+    snapshot = analysis.snapshot()
+    if on_tables:
+        on_tables(snapshot, analysis.tables)
+    return snapshot
+
+
+def _from_cache_or_anew(
+    folder: Path, warn: Warn, attestation: Attestation | None, on_tables: OnTables | None
+) -> Snapshot:
     """Two steps, so that neither the study file's schema nor the statistics load while their inputs are unchanged."""
     text, file = read_part(folder, STUDY_FILE), None
     files_key = cache_key(str(folder), text)
@@ -89,7 +123,7 @@ def _from_cache_or_anew(folder: Path, prose: str, warn: Warn, attestation: Attes
         files = [wanted_files(file), remote_files(file)]
         remember(f"{folder.name}/files", files_key, files)
     wanted, remote = [Wanted(*want) for want in files[0]], [RemoteFile(*each) for each in files[1]]
-    scan = _scan(folder, prose, wanted, remote, warn, attestation)
+    scan = _scan(folder, wanted, remote, warn, attestation)
 
     standing_in = vars(attestation.snapshot) if attestation and scan.absent else None
     read = [(source["path"], source["sha256"]) for source in scan.sources if source["tables"]]
@@ -103,7 +137,8 @@ def _from_cache_or_anew(folder: Path, prose: str, warn: Warn, attestation: Attes
         if not scan.is_still_current():
             raise InputError("a source changed while it was being read", file=folder, fix="Run the command again.")
         # Through JSON, so that a cached build and a cold one see the very same values.
-        entry = json.loads(json.dumps({"snapshot": vars(analysis.snapshot()) | {"sources": []}, "warnings": warnings}))
+        computed = vars(_computed(analysis, on_tables)) | {"sources": []}
+        entry = json.loads(json.dumps({"snapshot": computed, "warnings": warnings}))
         remember(f"{folder.name}/results", key, entry)
     for warning in entry["warnings"]:
         warn(InputError(**warning))

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import yaml
 from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
@@ -17,7 +18,7 @@ TEMPLATES = Path(templates.__file__).parent
 OVERRIDES = Path("overrides")
 
 # Everything that HTML, Markdown or one of its common extensions could act on, at the start of a line too.
-_ACTIVE = re.compile(r"""[&<>"'`*_\[\]{}|\\#~^$]|^[-+=:!?/]|(?<=\d)[.)](?= )|(?<=[-+=:/])[-+=/]|:(?=\S)""")
+_ACTIVE = re.compile(r"""[&<>"'`*_\[\]{}|\\#~^$\ue000-\ue003]|^[-+=:!?/]|(?<=\d)[.)](?= )|(?<=[-+=:/])[-+=/]|:(?=\S)""")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\u2028\u2029]+")
 
 
@@ -54,3 +55,8 @@ def _environment(overrides: Path) -> SandboxedEnvironment:
 def render(template: str, /, **values: Any) -> Markup:
     """Fills a template of templates/, or the site's own in overrides/. Every value is written with `text`."""
     return Markup(_environment(OVERRIDES.absolute()).get_template(template).render(values))
+
+
+def front_matter(meta: dict[str, Any], body: str) -> bytes:
+    """A Markdown file with its metadata. The theme writes titles as they are, so they must come escaped."""
+    return f"---\n{yaml.safe_dump(meta, allow_unicode=True, width=10**9)}---\n\n{body}\n".encode()

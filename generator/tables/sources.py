@@ -153,7 +153,9 @@ class _Scanner:
         if self.scan.private_paths:
             paths = self.without_private(want, paths)
         for path, sha256 in self.fingerprint([path for path in paths if path not in self.public]):
-            self.public[path] = Source(path=path, sha256=sha256, bytes=self.scan.stamps[path][0], public=True, tables=[])
+            self.public[path] = Source(
+                path=path, sha256=sha256, bytes=self.scan.stamps[path][0], public=True, tables=[]
+            )
         for path in elsewhere:
             self.public.setdefault(path, self.absent_remote[path])
         for path in (*paths, *elsewhere):
@@ -204,8 +206,12 @@ class _Scanner:
             fix = "Name it in a public table's `from` or in `files`, or take it out of `remote`."
             raise InputError("is listed under `remote`, but is no public source of the study", file=path, fix=fix)
         if source["sha256"] != file.sha256:
-            fix = f"Run `studypress fetch {self.scan.folder.name}`, or upload this file and put its SHA-256 in `remote`."
-            raise InputError("does not have the SHA-256 that study.yml gives", file=path, found=source["sha256"], fix=fix)
+            fix = (
+                f"Run `studypress fetch {self.scan.folder.name}`, or upload this file and put its SHA-256 in `remote`."
+            )
+            raise InputError(
+                "does not have the SHA-256 that study.yml gives", file=path, found=source["sha256"], fix=fix
+            )
         source["url"] = file.url
 
 

@@ -10,7 +10,9 @@ def wanted_files(file: StudyFile) -> list[Wanted]:
     for table, spec in study.tables.items():
         public = spec.publish is not False
         for index, pattern in enumerate(spec.patterns):
-            wanted.append(Wanted(pattern, "rows", name, place(("tables", table, "from", index)), table, public, spec.reader))
+            wanted.append(
+                Wanted(pattern, "rows", name, place(("tables", table, "from", index)), table, public, spec.reader)
+            )
         if spec.price and spec.price.card:
             wanted.append(Wanted(spec.price.card, "card", name, place(("tables", table, "price", "card")), table))
     wanted += [Wanted(pattern, "file", name, place(("files", index))) for index, pattern in enumerate(study.files)]

@@ -1,0 +1,177 @@
+"""Results and their cells, as page.md sees them."""
+
+from functools import partial
+from typing import Any, NoReturn
+
+from markupsafe import Markup
+
+from corpus_tools.errors import InputError, listed, suggest
+
+from ..results.model import Quantity
+from . import formats, wording
+from .claims import Assertion, Quoted, directional_claim, equivalence_claim
+from .context import PageContext
+from .readings import Reading, Show
+
+_ON_THE_ESTIMATES_SCALE = ("estimate", "low", "high")
+_ON_THE_METRICS_SCALE = ("arm_level", "baseline_level", "setup")
+_P_VALUES = ("p", "p_adjusted", "p_equivalence")
+_FIELDS = (
+    *_ON_THE_ESTIMATES_SCALE,
+    *_ON_THE_METRICS_SCALE,
+    *_P_VALUES,
+    *("n", "df", "rows", "attempts", "successes", "verdict", "label"),
+)
+_OTHERS = ("interval", "sentence", "wider", "at", "is_higher", "is_lower", "is_equivalent", "is_met")
+
+
+def _amount(quoted: Quoted, quantity: Quantity, unit: bool, value: float, digits: int | None) -> str:
+    return formats.amount(value, quoted.result["metric"], quantity, unit=unit, digits=digits)
+
+
+class PageCell(Reading):
+    """Printed or used in arithmetic, a cell is its estimate."""
+
+    def __init__(self, page: PageContext, quoted: Quoted) -> None:
+        show = partial(_amount, quoted, quoted.result["quantity"], True)
+        super().__init__(page, quoted.cell["estimate"], f"{quoted.call}.estimate", [quoted], show, is_estimate=True)
+        self._quoted = quoted
+
+    def __getattr__(self, field: str) -> Reading:
+        if field.startswith(("_", "jinja_")) or field in ("unsafe_callable", "alters_data"):
+            raise AttributeError(field)
+        quoted = self._quoted
+        if field not in _FIELDS:
+            raise InputError(f"a cell has no `{field}`", fix=suggest(field, (*_FIELDS, *_OTHERS)))
+        show: Show = formats.plain_number
+        if field in _ON_THE_ESTIMATES_SCALE:
+            show = partial(_amount, quoted, quoted.result["quantity"], False)
+        elif field in _ON_THE_METRICS_SCALE:
+            show = partial(_amount, quoted, "level", True)
+        elif field in _P_VALUES:
+            show = _p_value
+        value: Any = quoted.cell.get(field)
+        return Reading(self._page, value, f"{quoted.call}.{field}", [quoted], show, is_estimate=field == "estimate")
+
+    @property
+    def interval(self) -> Markup:
+        name, result, cell = self._quoted
+        return self._page.number(name, cell, formats.interval_text(result, cell), marker=False)
+
+    @property
+    def sentence(self) -> str:
+        return wording.verdict_sentence(self._quoted.result, self._quoted.cell)
+
+    @property
+    def wider(self) -> str:
+        if sentence := wording.wider_margin_sentence(self._quoted.result, self._quoted.cell):
+            return sentence
+        raise InputError(f"{self._quoted.call} has no wider margin", fix="Give the result a `wider_margin`.")
+
+    @property
+    def at(self) -> dict[str, str]:
+        return dict(self._quoted.cell["at"])
+
+    @property
+    def is_higher(self) -> Assertion:
+        return directional_claim(self._quoted, "higher")
+
+    @property
+    def is_lower(self) -> Assertion:
+        return directional_claim(self._quoted, "lower")
+
+    @property
+    def is_equivalent(self) -> Assertion:
+        return equivalence_claim(self._quoted)
+
+    @property
+    def is_met(self) -> Any:
+        return self.verdict == "met"
+
+
+def _p_value(value: float, digits: int | None) -> str:
+    return formats.p_text(value) if digits is None else formats.plain_number(value, digits)
+
+
+class PageResult:
+    def __init__(self, page: PageContext, name: str) -> None:
+        self._page, self._name, self._result = page, name, page.snapshot.results[name]
+        self._columns = [*self._result["by"], *filter(None, [self._result["arm"]])]
+
+    def __call__(self, /, *unnamed: object, **coordinates: Any) -> PageCell:
+        if "at" not in self._columns and isinstance(coordinates.get("at"), dict):
+            coordinates = coordinates.pop("at") | coordinates
+        if unnamed:
+            fix = f"Name each coordinate, as in {self._example()}."
+            raise InputError(f"{self._name} was given a level without its column", fix=fix)
+        at = {column: self._level(column, level) for column, level in coordinates.items()}
+        for cell in self._result["cells"]:
+            if cell["at"] == at:
+                return PageCell(self._page, Quoted(self._name, self._result, cell))
+        raise self._no_cell(at)
+
+    def __str__(self) -> NoReturn:
+        raise InputError(f"{self._name} is a whole result", fix=f"Call it for one cell, as in {self._example()}.")
+
+    def __getattr__(self, field: str) -> NoReturn:
+        if field in (*_FIELDS, *_OTHERS):
+            str(self)
+        raise AttributeError(field)
+
+    @property
+    def cells(self) -> list[PageCell]:
+        return [PageCell(self._page, Quoted(self._name, self._result, cell)) for cell in self._result["cells"]]
+
+    @property
+    def margin(self) -> str:
+        if self._result["margin"] is None:
+            raise InputError(f"{self._name} has no margin", fix="Give its metric or the result a `margin`.")
+        return formats.margin_text(self._result, self._result["margin"])
+
+    def levels(self, column: str) -> list[str]:
+        """The levels of a column that have a cell, in order."""
+        self._require_column(column)
+        present = {cell["at"].get(column) for cell in self._result["cells"]}
+        return [level for level, _ in self._result["levels"].get(column, ()) if level in present]
+
+    def _example(self) -> str:
+        cells = self._result["cells"]
+        return Quoted(self._name, self._result, cells[0]).call if cells else f"{self._name}()"
+
+    def _require_column(self, column: str) -> None:
+        if column not in self._columns:
+            fix = suggest(column, self._columns) if self._columns else f"It has one cell: {self._name}()."
+            raise InputError(f"{self._name} has no coordinate {column!r}", fix=fix)
+
+    def _level(self, column: str, given: object) -> str:
+        self._require_column(column)
+        if isinstance(given, Reading):
+            raise InputError(f"a level of {column!r} cannot be a computed number", fix="Write the level in quotes.")
+        levels = self.levels(column)
+        level = str(given).lower() if isinstance(given, bool) else str(given)
+        if level in levels:
+            return level
+        if column == self._result["arm"] and level == self._result["baseline"]:
+            fix = f"Name another arm ({listed(levels)}), or use a `summary` for the baseline's own value."
+            raise InputError(f"{level!r} is the baseline of {self._name}, so it has no cell of its own", fix=fix)
+        raise InputError(f"{self._name} has no cell with {column} {level!r}", fix=suggest(level, levels))
+
+    def _no_cell(self, at: dict[str, str]) -> InputError:
+        asked = ", ".join(f"{column}={level!r}" for column, level in at.items()) or "no coordinates"
+        needed = [c for c in self._columns if c not in at and all(c in cell["at"] for cell in self._result["cells"])]
+        fix = f"Give {listed(needed)} too, as in {self._example()}." if needed else "The data lack that combination."
+        return InputError(f"{self._name} has no cell at {asked}", fix=fix)
+
+
+class PageTable:
+    """A table's name, for `table(…)`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __str__(self) -> NoReturn:
+        fix = f"Show it with table({self._name}), or declare a `value` result to quote one of its numbers."
+        raise InputError(f"{self._name} is a table, not a result", fix=fix)
+
+    def __call__(self, /, *_: object, **__: object) -> None:
+        str(self)

@@ -1,0 +1,36 @@
+"""The section "How the statistics work", put together from what each result says of itself."""
+
+from collections.abc import Iterable
+
+from markupsafe import Markup
+
+from ..results.model import Result
+from ..snapshot import Snapshot
+from . import formats
+from .annotations import evidence_badges
+from .markup import render
+
+
+def methods_section(snapshot: Snapshot) -> Markup:
+    topics: dict[str, dict[str, list[str]]] = {}
+    for name, result in snapshot.results.items():
+        for explanation in result["explanations"]:
+            topics.setdefault(explanation["topic"], {}).setdefault(explanation["text"], []).append(name)
+    rows = [_row(name, result) for name, result in snapshot.results.items()]
+    return render("pages/methods.html", topics=topics, rows=rows)
+
+
+def _row(name: str, result: Result) -> dict[str, object]:
+    n, df = (_span(cell[key] for cell in result["cells"]) for key in ("n", "df"))  # type: ignore[literal-required]
+    return {
+        "name": name,
+        "result": result,
+        "badges": evidence_badges(result["evidence"]),
+        "sample": f"n = {n} {result['n_counts']}" + (f", df = {df}" if df else "") if n else "",
+        "margin": formats.margin_text(result, result["margin"]) if result["margin"] else "",
+    }
+
+
+def _span(values: Iterable[float | None]) -> str:
+    known = sorted(value for value in values if value is not None)
+    return " to ".join(dict.fromkeys(formats.plain_number(value) for value in known[:1] + known[-1:]))

@@ -1,0 +1,77 @@
+"""Results as a table to read in a terminal."""
+
+from collections.abc import Mapping, Sequence
+
+from rich.cells import cell_len
+
+from corpus_tools.errors import InputError, suggest
+
+from ..results.model import Cell, Result
+from ..snapshot import Snapshot
+from . import formats
+
+
+def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str]) -> dict[str, Result]:
+    if name is not None and name not in results:
+        raise InputError(f"there is no result called {name!r}", place="--result", fix=suggest(name, results))
+    kept = {other: result.copy() for other, result in results.items() if name in (None, other)}
+    for result in kept.values() if at else ():
+        result["cells"] = [c for c in result["cells"] if {f"{k}={level}" for k, level in c["at"].items()} == set(at)]
+    if not any(result["cells"] for result in kept.values()) and at:
+        fix = "Give every coordinate, as in --at strategy=Digest --at model=B. Without --at, all cells are listed."
+        raise InputError("no cell has these coordinates", place="--at", fix=fix)
+    return {other: result for other, result in kept.items() if result["cells"]}
+
+
+def results_as_text(snapshot: Snapshot) -> str:
+    blocks = [_result_lines(name, result) for name, result in snapshot.results.items()]
+    if snapshot.findings:
+        blocks.append(["Findings"])
+    for finding in snapshot.findings:
+        blocks[-1].append(f"  {finding['label']:<12}  {finding['title']}")
+        blocks[-1] += [f"  {'':<12}  {c['reason']}" for c in finding["claims"] if c["status"] != "supported"]
+    return "\n\n".join("\n".join(_printable(line) for line in block) for block in blocks)
+
+
+def _printable(line: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in line)
+
+
+def _result_lines(name: str, result: Result) -> list[str]:
+    columns = [*result["by"], *filter(None, [result["arm"]])]
+    header = [
+        *columns,
+        "estimate",
+        formats.interval_name(result),
+        "p",
+        "adjusted p",
+        "n",
+        "verdict",
+        "label",
+        "cautions",
+    ]
+    rows = [[cell["at"].get(column, "(pooled)") for column in columns] + _row(result, cell) for cell in result["cells"]]
+    used = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
+    widths = [max(map(cell_len, column)) for column in used]
+    padded = [
+        [entry + " " * (width - cell_len(entry)) for entry in column]
+        for column, width in zip(used, widths, strict=True)
+    ]
+    left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]  # type: ignore[literal-required]
+    return [
+        f"{name}: {result['title']} ({', '.join([*result['evidence'], *left_out])})",
+        *(f"  Note: {note}" for note in result["notes"]),
+        *("  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True)),
+    ]
+
+
+def _row(result: Result, cell: Cell) -> list[str]:
+    return [
+        formats.estimate_text(result, cell),
+        formats.range_text(result, cell, unit=False) or "",
+        *("" if p is None else formats.p_text(p) for p in (cell["p"], cell.get("p_adjusted"))),
+        "" if cell["n"] is None else f"{cell['n']:,}",
+        cell["verdict"] or "",
+        cell["label"],
+        ", ".join(cell.get("cautions", ())),
+    ]

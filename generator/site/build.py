@@ -1,0 +1,72 @@
+"""Builds the site: studies to pages, pages to docs/studies/, and MkDocs over the whole."""
+
+import datetime
+import filecmp
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from corpus_tools.errors import InputError, Warn
+
+from ..cache import CACHE
+from ..pages.edition import Edition
+from ..study.folder import require_site
+from .generate import Files, generate
+from .mkdocs_run import run_mkdocs
+
+STUDIES = Path("docs/studies")
+THEME = CACHE.parent / "theme"
+_MARK = ".generated"
+
+
+def build_site(
+    warn: Warn, *, released: bool = False, strict: bool = False, target: Path | None = None
+) -> tuple[Path, list[Edition]]:
+    """Returns where the site is and its studies. On bad input the previous site stays as it was."""
+    require_site()
+    warnings: list[InputError] = []
+
+    def note(warning: InputError) -> None:
+        warnings.append(warning)
+        warn(warning)
+
+    def stop_if_strict() -> None:
+        if strict and warnings:
+            raise InputError("--strict makes the warnings above errors", fix="Mend them, or build without --strict.")
+
+    THEME.parent.mkdir(exist_ok=True)
+    # One build at a time, from reading to writing, or a slow old one could overwrite a quick new one.
+    with FileLock(THEME.parent / "build.lock"):
+        generated = generate(note, released=released)
+        stop_if_strict()
+        _mirror(generated.studies, STUDIES)
+        _mirror(generated.theme, THEME)
+        return run_mkdocs(target, _last_change(generated.editions), note, stop_if_strict), generated.editions
+
+
+def _last_change(editions: list[Edition]) -> datetime.date:
+    """Stands in for today in the sitemap, so that the same commit gives the same bytes on any day."""
+    dates = [edition.newest.date[:10] for edition in editions if edition.newest]
+    return datetime.date.fromisoformat(max(dates, default="1980-01-01"))
+
+
+def _mirror(files: Files, root: Path) -> None:
+    """Makes a generated folder hold these files and no others, touching only what differs."""
+    present = {path for path in root.rglob("*") if not path.is_dir()}
+    if present and root / _MARK not in present:
+        fix = "Move your own files elsewhere and delete the folder: every build rewrites it."
+        raise InputError("holds files that studypress did not write", file=root, fix=fix)
+    wanted: Files = {_MARK: b"Written by `studypress build`. Edits here are lost.\n", **files}
+    for stale in present - {root / name for name in wanted}:
+        stale.unlink()
+    for name, content in wanted.items():
+        path = root / name
+        if path not in present:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            filecmp.clear_cache()
+            if path not in present or not filecmp.cmp(content, path, shallow=False):
+                shutil.copyfile(content, path)
+        elif path not in present or path.read_bytes() != content:
+            path.write_bytes(content)

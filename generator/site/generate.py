@@ -1,0 +1,121 @@
+"""Every file that studypress adds to a site's sources. Nothing is written until all of them are ready."""
+
+import json
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from pathlib import Path
+
+from corpus_tools.errors import Warn
+from corpus_tools.progress import progress
+
+from ..compute import refuse_contradictions, take_snapshot
+from ..datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
+from ..pages.edition import Edition
+from ..pages.links import linked_files
+from ..pages.markup import OVERRIDES, TEMPLATES, front_matter, render
+from ..pages.study_page import study_page
+from ..releases.changes import compare
+from ..releases.model import Release
+from ..releases.sections import corrections_feed, corrections_page
+from ..releases.store import load_releases
+from ..study.folder import study_folders
+from .listing import listing
+from .settings import SiteSettings, load_settings
+
+Files = dict[str, bytes | Path]
+"""Content, or the file to copy, by relative path."""
+
+
+@dataclass(frozen=True)
+class Generated:
+    studies: Files
+    theme: Files
+    editions: list[Edition]
+    """What each study's own address shows."""
+
+
+def generate(warn: Warn, *, released: bool) -> Generated:
+    site, folders = load_settings(), study_folders()
+    files: Files = {}
+    editions = []
+    with progress("Writing studies", len(folders)) as advance:
+        for folder in folders:
+            history = load_releases(folder)
+            if edition := _current_edition(folder, history, site, warn, released):
+                editions.append(edition)
+                files |= _under(folder.name, _study_files(folder, edition, warn))
+            advance(1)
+
+    histories = {edition.snapshot.slug: edition.history for edition in editions}
+    index = render("site/index.md.jinja", listing=listing(editions, "./"))
+    corrections = render("site/corrections.md.jinja", corrections=corrections_page(histories, site))
+    files["index.md"] = front_matter({"title": "Studies", "hide": ["navigation", "toc"]}, index)
+    files["corrections/index.md"] = front_matter({"title": "Corrections", "hide": ["navigation", "toc"]}, corrections)
+    files["corrections/feed.xml"] = corrections_feed(histories, site)
+    theme: Files = {**_with_overrides("theme"), "studypress-listing.html": listing(editions, "studies/").encode()}
+    return Generated(files | _under("_assets", _assets()), theme, editions)
+
+
+def _current_edition(
+    folder: Path, history: list[Release], site: SiteSettings, warn: Warn, released: bool
+) -> Edition | None:
+    newest = history[-1] if history else None
+    if released:
+        return Edition(newest.snapshot, newest, history, site) if newest else None
+    attestation = newest.attestation() if newest else None
+    snapshot = take_snapshot(folder, warn, attestation, cached=True, on_tables=keep_draft_tables)
+    if newest and not compare(newest.snapshot, snapshot):
+        shown = replace(newest.snapshot, attested=snapshot.attested, absent=snapshot.absent)
+        return Edition(shown, newest, history, site)
+    refuse_contradictions(snapshot, folder)
+    return Edition(snapshot, None, history, site)
+
+
+def _study_files(folder: Path, current: Edition, warn: Warn) -> Files:
+    files: Files = {}
+    downloads: dict[str, Path] = {}
+    for release in current.history:
+        downloads = release_downloads(release, current.site, warn)
+        edition = Edition(release.snapshot, release, current.history, current.site, permanent=True)
+        version = {**downloads, **_page_files(folder, edition, downloads)}
+        files |= _under(release.version, version)
+    if current.release is None:
+        attestation = current.newest.attestation() if current.newest else None
+        downloads = draft_downloads(folder, current.snapshot, attestation, warn)
+        files |= downloads
+    return files | _page_files(folder, current, downloads)
+
+
+def _page_files(folder: Path, edition: Edition, downloads: dict[str, Path]) -> Files:
+    snapshot, release = edition.snapshot, edition.release
+    public = {source["path"] for source in snapshot.sources if source["public"]}
+    linked = [path for path in linked_files(snapshot.prose) if path in public]
+    files: Files
+    if release:
+        files = {path: release.stored_sources[path] for path in linked if path in release.stored_sources}
+        files["results.json"] = release.frozen["results.json"]
+    else:
+        files = {path: folder / path for path in linked}
+        files["results.json"] = json.dumps(snapshot.results_document(), ensure_ascii=False).encode()
+    return {**files, **study_page(edition, downloads)}
+
+
+def _under(folder: str, files: Files) -> Files:
+    return {f"{folder}/{path}": content for path, content in files.items()}
+
+
+def _with_overrides(folder: str) -> dict[str, Path]:
+    """The package's files, then the site's own, which replace those of the same name."""
+    roots = (TEMPLATES / folder, OVERRIDES / folder)
+    return {path.relative_to(root).as_posix(): path for root in roots for path in sorted(root.rglob("*.*"))}
+
+
+def _assets() -> Files:
+    """One style sheet and one script, so that a page makes two requests, and Plotly for when a figure wants it."""
+    parts = _with_overrides("assets")
+    plotly = find_spec("plotly")
+    assert plotly and plotly.origin
+    files: Files = {name: path for name, path in parts.items() if path.suffix not in (".css", ".js")}
+    for suffix in (".css", ".js"):
+        files[f"studypress{suffix}"] = b"\n".join(path.read_bytes() for path in parts.values() if path.suffix == suffix)
+    return files | {"plotly.min.js": Path(plotly.origin).parent / "package_data" / "plotly.min.js"}

@@ -1,0 +1,65 @@
+"""Serves the site, and builds it again whenever one of its sources is saved."""
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from mkdocs.livereload import LiveReloadServer
+
+from corpus_tools.errors import InputError, Warn
+
+from ..pages.markup import OVERRIDES, render
+from ..study.folder import DATA, SITE_FILE, require_site
+from .build import STUDIES, build_site
+
+_FILES_POLLED_PER_SECOND = 20_000
+
+
+def serve_site(host: str, port: int, say: Callable[[str], None], warn: Warn) -> None:
+    require_site()
+    with tempfile.TemporaryDirectory(prefix="studypress-") as scratch:
+        root = Path(scratch, "site")
+        root.mkdir()
+        mistake: bytes | None = None
+
+        def rebuild() -> None:
+            nonlocal mistake
+            started = time.monotonic()
+            _watch_sources(server)
+            try:
+                build_site(warn, target=root)
+            except (InputError, OSError) as error:
+                say(f"Error: {error}")
+                # On every page, so that no tab goes on showing numbers that the sources no longer give.
+                mistake = render("site/error.html", message=str(error)).encode()
+                for page in {*root.rglob("*.html"), root / "index.html"}:
+                    page.write_bytes(mistake)
+            else:
+                mistake = None
+                say(f"Built in {time.monotonic() - started:.1f} s.")
+
+        interval = max(0.05, sum(1 for _ in DATA.rglob("*")) / _FILES_POLLED_PER_SECOND)
+        server = LiveReloadServer(rebuild, host, port, str(root), polling_interval=interval)
+        server.build_delay = 0.03
+        server.error_handler = lambda _: mistake
+        rebuild()
+        say(f"Serving on {server.url} (Ctrl+C stops it).")
+        try:
+            server.serve()  # type: ignore[no-untyped-call]
+        except OSError as error:
+            cause = f"cannot serve on {host}:{port}: {error.strerror}"
+            raise InputError(cause, fix="Choose another port with --port.") from None
+        except KeyboardInterrupt:
+            pass
+        finally:
+            server.shutdown()
+
+
+def _watch_sources(server: LiveReloadServer) -> None:
+    """Everything but the generated pages, whose writing would start the next build."""
+    manual = [path for path in STUDIES.parent.glob("*/") if path != STUDIES]
+    for path in (SITE_FILE, DATA, OVERRIDES, *manual):
+        if path.exists():
+            server.watch(str(path))
+    server.watch(str(STUDIES.parent), recursive=False)
