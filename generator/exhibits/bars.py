@@ -42,7 +42,7 @@ def bars(selection: Selection) -> Chart:
             ]
             title = selection.name(RESULT, name) if len(selection.results) > 1 and not together else ""
             label = common_title(selection) if together else axis_title(result)
-            better = None if together else result["metric"]["better"]
+            better = None if together or result["quantity"] in ("correlation", "count") else result["metric"]["better"]
             panels.append(rows.Panel(axes[name], label, lines, title, better=better))
         views.append(panels)
     return Chart(rows.draw(views), marks.label_key(selection.entries))

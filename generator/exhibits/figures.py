@@ -16,7 +16,7 @@ from .long_tables import long_table, points_table
 from .marks import Chart
 from .pivots import grid, unit_note
 from .planes import line, numeric, scatter
-from .runs import before_after, dots
+from .runs import before_after, comes_first, dots
 from .selection import RESULT, Selection
 
 LAYOUTS = {
@@ -87,7 +87,8 @@ def _fitting(selection: Selection) -> str:
         return "stacked"
     if len(results) == 1 and len(view.columns) > 1 and results[0]["quantity"] not in formats.SIGNED:
         arms = selection.levels(selection.arms[0]) if selection.arms else []
-        if len(arms) == 2 and results[0]["baseline"] in arms and all(e.cell["low"] is None for e in view.entries):
+        exact = all(entry.cell["low"] is None for entry in view.entries)
+        if len(arms) == 2 and exact and any(comes_first(results[0], arm) for arm in arms):
             return "before-after"
     return "bars"
 

@@ -61,7 +61,7 @@ def forest(
             name, result = entries[0].name, entries[0].result
             lines = [rows.estimate_row(selection, entry, columns, shapes_of(entry, axes[name])) for entry in entries]
             title = selection.name(RESULT, name) if len(selection.results) > 1 else ""
-            better = result["metric"]["better"] if result["kind"] != "correlation" else None
+            better = result["metric"]["better"] if result["quantity"] not in ("correlation", "count") else None
             panels.append(rows.Panel(axes[name], axis_title(result), lines, title, result["margin"], better))
         views.append(panels)
     key = marks.label_key(selection.entries)

@@ -73,7 +73,7 @@ def _columns(selection: Selection) -> list[_Column]:
     units = len({(formats.unit_of(result["metric"], result["quantity"])) for result in results}) > 1
     intervals = {formats.interval_name(result) for result in results}
     adjusted = any("adjust" in result for result in results)
-    name = {"contrast": "Change", "gate": "Change", "correlation": "r"}.get(first["kind"], "Value")
+    name = {"contrast": "Change", "gate": "Change", "correlation": "r", "agreement": "α"}.get(first["kind"], "Value")
     if len({result["kind"] for result in results}) > 1:
         name = "Estimate"
 

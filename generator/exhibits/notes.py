@@ -103,7 +103,7 @@ def result_notes(selection: Selection) -> list[str]:
         left_out = [f"{formats.counted(result['dropped'], 'row')} with an empty value"] * bool(result["dropped"])
         left_out += [f"{formats.counted(result['unmatched'], 'row')} with no match"] * bool(result["unmatched"])
         if left_out:
-            notes.append(f"Left out: {' and '.join(left_out)}, of {result['rows']:,}.")
+            notes.append(f"Left out: {' and '.join(left_out)}.")
         if "adjust" in result:
             method = {"holm": "Holm", "bh": "Benjamini–Hochberg"}.get(result["adjust"], result["adjust"])
             notes.append(f"Verdicts follow {method}-adjusted p-values. The intervals are not adjusted.")
@@ -120,9 +120,14 @@ def result_notes(selection: Selection) -> list[str]:
 
 
 def missing_points(selection: Selection) -> list[str]:
-    snapshot = selection.page.snapshot
-    return _distinct(
-        f"The single values are not drawn, because the data {'are not available' if r['public'] else 'are private'}."
-        for name, r in selection.results.items()
-        if name not in snapshot.points
-    )
+    def why(entry: Entry) -> str:
+        if not entry.result["public"]:
+            return "the data are private"
+        if entry.points is None:
+            return "the data are no longer available"
+        total = entry.result["settings"].get("stat") in ("sum", "count")
+        return "a sum or a count has none" if total else "there are too many"
+
+    lacking = [entry for entry in selection.entries if not entry.points and entry.estimate is not None]
+    some = "Some" if any(entry.points for entry in selection.entries) else "The"
+    return _distinct(f"{some} single values are not drawn, because {why(entry)}." for entry in lacking)

@@ -127,7 +127,7 @@ def scatter(selection: Selection) -> Chart:
     if any("x_metric" not in result for result in selection.results.values()):
         fix = "Declare one in study.yml, as {correlation: [X, Y]}."
         raise InputError("a scatter plot needs a correlation", fix=fix)
-    if not all(name in selection.page.snapshot.points for name in selection.results):
+    if not any(entry.points for entry in selection.entries):
         chart = forest(selection)
         chart.notes += missing_points(selection)
         return chart
@@ -144,7 +144,11 @@ def scatter(selection: Selection) -> Chart:
     key = [(f"sp-round sp-run {marks.ACCENT}", f"One {', '.join(units).replace('_', ' ')}")]
     notes = [f"A panel draws at most {MOST_POINTS} points, evenly spaced by rank. The line and the CSV use them all."]
     crowded = any(len(entry.points or ()) > MOST_POINTS for entry in selection.entries)
-    return Chart(bodies, [*key, (f"sp-stroke sp-dashed {marks.INK}", "Least-squares line")], notes * crowded)
+    return Chart(
+        bodies,
+        [*key, (f"sp-stroke sp-dashed {marks.INK}", "Least-squares line")],
+        notes * crowded + missing_points(selection),
+    )
 
 
 def _cloud(selection: Selection, entry: Entry, columns: list[str], x: Axis, y: Axis) -> str:

@@ -23,6 +23,11 @@ def has_sides(result: Result) -> bool:
     return result["kind"] == "gate" or result["settings"].get("method") == "welch"
 
 
+def comes_first(result: Result, arm: str | None) -> bool:
+    """Whether an arm is plainly the "before" side, which natural order would put after "after"."""
+    return arm is not None and (arm == result["baseline"] or arm.lower() in ("before", "baseline"))
+
+
 def _level_text(result: Result, value: float, *, unit: bool = False) -> str:
     return formats.amount(value, result["metric"], "level", unit=unit)
 
@@ -131,7 +136,7 @@ def before_after(selection: Selection) -> Chart:
         fix = "Give it a contrast, two results with the same unit, or one result filtered to two arms."
         raise InputError("before and after needs exactly two sides on one scale", fix=fix)
     first = next(iter(selection.results.values()))
-    levels.sort(key=lambda level: side == RESULT or level != first["baseline"])
+    levels.sort(key=lambda level: side == RESULT or not comes_first(first, level))
     shown = (entry.estimate for view in selection.views for entry in view.finest)
     axis = axis_for(shown, first["metric"], first["quantity"], from_zero=True)
     views = []

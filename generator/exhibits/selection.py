@@ -74,6 +74,7 @@ class Selection:
     def __init__(self, page: PageContext, names: Sequence[str], options: Options, axis: str | None = None) -> None:
         """`axis` is a column that the layout needs whole, so the selector leaves it alone."""
         self.page, self.options = page, options
+        self._side_by_side = options.flag("side_by_side")
         self.results = {name: page.snapshot.results[name] for name in names}
         results = self.results.values()
         by = dict.fromkeys(column for result in results for column in result["by"])
@@ -174,7 +175,7 @@ class Selection:
         lacking = [entry for entry in self.entries if driver not in columns_of(entry.result)]
         pooled = parts.get((None,), [])
         is_pooled = {e.name for e in pooled} == {e.name for e in self.entries}
-        if is_pooled and not self.options.flag("side_by_side"):
+        if is_pooled and not self._side_by_side:
             views = [self._view([POOLED], pooled), self._view([ALL], self.entries)]
         else:
             views = [self._view([POOLED, ALL], self.entries)]
