@@ -101,7 +101,7 @@ class _ShallowLoader(yaml.BaseLoader):
         self.depth += 1
         if self.depth > MOST_DEPTH:
             problem = f"it is nested more than {MOST_DEPTH} levels deep"
-            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())  # type: ignore[no-untyped-call]
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=self.get_mark())
         node = super().compose_node(parent, index)
         self.depth -= 1
         return node
@@ -126,6 +126,7 @@ class _Reader:
             return [self.read(item, (*path, index), depth + 1) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.MappingNode):
             return self.mapping(node, path, depth)
+        assert isinstance(node, yaml.ScalarNode)
         return None if node.style is None and node.value in ("", "null", "~") else node.value
 
     def mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> dict[str, Any]:
@@ -162,7 +163,7 @@ def _known_keys(schema: dict[str, Any], path: KeyPath, value: Any) -> list[str]:
 
     parts = alternatives(schema)
     for key in path:
-        value = value[key] if isinstance(value, dict | list) else value
+        value = value if isinstance(value, str) else value[key]
         below = (p.get("properties", {}).get(key) or p.get("items") or p.get("additionalProperties") for p in parts)
         parts = [found for part in below for found in alternatives(part)]
         parts = [part for part in parts if all(name in value for name in part.get("required", ()))] or parts

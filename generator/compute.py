@@ -137,7 +137,7 @@ def _from_cache_or_anew(
         if not scan.is_still_current():
             raise InputError("a source changed while it was being read", file=folder, fix="Run the command again.")
         # Through JSON, so that a cached build and a cold one see the very same values.
-        computed = vars(_computed(analysis, on_tables)) | {"sources": []}
+        computed: dict[str, Any] = vars(_computed(analysis, on_tables)) | {"sources": []}
         entry = json.loads(json.dumps({"snapshot": computed, "warnings": warnings}))
         remember(f"{folder.name}/results", key, entry)
     for warning in entry["warnings"]:

@@ -3,6 +3,7 @@
 import json
 import re
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,9 @@ from jinja2 import FileSystemLoader, StrictUndefined
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
-from .. import templates
 from . import formats
 
-TEMPLATES = Path(templates.__file__).parent
+TEMPLATES = Path(str(files("studypress.templates")))
 OVERRIDES = Path("overrides")
 
 # Everything that HTML, Markdown or one of its common extensions could act on, at the start of a line too.

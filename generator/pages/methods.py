@@ -21,7 +21,7 @@ def methods_section(snapshot: Snapshot) -> Markup:
 
 
 def _row(name: str, result: Result) -> dict[str, object]:
-    n, df = (_span(cell[key] for cell in result["cells"]) for key in ("n", "df"))  # type: ignore[literal-required]
+    n, df = (_span(cell[key] for cell in result["cells"]) for key in ("n", "df"))
     return {
         "name": name,
         "result": result,

@@ -122,7 +122,7 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
     def wrap_str_format(self, value: Any) -> None:
         """Leaves `str.format` to `is_safe_attribute`, which refuses it."""
 
-    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
         self._step()
         return super().call(context, obj, *args, **kwargs)
 

@@ -24,7 +24,7 @@ def study_page(edition: Edition, downloads: Mapping[str, Path]) -> dict[str, byt
     page = _context(edition)
     source = DATA / snapshot.slug / (f"{VERSIONS}/{release.version}/{PAGE_FILE}" if release else PAGE_FILE)
     prose = write_prose(page, source, permanent=edition.permanent)
-    archive = dataset_sections.archive_name(release) if release else None
+    archive = dataset_sections.archive_name(release) if release else ""
     evidence = dict.fromkeys(kind for result in snapshot.results.values() for kind in result["evidence"])
     labels = {cell["label"] for _, cell in page.quoted.values()} | {f.finding["label"] for f in prose.findings}
     body = render(

@@ -57,7 +57,7 @@ def _result_lines(name: str, result: Result) -> list[str]:
         [entry + " " * (width - cell_len(entry)) for entry in column]
         for column, width in zip(used, widths, strict=True)
     ]
-    left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]  # type: ignore[literal-required]
+    left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]
     return [
         f"{name}: {result['title']} ({', '.join([*result['evidence'], *left_out])})",
         *(f"  Note: {note}" for note in result["notes"]),

@@ -13,12 +13,12 @@ from .claims import Quoted
 
 _NOT_PROSE = re.compile(
     r"""
-      <!--.*?--> | <(?:script|style)\b.*?</(?:script|style)> | </?[a-zA-Z][^<>\n]*> | &\#?\w+;   # HTML
+      <!--.*?--> | <(?:script|style)\b.*?</(?:script|style)> | </?[a-zA-Z][^<>\n]*> | &\#?\w+;  # HTML
     | \]\([^)\n]*\) | (?:https?://|www\.|doi:|arXiv:[ ]?)\S+ | \b10\.\d{4,}/\S+ | \{[:. ][^}\n]*\}  # links, attributes
-    | \ue000\d+ | (?<=\n\n)[ ]{4,}(?![-*+]|\d+\.)(?=\S*[=(/_$])[^\n]*                             # code
-    | ^[ >]*(?:\#+[ ]+(?:\d+(?:\.\d+)*)|\d+(?:\.\d+)*[.)])(?=\s)                                # list and section numbers
-    | \b\d+(?:\.\d+){2,}\b | \b[0-2]?\d:[0-5]\d\b                                              # versions, times of day
-    | \b(?:90|95|99)[ ]?%(?=[ -](?:CI|confidence|interval|bar|level|Wilson))                    # a convention
+    | \ue000\d+ | (?<=\n\n)[ ]{4,}(?![-*+]|\d+\.)(?=\S*[=(/_$])[^\n]*  # code
+    | ^[ >]*(?:\#+[ ]+(?:\d+(?:\.\d+)*)|\d+(?:\.\d+)*[.)])(?=\s)  # list and section numbers
+    | \b\d+(?:\.\d+){2,}\b | \b[0-2]?\d:[0-5]\d\b  # versions, times of day
+    | \b(?:90|95|99)[ ]?%(?=[ -](?:CI|confidence|interval|bar|level|Wilson))  # a convention
     """,
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
@@ -71,7 +71,7 @@ def _typed_text(tree: nodes.Template) -> Iterator[tuple[int, str]]:
         name = call.node.name if isinstance(call.node, nodes.Name) else None
         shown += call.args[1:2] if name == "finding" else call.args if name == "headline" else []
         shown += [keyword.value for keyword in call.kwargs if keyword.key == "caption"]
-    for node in (part for node in shown for part in (node.nodes if isinstance(node, nodes.Concat) else [node])):
+    for node in (part for each in shown for part in (each.nodes if isinstance(each, nodes.Concat) else [each])):
         if isinstance(node, nodes.TemplateData):
             yield node.lineno, node.data
         elif isinstance(node, nodes.Const):

@@ -1,8 +1,10 @@
 """study.yml, declared once. The manual's reference and the JSON Schema are made from these classes."""
 
 import datetime
+import operator
 import re
-from typing import Annotated, Any, Literal, Self, Union
+from functools import reduce
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, field_validator, model_validator
 
@@ -132,7 +134,7 @@ def _with_display_names(value: Any) -> Any:
     return dict.fromkeys(value) if isinstance(value, list) and all(isinstance(v, str) for v in value) else value
 
 
-_AnySpec = Union[*all_kinds().values()]  # type: ignore[name-defined]
+_AnySpec: Any = reduce(operator.or_, all_kinds().values())
 AnyResult = Annotated[ResultSpec, PlainValidator(_spec_of_its_kind, json_schema_input_type=_AnySpec)]
 Authors = Annotated[list[Author], BeforeValidator(_named, json_schema_input_type=str | list[str | Author])]
 Levels = Annotated[

@@ -1,0 +1,61 @@
+"""Builds or tests this checkout, doing its own set-up first. It needs only Python 3.11 or later.
+
+python3 dev.py build [OPTION...]   builds the site into site/
+python3 dev.py serve [OPTION...]   serves it with live reload
+python3 dev.py test [ARGUMENT...]  runs the tests
+python3 dev.py lint                runs ruff and mypy
+python3 dev.py benchmark [NAME...] measures speed and memory
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+TASKS = {
+    "build": ("", [["studypress", "build"]]),
+    "serve": ("", [["studypress", "serve"]]),
+    "test": ("[test]", [["pytest", "--numprocesses", "auto", "--maxprocesses", "4"]]),
+    "lint": ("[lint,test]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "benchmark": ("", [["benchmarks"]]),
+}
+
+
+def run(module: str, *arguments: str) -> None:
+    environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
+    if status := subprocess.call([PROGRAMS / "python", "-m", module, *arguments], cwd=ROOT, env=environment):
+        sys.exit(status)
+
+
+def set_up(extras: str) -> None:
+    """Installs again only when the pins, the package's declaration or the checkout's place have changed."""
+    declared = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
+    done = ENVIRONMENT / f"installed-{hashlib.sha256(declared + bytes(ROOT) + extras.encode()).hexdigest()[:16]}"
+    if done.exists():
+        return
+    print("Setting up .venv, which takes a minute the first time.", file=sys.stderr)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    run("pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", f".{extras}")
+    done.touch()
+
+
+def main(task: str = "", *arguments: str) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this is the one file that an older Python may run
+        sys.exit("studypress needs Python 3.11 or later.")
+    if task not in TASKS:
+        print(__doc__, file=sys.stderr)
+        sys.exit(2)
+    extras, commands = TASKS[task]
+    set_up(extras)
+    for command in commands:
+        run(*command, *arguments)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

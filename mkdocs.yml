@@ -1,0 +1,84 @@
+site_name: studypress
+site_description: A static site generator for study reports whose numbers, labels and corrections are computed.
+# Set these three when the project has a public home.
+site_url:
+
+extra:
+  studypress:
+    repository:
+    install:
+
+nav:
+  - Home: index.md
+  - Manual:
+      - first-study.md
+      - Write:
+          - guide/new.md
+          - guide/choose-a-design.md
+          - guide/data-files.md
+          - guide/tables.md
+          - guide/results.md
+          - guide/pages.md
+          - guide/figures.md
+          - guide/gallery.md
+      - Publish:
+          - guide/site.md
+          - guide/publish.md
+          - guide/correct.md
+          - guide/review.md
+          - guide/private-data.md
+          - guide/download-and-verify.md
+      - Corpus tools:
+          - corpus/readers.md
+          - corpus/tokens-and-costs.md
+          - corpus/replay.md
+          - corpus/synth.md
+      - Reference:
+          - reference/study-file.md
+          - reference/commands.md
+          - reference/releases.md
+          - reference/limits.md
+          - reference/performance.md
+      - contributing.md
+  - Studies: studies/index.md
+  - Corrections: studies/corrections/index.md
+
+# The index of studies lists these, so the navigation needs no edit for a new one.
+not_in_nav: |
+  /studies/*/**
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+theme:
+  name: material
+  custom_dir: .studypress/theme  # written by `studypress build`; put your own changes in overrides/
+  font: false
+  icon:
+    logo: material/chart-scatter-plot
+  features: [navigation.tabs, navigation.sections, content.code.copy]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      accent: custom
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      accent: custom
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+markdown_extensions:
+  - admonition
+  - attr_list
+  - def_list
+  - footnotes
+  - md_in_html
+  - pymdownx.blocks.html
+  - pymdownx.details
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: {permalink: true, permalink_title: Link to this section}
