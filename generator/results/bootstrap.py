@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .comparisons import Matched
 from .frame import Floats
@@ -12,6 +14,7 @@ from .inference import ROUNDING, Outcome, Question, suspects
 RESAMPLES = 10_000
 _SEED = 1
 _DRAWS_AT_ONCE = 65_536
+_MOST_UNITS_TO_KEEP = 5_000
 
 
 class Resampled(Matched):
@@ -44,15 +47,28 @@ class Resampled(Matched):
         # Ordering the units by value makes the resamples independent of their names and of the order of the rows.
         order = np.lexsort([np.round(column / self.scale, 12) for column in reversed(columns)])
         # Each draw also serves from the other end, so that swapping the arms mirrors the interval exactly.
-        lookups = [np.stack([column[order], column[order[::-1]]]) for column in columns]
-        means = [[lookup.take(units, axis=1).mean(axis=2).ravel() for lookup in lookups] for units in _draws(self.n)]
-        return [np.concatenate(parts) for parts in zip(*means, strict=True)]
+        ends = np.stack([column[way] for column in columns for way in (order, order[::-1])])
+        batches = _few_draws(self.n) if self.n <= _MOST_UNITS_TO_KEEP else _draws(self.n)
+        sums = np.concatenate([np.einsum("ru,cu->cr", counts.astype(float), ends) for counts in batches], axis=1)
+        return list((sums / self.n).reshape(len(columns), RESAMPLES))
 
 
-def _draws(n: int) -> Iterator[np.typing.NDArray[np.int64]]:
+def _draws(n: int) -> Iterator[NDArray[np.uint8]]:
+    """Batches of resamples, each a row of how often it holds each unit."""
     # NumPy promises that a bit generator's stream never changes, and promises nothing of `Generator.integers`.
     stream = np.random.PCG64(_SEED)
-    batch = max(1, _DRAWS_AT_ONCE // n)
-    for done in range(0, RESAMPLES // 2, batch):
-        raw = stream.random_raw((min(batch, RESAMPLES // 2 - done), n))
-        yield (((raw >> np.uint64(32)) * np.uint64(n)) >> np.uint64(32)).view(np.int64)
+    most = max(1, _DRAWS_AT_ONCE // n)
+    for done in range(0, RESAMPLES // 2, most):
+        batch = min(most, RESAMPLES // 2 - done)
+        units = stream.random_raw((batch, n))
+        units >>= np.uint64(32)
+        units *= np.uint64(n)
+        units >>= np.uint64(32)
+        places = units.view(np.int64) + n * np.arange(batch)[:, None]
+        yield np.bincount(places.ravel(), minlength=batch * n).astype(np.uint8).reshape(batch, n)
+
+
+@lru_cache(maxsize=2)
+def _few_draws(n: int) -> list[NDArray[np.uint8]]:
+    """A result's cells mostly have the same n, and one less when a unit is left out."""
+    return list(_draws(n))

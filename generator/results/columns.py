@@ -12,6 +12,7 @@ from .labels import is_number, is_text
 
 LARGEST = 1e150
 """Past this a square overflows, so such a value is treated as infinite."""
+SPACES = " \t\r\n\u00a0"
 
 
 def find_column(table: Table, name: str) -> pa.ChunkedArray | None:
@@ -34,18 +35,28 @@ def column_type(table: Table, name: str, key: str) -> pa.DataType:
 def not_among(table: Table, cause: str, name: str, known: Iterable[str], fix: str) -> InputError:
     """The nearest name comes from the data, so for a private table it goes where it will be redacted."""
     known = list(known)
-    nearest = suggest(name, known)
+    found, nearest = listed(known, most=30), suggest(name, known)
+    if not nearest.endswith("?"):
+        return InputError(cause, found=found, fix=fix)
     if table.public:
-        return InputError(cause, found=listed(known, most=30), fix=f"{nearest} {fix}")
-    return InputError(cause, found=f"{listed(known, most=30)}. {nearest}", fix=fix)
+        return InputError(cause, found=found, fix=f"{nearest} {fix}")
+    return InputError(cause, found=f"{found}. {nearest}", fix=fix)
 
 
 def label_sql(table: Table, name: str, key: str) -> str:
     """Null where the label is empty. Numbers and dates become text after they are grouped."""
     kind, column = column_type(table, name, key), identifier(name)
     if is_text(kind):
-        return f"nullif(trim({column}), '')"
+        return f"nullif(trim({column}, '{SPACES}'), '')"
     return f"case when isfinite({column}) then {column} end" if pa.types.is_floating(kind) else column
+
+
+def empty_labels(table: Table, name: str, count: int) -> InputError:
+    kind, column = column_type(table, name, "by"), name if name.isidentifier() else identifier(name)
+    filled = f"trim({column}) <> ''" if is_text(kind) else f"isfinite({column})"
+    filled = filled if is_text(kind) or pa.types.is_floating(kind) else f"({column} is not null)"
+    fix = f"Fill in those labels, or leave the rows out with `where: {filled}`."
+    return InputError(f"{name!r} is empty in {count:,} of the rows of table {table.name!r}", fix=fix)
 
 
 def number_sql(table: Table, name: str, key: str) -> str:

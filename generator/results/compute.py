@@ -60,13 +60,7 @@ def compute_result(
         "cells": [_plain(cell) for cell, _ in cells],
     }
     result = cast(Result, {**result, **computed.extras})
-    if not table.public:
-        return result, None
-    return result, [_plain(points) if cell["estimate"] is not None or _finite(points) else [] for cell, points in cells]
-
-
-def _finite(points: Any) -> bool:
-    return all(math.isfinite(point["value"]) and math.isfinite(point.get("x", 0)) for point in points)
+    return result, [_plain(points) for _, points in cells] if table.public else None
 
 
 def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, str]]]:

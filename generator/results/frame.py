@@ -27,18 +27,18 @@ class Frame:
     numbers: dict[str, Floats]
 
     @classmethod
-    def of(cls, answer: pa.Table, aliases: Mapping[str, str]) -> "Frame":
-        """`aliases` gives each label column's name in the query. The answer's other columns are numbers."""
-        encoded = {
-            column: answer[alias].combine_chunks().dictionary_encode(null_encoding="encode")
-            for column, alias in aliases.items()
-        }
+    def of(cls, answer: pa.Table, aliases: Mapping[str, str], coded: Mapping[str, pa.Array]) -> "Frame":
+        """`aliases` gives each label column's name in the query, and `coded` the labels of those that are codes."""
+        codes, labels = {}, {}
+        for column, alias in aliases.items():
+            if column in coded:
+                labels[column] = pa.concat_arrays([coded[column], pa.nulls(1, pa.string())])
+                codes[column] = answer[alias].fill_null(len(coded[column])).to_numpy()
+            else:
+                encoded = answer[alias].combine_chunks().dictionary_encode(null_encoding="encode")
+                codes[column], labels[column] = encoded.indices.to_numpy(), encoded.dictionary
         others = (name for name in answer.column_names if name not in aliases.values())
-        return cls(
-            {column: array.indices.to_numpy() for column, array in encoded.items()},
-            {column: array.dictionary for column, array in encoded.items()},
-            {name: np.asarray(answer[name].to_numpy(), dtype=float) for name in others},
-        )
+        return cls(codes, labels, {name: np.asarray(answer[name].to_numpy(), dtype=float) for name in others})
 
     def __len__(self) -> int:
         return len(next(iter(self.numbers.values())))
@@ -51,7 +51,8 @@ class Frame:
         return Frame(codes, self.labels, {name: array[rows] for name, array in self.numbers.items()})
 
     def has(self, column: str, label: str) -> NDArray[np.bool_]:
-        return np.array([label_text(value) == label for value in self.labels[column].to_pylist()])[self.codes[column]]
+        matches = [value is not None and label_text(value) == label for value in self.labels[column].to_pylist()]
+        return np.array(matches)[self.codes[column]]
 
     def groups(self, columns: Sequence[str]) -> tuple[Indices, int]:
         """Each row's group, numbered from zero with no gaps, and how many groups there are."""

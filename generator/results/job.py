@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from corpus_tools.errors import InputError, suggest
 
 from ..study.metrics import Metric
@@ -74,7 +76,7 @@ class Job:
         return self.table.public and count <= min(MOST_POINTS, self.points_left)
 
     def points(self, rows: Selection, units: Frame, values: Floats, x: Floats | None = None) -> list[Point]:
-        if not self.wants_points(len(units)):
+        if not self.wants_points(len(units)) or (x is not None and not np.isfinite(x).all()):
             return []
         self.points_left -= len(units)
         named = zip(unit_names(rows, units), values.tolist(), strict=True)

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from corpus_tools.errors import InputError
 
 from ..tables.engine import identifier
 from ..tables.table import Table
-from .columns import column_type, find_column, label_sql, not_among
+from .coding import Coding
+from .columns import column_type, empty_labels, find_column, label_sql, not_among
 from .frame import Frame, subsets
 from .labels import as_in_column, label_text, natural_key
 from .spec import ResultSpec
@@ -47,6 +50,8 @@ class Selection:
 
         roles = {"by": self.by, "arm": self.arms, "unit": self.unit, "pair": self.pair, **(labels or {})}
         sql = {column: label_sql(table, column, key) for key, columns in roles.items() for column in columns}
+        self.coding = Coding(table, sql)
+        sql |= self.coding.sql
         self.aliases = {column: f"label{index}" for index, column in enumerate(sql)} | {ROW: "row_label"}
         self._fields = [f"{label} as {self.aliases[column]}" for column, label in sql.items()]
         self._fields += [f"{value} as {name}" for name, value in values.items()]
@@ -71,9 +76,11 @@ class Selection:
     def keys(self, columns: Iterable[str]) -> list[str]:
         return [self.aliases[column] for column in dict.fromkeys(columns)]
 
-    def frame(self, columns: Sequence[str], numbers: Sequence[str], rest: str) -> Frame:
-        answer = self.table.engine.query(f"select {', '.join([*self.keys(columns), *numbers])} {rest}")
-        return Frame.of(answer, {column: self.aliases[column] for column in columns})
+    def frame(self, columns: Sequence[str], numbers: Sequence[str], *parts: str) -> Frame:
+        """Selects those labels and numbers from each part: the rest of a query, from its `from` on."""
+        fields = ", ".join([*self.keys(columns), *numbers])
+        answer = pa.concat_tables(self.coding.engine.query(f"select {fields} {part}") for part in parts)
+        return Frame.of(answer, {column: self.aliases[column] for column in columns}, self.coding.labels)
 
     def each_row(self, values: Sequence[str], columns: Sequence[str] = (), *, complete: bool = True) -> Frame:
         rest = f"from {self.source(numbered=True, complete=complete)}"
@@ -88,11 +95,15 @@ class Selection:
         sets = ", ".join(f"({', '.join(self.keys(columns))})" for columns in self.cell_columns())
         fields = [*self.keys(self.coordinates), *(f'{sql} as "{name}"' for name, sql in aggregates.items())]
         sql = f"select {', '.join(fields)} from {self.source()} group by grouping sets ({sets})"
-        return [(self.at(row), row) for row in self.table.engine.query(sql).to_pylist()]
+        return self._located(sql)
 
-    def at(self, row: Mapping[str, Any]) -> dict[str, str]:
-        labels = ((column, row[self.aliases[column]]) for column in self.coordinates)
-        return {column: label_text(label) for column, label in labels if label is not None}
+    def _located(self, sql: str) -> list[tuple[dict[str, str], dict[str, Any]]]:
+        answer = self.coding.engine.query(sql)
+        levels = {c: self.coding.decoded(c, answer[self.aliases[c]]).to_pylist() for c in self.coordinates}
+        return [
+            ({column: label_text(labels[n]) for column, labels in levels.items() if labels[n] is not None}, row)
+            for n, row in enumerate(answer.to_pylist())
+        ]
 
     @property
     def baseline(self) -> str | None:
@@ -122,21 +133,20 @@ class Selection:
             raise InputError(cause, fix=fix)
 
     def _survey(self, labels: Sequence[str]) -> tuple[int, int, dict[tuple[str, ...], int]]:
-        counts = ["count(*) as seen", f"count(*) filter ({self.complete}) as kept"]
-        counts += [f"count(*) filter ({self.complete} and {key} is null) as no_{key}" for key in self.keys(labels)]
+        counts = ["count(*) as seen", f"count(case when {self.complete} then 1 end) as kept"]
+        labels = [column for column in labels if column not in self.coding.full]
+        counts += [f"count(case when {self.complete} and {k} is null then 1 end) as no_{k}" for k in self.keys(labels)]
         fields = ", ".join([*self.keys(self.coordinates), *counts])
         sql = f"select {fields} from {self.source(complete=False)} group by all limit {MOST_CELLS + 1}"
-        groups = self.table.engine.query(sql).to_pylist()
+        groups = self._located(sql)
         self._check_size(len(groups))
         for column in labels:
-            if empty := sum(group[f"no_{self.aliases[column]}"] for group in groups):
-                cause = f"{column!r} is empty in {empty:,} of the rows of table {self.table.name!r}"
-                fix = f"Fill in those labels, or leave the rows out with `where: {identifier(column)} is not null`."
-                raise InputError(cause, fix=fix.replace('"', "") if column.isidentifier() else fix)
-        seen, kept = (sum(group[count] for group in groups) for count in ("seen", "kept"))
+            if empty := sum(group[f"no_{self.aliases[column]}"] for _, group in groups):
+                raise empty_labels(self.table, column, empty)
+        seen, kept = (sum(group[count] for _, group in groups) for count in ("seen", "kept"))
         if not kept:
             raise self._nothing_left(seen)
-        cells = [(self.at(group), group["kept"]) for group in groups if group["kept"]]
+        cells = [(at, group["kept"]) for at, group in groups if group["kept"]]
         self._check_size(sum(len({tuple(at[c] for c in cs) for at, _ in cells}) for cs in self.cell_columns()))
         return seen, seen - kept, {tuple(at.values()): size for at, size in cells}
 
