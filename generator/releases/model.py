@@ -1,7 +1,7 @@
 """What the pages and the downloads know of a release."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -19,13 +19,19 @@ class Withdrawal:
     reason: str
     versions: list[str]
     paths: list[str]
+    sha256: list[str] = field(default_factory=list)
+    """The fingerprints of the files that were taken down. Other contents under the same paths stay."""
+    tables: list[str] = field(default_factory=list)
+    """Tables that were withdrawn by name."""
+    time: str = ""
+    """ISO, to the second, in UTC."""
 
 
 @dataclass(frozen=True)
 class Release:
     version: str
     date: str
-    """ISO, in UTC."""
+    """The day, as 2026-06-19, in UTC."""
     kind: Kind
     reason: str | None
     digest: str
@@ -40,6 +46,8 @@ class Release:
     """A Parquet file for each table that is `released_from_private`, unless it was withdrawn."""
     withdrawals: list[Withdrawal]
     """Those that touch this version."""
+    time: str = ""
+    """ISO, to the second, in UTC."""
 
     def attestation(self, *, remote_may_be_absent: bool = False) -> Attestation:
         return Attestation(self.snapshot, self.stored_tables, remote_may_be_absent)

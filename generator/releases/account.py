@@ -1,0 +1,207 @@
+"""Changes in words, worst first. The terminal, the review and the correction log all tell this one account."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from ..pages import formats
+from ..results.model import Cell, Result
+from ..snapshot import Finding, Snapshot, Source
+from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange
+
+_T = TypeVar("_T")
+_NONE = "none"
+_MOST_CHARACTERS = 300
+_COUNT_NAMES = {"rows": "rows used", "dropped": "rows with no value", "unmatched": "rows left unmatched"}
+
+
+class Row(NamedTuple):
+    """All plain text."""
+
+    subject: str
+    before: str
+    after: str
+
+
+class Topic(NamedTuple):
+    title: str
+    rows: list[Row]
+    total: int
+
+    @property
+    def left_out(self) -> int:
+        return self.total - len(self.rows)
+
+
+def topics(changes: Changes, most: int | None = None) -> list[Topic]:
+    """Everything but the lines of the prose, with at most `most` rows in each topic."""
+    others = [
+        _topic("Sources", changes.sources, _source_row, most),
+        _topic("Titles of findings", [c for c in changes.findings if c.retitled], _title_row, most),
+        _topic("Descriptions", changes.details, _setting_row, most),
+    ]
+    return [*_result_topics(changes, most), *(topic for topic in others if topic.total)]
+
+
+def result_topics(changes: Changes, most: int | None = None) -> list[Topic]:
+    titles = _topic("Titles of findings", [c for c in changes.findings if c.retitled], _title_row, most)
+    return _result_topics(changes, most) + ([titles] if titles.total else [])
+
+
+def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
+    def cell_row(change: CellChange) -> Row:
+        return _cell_row(change, changes.before, changes.after)
+
+    findings = [c for c in changes.findings if not (c.before and c.after) or c.relabelled or c.reclaimed]
+    moved = sorted((change for change in changes.cells if not change.flipped), key=_prominence)
+    found = [
+        _topic("Findings", sorted(findings, key=lambda change: change.before is None), _finding_row, most),
+        _topic("Flipped verdicts", sorted((c for c in changes.cells if c.flipped), key=_prominence), cell_row, most),
+        _topic("Changes of method", changes.methods, _setting_row, most),
+        _topic("Moved numbers", moved, cell_row, most),
+        _topic("Rows behind the results", changes.counts, _setting_row, most),
+    ]
+    return [topic for topic in found if topic.total]
+
+
+def _topic(title: str, changes: Sequence[_T], row: Callable[[_T], Row], most: int | None) -> Topic:
+    return Topic(title, [row(change) for change in changes[:most]], len(changes))
+
+
+def _prominence(change: CellChange) -> tuple[bool, bool, int]:
+    """Published numbers before new ones, estimates before their details, and pooled cells before their parts."""
+    return change.before is None, bool(change.fields) and "estimate" not in change.fields, len(change.at)
+
+
+def summary(changes: Changes) -> str:
+    """One line: "1 finding relabelled, 3 verdicts flipped, 12 numbers moved, 1 source changed"."""
+
+    def tallies(
+        noun: str, items: Sequence[CellChange | FindingChange | SourceChange], gone: str
+    ) -> Iterator[tuple[int, str, str]]:
+        yield sum(item.after is None for item in items), noun, gone
+        yield sum(item.before is None for item in items), noun, "added"
+
+    findings, cells, sources = changes.findings, changes.cells, changes.sources
+    counts = [
+        (sum(change.relabelled for change in findings), "finding", "relabelled"),
+        (sum(change.reclaimed for change in findings), "finding", "with other claims"),
+        *tallies("finding", findings, "withdrawn"),
+        (sum(change.flipped for change in cells), "verdict", "flipped"),
+        (len(changes.methods), "change", "of method"),
+        (sum(bool(change.fields) for change in cells), "number", "moved"),
+        *tallies("number", cells, "removed"),
+        (0 if cells else len(changes.counts), "row count", "changed"),
+        (sum(bool(change.before and change.after) for change in sources), "source", "changed"),
+        *tallies("source", sources, "removed"),
+        (sum(change.retitled for change in findings), "finding", "retitled"),
+    ]
+    phrases = [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
+    phrases += ["study.yml edited"] if changes.study_file and not changes.methods else []
+    phrases += ["prose edited"] if changes.prose else []
+    return ", ".join(phrases) or "no number, finding, source or prose changed"
+
+
+def plain_lines(found: Sequence[Topic]) -> list[str]:
+    lines = []
+    for topic in found:
+        lines.append(f"{topic.title}:")
+        lines += [printable(f"  {row.subject}: {row.before} -> {row.after}") for row in topic.rows]
+        lines += [f"  and {topic.left_out:,} more"] if topic.left_out else []
+    return lines
+
+
+def printable(text: str) -> str:
+    """Nothing from the data can start a line of a log, or steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def _finding_row(change: FindingChange) -> Row:
+    def state(finding: Finding | None, otherwise: str) -> str:
+        if finding is None:
+            return otherwise
+        claims = "; ".join(claim["text"] for claim in finding["claims"])
+        return f"{finding['label']}, claiming {claims}" if change.reclaimed else finding["label"]
+
+    finding = change.after or change.before
+    assert finding
+    return Row(f"{finding['title']} ({change.id})", state(change.before, _NONE), state(change.after, "withdrawn"))
+
+
+def _title_row(change: FindingChange) -> Row:
+    assert change.before and change.after
+    return Row(change.id, change.before["title"], change.after["title"])
+
+
+def _source_row(change: SourceChange) -> Row:
+    def state(source: Source | None, otherwise: str) -> str:
+        if source is None:
+            return otherwise
+        return f"{source['sha256'][:12]}, {formats.size_text(source['bytes'])}{'' if source['public'] else ', private'}"
+
+    return Row(change.path, state(change.before, _NONE), state(change.after, "removed"))
+
+
+def _setting_row(change: SettingChange) -> Row:
+    owner = f"{change.part} {change.name}".strip()
+    if change.key is None:
+        return Row(owner, *((_NONE, "added") if change.after else ("present", "removed")))
+    before, after = _setting_text(change.before), _setting_text(change.after)
+    # A long query is shown from just before the place where it differs.
+    same = next(
+        (i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), min(len(before), len(after))
+    )
+    start = max(0, same - 60) if max(len(before), len(after)) > _MOST_CHARACTERS else 0
+    name = _COUNT_NAMES.get(change.key, change.key) if change.part == "result" else change.key
+    return Row(f"{owner}, {name}", _clipped(before, start), _clipped(after, start))
+
+
+def _clipped(text: str, start: int) -> str:
+    end = start + _MOST_CHARACTERS
+    return ("…" if start else "") + text[start:end] + ("…" if len(text) > end else "")
+
+
+def _setting_text(value: Any) -> str:
+    if value is None or value == [] or value == {}:
+        return "not set"
+    if isinstance(value, list):
+        return ", ".join(map(_setting_text, value))
+    if isinstance(value, dict):
+        return "(" + ", ".join(f"{key}: {_setting_text(part)}" for key, part in value.items() if part) + ")"
+    return " ".join(value.split()) if isinstance(value, str) else json.dumps(value)
+
+
+def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:
+    result = (after if change.after else before).results[change.result]
+    subject = f"{change.result} ({formats.at_text(result, change.at)})"
+    if not change.before or not change.after:
+        shown = _cell_text(result, cell, verdict=True) if (cell := change.before or change.after) else ""
+        return Row(subject, shown if change.before else _NONE, shown if change.after else "removed")
+    sides = ((before.results[change.result], change.before), (result, change.after))
+    texts = [_cell_text(of, cell, verdict=change.flipped) for of, cell in sides]
+    if "n" in change.fields:
+        texts = [f"{text}, n = {cell['n']}" for text, (_, cell) in zip(texts, sides, strict=True)]
+    if texts[0] == texts[1]:
+        key = change.fields[0]
+        exact = _told_apart(*(_field(cell, key) for _, cell in sides))
+        texts = [f"{text}; {key.replace('_', ' ')} {value}" for text, value in zip(texts, exact, strict=True)]
+    return Row(subject, *texts)
+
+
+def _field(cell: Mapping[str, Any], key: str) -> Any:
+    return [f"{c['text']}: {'met' if c['met'] else 'unmet'}" for c in cell[key]] if key == "conditions" else cell[key]
+
+
+def _cell_text(result: Result, cell: Cell, *, verdict: bool) -> str:
+    text = formats.estimate_text(result, cell)
+    if span := formats.range_text(result, cell, unit=False):
+        text += f" ({span})"
+    return f"{cell['verdict']}, {cell['label']}: {text}" if verdict and cell["verdict"] else text
+
+
+def _told_apart(before: Any, after: Any) -> tuple[str, str]:
+    """A change too small for the page's digits gets as many as it takes."""
+    if isinstance(before, float) and isinstance(after, float):
+        digits = next((digits for digits in range(3, 17) if f"{before:.{digits}g}" != f"{after:.{digits}g}"), 17)
+        return f"{before:.{digits}g}", f"{after:.{digits}g}"
+    return _setting_text(before), _setting_text(after)

@@ -1,0 +1,241 @@
+"""What differs between two states of a study. Version numbers, checks, reviews and the log all rest on this."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from ..results.model import Cell, Result
+from ..snapshot import Finding, Snapshot, Source
+
+RELATIVE_TOLERANCE = 1e-9
+ABSOLUTE_TOLERANCE = 1e-12
+
+Step = Literal["patch", "minor", "major"]
+
+_WORDING = frozenset(("at", "reason", "text", "detail"))
+_COUNTS = ("rows", "dropped", "unmatched")
+_METHOD = ("kind", "table", "evidence", "by", "arm", "baseline", "unit", "alpha", "margin", "where")
+_ON_THE_METRICS_SCALE = ("estimate", "low", "high")
+
+
+@dataclass(frozen=True)
+class CellChange:
+    result: str
+    at: dict[str, str]
+    before: Cell | None
+    after: Cell | None
+    fields: tuple[str, ...] = ()
+    """The keys that differ, where both sides have the cell."""
+
+    @property
+    def flipped(self) -> bool:
+        return "verdict" in self.fields or "label" in self.fields
+
+
+@dataclass(frozen=True)
+class FindingChange:
+    id: str
+    before: Finding | None
+    after: Finding | None
+
+    @property
+    def relabelled(self) -> bool:
+        return self.before is not None and self.after is not None and self.before["label"] != self.after["label"]
+
+    @property
+    def reclaimed(self) -> bool:
+        """It claims something else now."""
+        return self.before is not None and self.after is not None and _claims(self.before) != _claims(self.after)
+
+    @property
+    def retitled(self) -> bool:
+        return self.before is not None and self.after is not None and self.before["title"] != self.after["title"]
+
+
+@dataclass(frozen=True)
+class SourceChange:
+    path: str
+    before: Source | None
+    after: Source | None
+
+
+@dataclass(frozen=True)
+class SettingChange:
+    part: Literal["study", "table", "result"]
+    name: str
+    key: str | None
+    """None where a whole table or result was added or removed; the side that has it is then True."""
+    before: Any
+    after: Any
+
+
+@dataclass(frozen=True)
+class Changes:
+    before: Snapshot = field(repr=False)
+    after: Snapshot = field(repr=False)
+    cells: list[CellChange]
+    findings: list[FindingChange]
+    counts: list[SettingChange]
+    """Of the rows that a result kept, dropped or left unmatched."""
+    methods: list[SettingChange]
+    details: list[SettingChange]
+    """What study.yml says that changes no number: the title, a note, a metric's name."""
+    sources: list[SourceChange]
+    prose: bool
+    study_file: bool
+
+    def __bool__(self) -> bool:
+        return self.results_differ or self.inputs_differ or bool(self.methods)
+
+    @property
+    def inputs_differ(self) -> bool:
+        return bool(self.sources) or self.prose or self.study_file
+
+    @property
+    def results_differ(self) -> bool:
+        return bool(self.cells or self.findings or self.counts or any(m.part == "result" for m in self.methods))
+
+    @property
+    def step(self) -> Step:
+        if any(change.after is None or change.relabelled or change.reclaimed for change in self.findings):
+            return "major"
+        added = any(change.before is None for change in self.findings)
+        return (
+            "minor" if added or self.cells or self.counts or any(m.part == "result" for m in self.methods) else "patch"
+        )
+
+    @property
+    def only_wording(self) -> bool:
+        return self.step == "patch" and not self.sources and not self.methods
+
+    def result_lines(self, most: int = 20) -> list[str]:
+        """The findings and results that differ, as plain text, worst first and at most `most` of each sort."""
+        from .account import plain_lines, result_topics
+
+        return plain_lines(result_topics(self, most))
+
+
+def compare(before: Snapshot, after: Snapshot) -> Changes:
+    edited = before.study_file != after.study_file
+    cells: list[CellChange] = []
+    counts: list[SettingChange] = []
+    methods: list[SettingChange] = []
+    details = list(_settings("study", "", before.about, after.about, one_sided=False)) if edited else []
+
+    for name, old_table, new_table in _paired(before.tables, after.tables):
+        if old_table is None or new_table is None:
+            methods.append(SettingChange("table", name, None, old_table is not None, new_table is not None))
+        else:
+            methods += _settings("table", name, old_table["settings"], new_table["settings"], one_sided=edited)
+
+    for name, old, new in _paired(before.results, after.results):
+        if old is new:
+            continue
+        cells += _cells(name, old, new)
+        if old is None or new is None:
+            methods.append(SettingChange("result", name, None, old is not None, new is not None))
+            continue
+        counts += _settings("result", name, _picked(old, _COUNTS), _picked(new, _COUNTS), one_sided=False)
+        # Defaults are left out of `settings`, so a key on one side is a change, unless nobody touched study.yml.
+        methods += _settings("result", name, _method(old), _method(new), one_sided=edited)
+        if edited:
+            details += _settings("result", name, _presentation(old), _presentation(new), one_sided=False)
+
+    by_id = ({finding["id"]: finding for finding in side.findings} for side in (before, after))
+    findings = [FindingChange(*paired) for paired in _paired(*by_id)]
+    return Changes(
+        before,
+        after,
+        cells=cells,
+        findings=[f for f in findings if not (f.before and f.after) or f.relabelled or f.reclaimed or f.retitled],
+        counts=counts,
+        methods=methods,
+        details=[change for change in details if change.key != "selector"],
+        sources=_sources(before.sources, after.sources),
+        prose=before.prose != after.prose,
+        study_file=edited,
+    )
+
+
+def _paired(before: Mapping[Any, Any], after: Mapping[Any, Any]) -> Iterator[tuple[Any, Any, Any]]:
+    return ((key, before.get(key), after.get(key)) for key in {**after, **before})
+
+
+def _picked(result: Mapping[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    return {key: result[key] for key in keys if key in result}
+
+
+def _method(result: Result) -> dict[str, Any]:
+    return result["settings"] | _picked(result, _METHOD)
+
+
+def _presentation(result: Result) -> dict[str, Any]:
+    return _picked(result, ("notes",)) | {
+        f"metric's {key}": part for key, part in result["metric"].items() if key != "column"
+    }
+
+
+def _claims(finding: Finding) -> set[str]:
+    return {claim["text"] for claim in finding["claims"]}
+
+
+def _settings(
+    part: Literal["study", "table", "result"],
+    name: str,
+    before: Mapping[str, Any],
+    after: Mapping[str, Any],
+    *,
+    one_sided: bool,
+) -> Iterator[SettingChange]:
+    for key, old, new in _paired(before, after):
+        if old != new and (one_sided or (key in before and key in after)):
+            yield SettingChange(part, name, key, old, new)
+
+
+def _sources(before: list[Source], after: list[Source]) -> list[SourceChange]:
+    if before is after:
+        return []
+    return [
+        SourceChange(path, old, new)
+        for path, old, new in _paired({s["path"]: s for s in before}, {s["path"]: s for s in after})
+        if old is None or new is None or (old["sha256"], old["public"]) != (new["sha256"], new["public"])
+    ]
+
+
+def _cells(name: str, before: Result | None, after: Result | None) -> Iterator[CellChange]:
+    def by_place(result: Result | None) -> dict[frozenset[tuple[str, str]], Cell]:
+        return {frozenset(cell["at"].items()): cell for cell in result["cells"]} if result else {}
+
+    if before and after and before["cells"] == after["cells"]:
+        return
+    for _, old, new in _paired(by_place(before), by_place(after)):
+        if old is None or new is None:
+            yield CellChange(name, (old or new)["at"], old, new)
+        elif old != new and (fields := _differing(old, new)):
+            yield CellChange(name, new["at"], old, new, fields)
+
+
+def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> tuple[str, ...]:
+    # A difference of two large means carries their rounding error, however small it is itself.
+    size = max(1.0, *(abs(old.get(key) or 0) for key in ("arm_level", "baseline_level")))
+    return tuple(
+        key
+        for key in old
+        if key in new
+        and key not in _WORDING
+        and not is_same(old[key], new[key], size if key in _ON_THE_METRICS_SCALE else 1.0)
+    )
+
+
+def is_same(old: Any, new: Any, size: float = 1.0) -> bool:
+    """Equal, but for float noise. Whole numbers are counts, which have none."""
+    if old == new:
+        return True
+    if type(old) in (int, float) and type(new) in (int, float):
+        largest = max(abs(old), abs(new))
+        if old == int(old) and new == int(new) and largest < 2**53:
+            return False
+        return bool(abs(old - new) <= max(RELATIVE_TOLERANCE * largest, ABSOLUTE_TOLERANCE * size))
+    if isinstance(old, list) and isinstance(new, list):
+        return len(old) == len(new) and all(map(is_same, old, new))
+    return isinstance(old, dict) and isinstance(new, dict) and not _differing(old, new)

@@ -1,0 +1,225 @@
+"""A snapshot as the files of a release, and back. Whatever is read here may be a stranger's."""
+
+import datetime
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypedDict, get_args
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_bytes
+
+from ..results.model import Points, Result
+from ..snapshot import About, Claim, Snapshot, Source, TableInfo, Value
+from ..study.folder import PAGE_FILE, STUDY_FILE
+from . import layout
+from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
+from .model import Kind
+from .stored_json import RESTORE, dump, parse
+
+ESSENTIAL_PARTS = (STUDY_FILE, PAGE_FILE, layout.RESULTS, layout.DESCRIPTION, layout.SOURCES)
+
+_TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z")
+_ESCAPING_PATH = re.compile(r"(?:\A|[/\\])(?:\.\.?)?(?:[/\\]|\Z)|\A[A-Za-z]:|\x00")
+_NAME = re.compile(r"\w[\w-]*")
+
+
+class Part(NamedTuple):
+    sha256: str
+    version: str
+    """The version whose folder holds it: this one, or an earlier one since which it has not changed."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    version: str
+    time: str
+    """ISO, to the second, in UTC."""
+    kind: Kind
+    reason: str | None
+    previous: str | None
+    """The digest of the release before this one."""
+    libraries: dict[str, str]
+    parts: dict[str, Part]
+
+    @property
+    def date(self) -> str:
+        return self.time[:10]
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        """Each part's SHA-256, by its name."""
+        return {name: part.sha256 for name, part in self.parts.items()}
+
+    def to_bytes(self) -> bytes:
+        parts = [{"name": name, "sha256": part.sha256, "in": part.version} for name, part in self.parts.items()]
+        return dump({"format": layout.FORMAT, **vars(self), "parts": parts})
+
+
+_StoredPart = TypedDict("_StoredPart", {"name": str, "sha256": str, "in": str})
+
+
+class _Numbered(TypedDict):
+    format: int
+
+
+class _StoredManifest(TypedDict):
+    version: str
+    time: str
+    kind: Kind
+    reason: str | None
+    previous: str | None
+    libraries: dict[str, str]
+    parts: list[_StoredPart]
+
+
+class _StoredFinding(TypedDict):
+    id: str
+    title: str
+    label: str
+    claims: list[Claim]
+
+
+class _Results(TypedDict):
+    results: dict[str, Result]
+    findings: list[_StoredFinding]
+
+
+class _Description(TypedDict):
+    about: About
+    tables: dict[str, TableInfo]
+    lines: dict[str, int]
+    """Where page.md has each finding. Apart from results.json, which a new paragraph then leaves as it was."""
+
+
+def is_time(text: str) -> bool:
+    try:
+        return bool(_TIME.fullmatch(text) and datetime.datetime.fromisoformat(text))
+    except ValueError:
+        return False
+
+
+def read_manifest(data: bytes) -> Manifest:
+    """The release's digest is the SHA-256 of `data`."""
+    if (number := parse(data, layout.MANIFEST, _Numbered)["format"]) != layout.FORMAT:
+        cause = f"this release has format {number}, and this studypress reads format {layout.FORMAT}"
+        raise InputError(cause, file=layout.MANIFEST, fix="Upgrade studypress.")
+    stored = parse(data, layout.MANIFEST, _StoredManifest)
+    parts = {part["name"]: Part(part["sha256"], part["in"]) for part in stored["parts"]}
+    manifest = Manifest(**{key: stored[key] for key in _StoredManifest.__required_keys__} | {"parts": parts})
+    sound = {
+        "version": layout.VERSION.fullmatch(manifest.version),
+        "time": is_time(manifest.time),
+        "kind": manifest.kind in get_args(Kind),
+        "parts": len(parts) == len(stored["parts"])
+        and parts.keys() >= set(ESSENTIAL_PARTS)
+        and layout.MANIFEST not in parts
+        and all(
+            layout.PART.fullmatch(name) and layout.SHA256.fullmatch(sha256) and layout.VERSION.fullmatch(version)
+            for name, (sha256, version) in parts.items()
+        ),
+    }
+    for key, is_sound in sound.items():
+        if not is_sound:
+            raise InputError(f"`{key}` is not what a release writes", file=layout.MANIFEST, fix=RESTORE)
+    return manifest
+
+
+def freeze(snapshot: Snapshot) -> dict[str, bytes]:
+    """Every part but the stored tables, which a snapshot does not hold."""
+    lines = {finding["id"]: finding["line"] for finding in snapshot.findings}
+    public_rows = {name: rows for name, rows in snapshot.rows.items() if snapshot.tables[name]["public"]}
+    public_points = {name: points for name, points in snapshot.points.items() if snapshot.results[name]["public"]}
+    return {
+        STUDY_FILE: snapshot.study_file.encode(),
+        PAGE_FILE: snapshot.prose.encode(),
+        layout.RESULTS: dump(snapshot.results_document()),
+        layout.DESCRIPTION: dump(_Description(about=snapshot.about, tables=snapshot.tables, lines=lines)),
+        layout.SOURCES: dump(snapshot.sources),
+        **{layout.rows_part(name): dump(rows) for name, rows in public_rows.items()},
+        **{layout.points_part(name): dump(points) for name, points in public_points.items()},
+    }
+
+
+def require_fingerprint(data: bytes, sha256: str, name: str) -> None:
+    if sha256_bytes(data) == sha256:
+        return
+    if is_other_line_endings_of(data, sha256):
+        raise InputError("differs from what was released only in line endings", file=name, fix=ONLY_LINE_ENDINGS)
+    raise InputError("is not what was released: its SHA-256 has changed", file=name, fix=RESTORE)
+
+
+def snapshot_from_frozen(slug: str, frozen: Mapping[str, bytes]) -> Snapshot:
+    """Checks each part against the manifest. Only parts that hold rows may be missing, as after a withdrawal."""
+    if layout.MANIFEST not in frozen:
+        raise InputError("is missing", file=layout.MANIFEST, fix=RESTORE)
+    manifest = read_manifest(frozen[layout.MANIFEST])
+    for name, part in manifest.parts.items():
+        if name in frozen:
+            require_fingerprint(frozen[name], part.sha256, name)
+        elif not layout.holds_rows(name):
+            raise InputError("is missing", file=name, fix=RESTORE)
+    return Thaw(slug).snapshot(manifest, frozen)
+
+
+class Thaw:
+    """Reads parts whose fingerprints have been checked, each once however many versions share it."""
+
+    def __init__(self, slug: str, *, check_numbers: bool = True) -> None:
+        """Checking the type of every number is most of the cost, so a build leaves that to `check`."""
+        self._slug, self._check_numbers = slug, check_numbers
+        self._parsed: dict[tuple[str, str], Any] = {}
+
+    def snapshot(self, manifest: Manifest, frozen: Mapping[str, bytes]) -> Snapshot:
+        def read(name: str, shape: Any) -> Any:
+            key = (name, manifest.parts[name].sha256)
+            if key not in self._parsed:
+                self._parsed[key] = parse(frozen[name], name, shape)
+                if name == layout.SOURCES:
+                    _refuse_unsafe_sources(self._parsed[key])
+            return self._parsed[key]
+
+        def each(parts: dict[str, str], shape: Any) -> dict[str, Any]:
+            present = {name: part for name, part in parts.items() if part in frozen and part in manifest.parts}
+            return {name: read(part, shape if self._check_numbers else list[Any]) for name, part in present.items()}
+
+        description = read(layout.DESCRIPTION, _Description)
+        document = read(layout.RESULTS, _Results if self._check_numbers else _Outline)
+        tables, results = description["tables"], document["results"]
+        if not all(_NAME.fullmatch(name) for name in (*tables, *results)):
+            raise InputError("has a name that no table or result can have", file=layout.DESCRIPTION, fix=RESTORE)
+        return Snapshot(
+            slug=self._slug,
+            study_file=_text(frozen, STUDY_FILE),
+            prose=_text(frozen, PAGE_FILE),
+            about=description["about"],
+            sources=read(layout.SOURCES, list[Source]),
+            tables=tables,
+            results=results,
+            findings=[each | {"line": description["lines"].get(each["id"], 1)} for each in document["findings"]],
+            libraries=manifest.libraries,
+            points=each({name: layout.points_part(name) for name in results}, Points),
+            rows=each({name: layout.rows_part(name) for name in tables}, list[list[Value]]),
+        )
+
+
+class _Outline(TypedDict):
+    results: dict[str, dict[str, Any]]
+    findings: list[_StoredFinding]
+
+
+def _text(frozen: Mapping[str, bytes], name: str) -> str:
+    try:
+        return frozen[name].decode()
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text", file=name, fix=RESTORE) from None
+
+
+def _refuse_unsafe_sources(sources: list[Source]) -> None:
+    """A public source's path becomes a path in an archive and in a site. A private one's is only a pattern."""
+    for source in sources:
+        if not layout.SHA256.fullmatch(source["sha256"]) or (
+            source["public"] and _ESCAPING_PATH.search(source["path"])
+        ):
+            cause = "a source's path leaves the study's folder, or its fingerprint is no SHA-256"
+            raise InputError(cause, file=layout.SOURCES, found=repr(source["path"][:200]), fix=RESTORE)

@@ -1,0 +1,56 @@
+"""The names of everything in a study's versions/ folder. They are promised for good: see docs/reference/releases.md."""
+
+import re
+
+FORMAT = 1
+
+LATEST = "LATEST"
+WITHDRAWALS = "withdrawals.json"
+MANIFEST = "manifest.json"
+RESULTS = "results.json"
+DESCRIPTION = "description.json"
+SOURCES = "sources.json"
+
+VERSION = re.compile(r"(?:0|[1-9][0-9]{0,8})(?:\.(?:0|[1-9][0-9]{0,8})){2}")
+SHA256 = re.compile(r"[0-9a-f]{64}")
+PART = re.compile(r"(?:[a-z]+/)?\w[\w-]*\.[a-z]+")
+
+GIT_FILES = {
+    ".gitattributes": b"# Fingerprints are of raw bytes.\n* -text\n"
+    b"# Copies of what a pull request shows elsewhere.\nfiles/** -diff linguist-generated\n"
+    b"*/rows/* linguist-generated\n*/points/* linguist-generated\n",
+    ".gitignore": b"# A release is committed whole, whatever the rest of the repository ignores.\n!*\n"
+    b".DS_Store\nThumbs.db\ndesktop.ini\n",
+}
+
+
+def rows_part(table: str) -> str:
+    return f"rows/{table}.json"
+
+
+def points_part(result: str) -> str:
+    return f"points/{result}.json"
+
+
+def table_part(table: str) -> str:
+    """The whole of a public query over private rows."""
+    return f"tables/{table}.parquet"
+
+
+def holds_rows(part: str) -> bool:
+    """Such a part can name units, so it is the only kind that a withdrawal removes."""
+    return part.startswith(("rows/", "points/", "tables/"))
+
+
+def source_file(sha256: str) -> str:
+    """With no extension, so that no rule for *.csv can ignore it or convert its line endings."""
+    return f"files/{sha256[:2]}/{sha256}"
+
+
+def version_key(version: str) -> tuple[int, ...]:
+    return tuple(map(int, version.split(".")))
+
+
+def latest_line(version: str, digest: str, withdrawals_sha256: str | None) -> bytes:
+    """Every release and withdrawal rewrites this one line, so that two made side by side conflict in git."""
+    return " ".join(filter(None, (version, digest, withdrawals_sha256))).encode() + b"\n"

@@ -1,0 +1,149 @@
+"""Decides what the next release is, and makes it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from corpus_tools.errors import InputError, Warn, ignore, listed
+
+from ..compute import analyse, refuse_contradictions, take_snapshot
+from ..snapshot import Snapshot
+from ..study.folder import VERSIONS
+from . import layout
+from .changes import Changes, Step, compare
+from .frozen import Manifest, freeze
+from .git import Base, base_branches, is_ignored
+from .model import Kind, Release
+from .store import Store, is_stored, open_store
+from .transaction import one_writer
+from .writing import now, place_parts, write_release
+
+FIRST_VERSION = "1.0.0"
+MOST_REASON_CHARACTERS = 4000
+
+
+@dataclass(frozen=True)
+class Released:
+    manifest: Manifest
+    digest: str
+    snapshot: Snapshot
+    changes: Changes | None
+    replaced: str | None
+
+
+def next_version(version: str, step: Step) -> str:
+    major, minor, patch = layout.version_key(version)
+    return {"major": f"{major + 1}.0.0", "minor": f"{major}.{minor + 1}.0", "patch": f"{major}.{minor}.{patch + 1}"}[
+        step
+    ]
+
+
+def checked_reason(reason: str | None) -> str | None:
+    if reason and len(reason) > MOST_REASON_CHARACTERS:
+        fix = "Say it in a few sentences, and put the rest in page.md."
+        raise InputError(f"the reason is over {MOST_REASON_CHARACTERS:,} characters", fix=fix)
+    return (reason or "").encode(errors="replace").decode().strip() or None
+
+
+def make_release(
+    folder: Path,
+    warn: Warn,
+    reason: str | None = None,
+    kind: Kind | None = None,
+    *,
+    amend: bool = False,
+    base: str | None = None,
+) -> Released:
+    reason = checked_reason(reason)
+    with one_writer():
+        store = open_store(folder, check_numbers=True)
+        newest = store.releases[-1] if store.releases else None
+        if amend:
+            amended = _unpublished(folder, newest, base)
+            reason = reason or amended.reason
+            # The other kinds follow from what changed, which may be something else now.
+            kind = kind or (amended.kind if amended.kind in ("update", "retraction") else None)
+        earlier = store.releases[:-1] if amend else store.releases
+        snapshot = take_snapshot(folder, warn, newest.attestation() if newest else None)
+        refuse_contradictions(snapshot, folder)
+        changes = compare(earlier[-1].snapshot, snapshot) if earlier else None
+        version, kind = _decided(folder, earlier, changes, kind, reason)
+        parts = freeze(snapshot) | _stored_tables(folder, snapshot, newest)
+        previous = earlier[-1].digest if earlier else None
+        manifest = Manifest(
+            version, now(), kind, reason, previous, snapshot.libraries, place_parts(parts, version, earlier)
+        )
+        digest = write_release(folder, store, earlier, snapshot, manifest, parts)
+    _warn_of_leftovers(folder, store, snapshot, warn)
+    return Released(manifest, digest, snapshot, changes, newest.version if newest and amend else None)
+
+
+def _unpublished(folder: Path, newest: Release | None, base: str | None) -> Release:
+    if newest is None:
+        raise InputError("has no release to amend", file=folder, fix="Run the command without --amend.")
+    for ref in [base] if base else base_branches():
+        if newest.version in Base(ref).versions(folder.name):
+            cause = f"version {newest.version} is on {ref}, so it is published and cannot be amended"
+            raise InputError(cause, file=folder, fix=f'Run `studypress release {folder.name} --reason "…"`.')
+    return newest
+
+
+def _decided(
+    folder: Path, earlier: list[Release], changes: Changes | None, kind: Kind | None, reason: str | None
+) -> tuple[str, Kind]:
+    if changes is None:
+        if kind == "retraction":
+            raise InputError("has no published version to retract", file=folder, fix="Delete the draft instead.")
+        return FIRST_VERSION, "first"
+    last = earlier[-1].version
+    if kind == "retraction" and any(release.kind == "retraction" for release in earlier):
+        raise InputError("is retracted already", file=folder, fix="Leave out --kind to release another change.")
+    if not changes and kind != "retraction":
+        raise InputError(f"nothing has changed since version {last}", file=folder, fix="There is nothing to release.")
+    if not reason:
+        fix = f'Run `studypress release {folder.name} --reason "what was wrong, or what is new"`.'
+        raise InputError("every release after the first needs a reason", file=folder, fix=fix)
+    if kind == "editorial" and changes.step != "patch":
+        fix = "Use --kind correction or --kind update. `studypress check` lists what changed."
+        raise InputError("a result or a finding has changed, so this release is not editorial", file=folder, fix=fix)
+    version = next_version(last, "major" if kind == "retraction" else changes.step)
+    return version, kind or ("editorial" if changes.only_wording else "correction")
+
+
+def _stored_tables(folder: Path, snapshot: Snapshot, newest: Release | None) -> dict[str, bytes]:
+    """Public queries over private rows, which nobody else could compute."""
+    if not (names := [name for name, table in snapshot.tables.items() if table["released_from_private"]]):
+        return {}
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    analysis = analyse(folder, ignore, newest.attestation() if newest else None)
+    again, parts = analysis.snapshot().tables, {}
+    for name in names:
+        if again.get(name) != snapshot.tables[name]:
+            raise InputError("a source changed while the release was being made", file=folder, fix="Run it again.")
+        rows, buffer = analysis.tables[name].rows, pa.BufferOutputStream()
+        parquet.write_table(rows, buffer)
+        parts[layout.table_part(name)] = data = buffer.getvalue().to_pybytes()
+        # Another pyarrow writes the same rows as other bytes.
+        kept = newest.stored_tables.get(name) if newest else None
+        if kept and parquet.read_table(kept).equals(parquet.read_table(pa.BufferReader(data))):
+            parts[layout.table_part(name)] = kept.read_bytes()
+    return parts
+
+
+def _warn_of_leftovers(folder: Path, store: Store, snapshot: Snapshot, warn: Warn) -> None:
+    if is_ignored(folder / VERSIONS / layout.LATEST):
+        fix = "Take the rule out of .gitignore: `git check-ignore -v` on this folder shows which."
+        warn(
+            InputError(
+                "git ignores this folder, so the release would not be committed", file=folder / VERSIONS, fix=fix
+            )
+        )
+    withdrawn = {sha256 for withdrawal in store.withdrawals for sha256 in withdrawal.sha256}
+    if back := [s["path"] for s in snapshot.sources if is_stored(s) and s["sha256"] in withdrawn]:
+        fix = f"If that is a mistake, take the data out and run `studypress release {folder.name} --amend`."
+        warn(
+            InputError(
+                "this release publishes data that was withdrawn before", file=folder, found=listed(back), fix=fix
+            )
+        )

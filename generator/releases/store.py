@@ -1,0 +1,194 @@
+"""Reads a study's releases, and refuses any that is not exactly what was written. It loads nothing heavy."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_bytes, sha256_file
+from corpus_tools.progress import progress
+
+from ..snapshot import Source
+from ..study.folder import VERSIONS
+from . import layout
+from .frozen import Manifest, Thaw, read_manifest, require_fingerprint
+from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
+from .model import Release, Withdrawal
+from .stored_json import RESTORE
+from .transaction import files_in, finish
+from .withdrawals import read_withdrawals, withdrawn_parts, withdrawn_paths
+
+_SIDE_BY_SIDE = (
+    "If two releases were made side by side, keep the base branch's versions/ folder, delete the other release, and "
+    "run `studypress release` again. Otherwise restore the folder from git."
+)
+
+
+@dataclass
+class Store:
+    releases: list[Release] = field(default_factory=list)
+    withdrawals: list[Withdrawal] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)
+    """Everything in versions/, by relative path."""
+
+
+def load_releases(folder: Path) -> list[Release]:
+    """Oldest first, and none for a draft."""
+    return open_store(folder).releases
+
+
+def open_store(folder: Path, *, check_numbers: bool = False) -> Store:
+    root = folder / VERSIONS
+    if root.is_symlink():
+        raise InputError("is a link, and releases are kept in the study's own folder", file=root, fix=RESTORE)
+    if not root.exists():
+        return Store()
+    finish(root)
+    files = files_in(root)
+    return _Reader(root, files, Thaw(folder.name, check_numbers=check_numbers)).store() if files else Store()
+
+
+def is_stored(source: Source) -> bool:
+    return source["public"] and "url" not in source
+
+
+def files_of(release: Release, withdrawals: Sequence[Withdrawal]) -> set[str]:
+    """What versions/ must hold for this release, given the log of withdrawals."""
+    own = [withdrawal for withdrawal in withdrawals if release.version in withdrawal.versions]
+    parts, paths = withdrawn_parts(release.snapshot, own), withdrawn_paths(release.snapshot, own)
+    manifest = read_manifest(release.frozen[layout.MANIFEST])
+    return {
+        f"{release.version}/{layout.MANIFEST}",
+        *(f"{part.version}/{name}" for name, part in manifest.parts.items() if name not in parts),
+        *(layout.source_file(s["sha256"]) for s in release.snapshot.sources if is_stored(s) and s["path"] not in paths),
+    }
+
+
+class _StoredSources(Mapping[str, Path]):
+    """Makes a path only when asked, since a study can have 80,000 sources in each of many versions."""
+
+    def __init__(self, root: Path, fingerprints: dict[str, str]) -> None:
+        self._root, self._fingerprints = root, fingerprints
+
+    def __getitem__(self, path: str) -> Path:
+        return self._root / layout.source_file(self._fingerprints[path])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fingerprints)
+
+    def __len__(self) -> int:
+        return len(self._fingerprints)
+
+
+class _Reader:
+    def __init__(self, root: Path, files: set[str], thaw: Thaw) -> None:
+        self.root, self.files, self.thaw = root, files, thaw
+        self.contents: dict[str, bytes] = {}
+        self.checked: set[tuple[str, str]] = set()
+        self.source_fingerprints: set[str] = set()
+
+    def store(self) -> Store:
+        tops = {name.partition("/")[0] for name in self.files}
+        versions = sorted(filter(layout.VERSION.fullmatch, tops), key=layout.version_key)
+        latest = self.read(layout.LATEST).decode(errors="replace").split()
+        if len(latest) not in (2, 3) or latest[:1] != versions[-1:]:
+            cause = "does not name the newest of the versions beside it"
+            raise InputError(cause, file=self.root / layout.LATEST, fix=_SIDE_BY_SIDE)
+        withdrawals = []
+        if len(latest) == 3:
+            with self.inside(self.root):
+                withdrawals = read_withdrawals(self.read(layout.WITHDRAWALS, latest[2]))
+        if not all(set(withdrawal.versions) <= set(versions[:-1]) for withdrawal in withdrawals):
+            raise InputError("names a version that is not an old one", file=self.root / layout.WITHDRAWALS, fix=RESTORE)
+        manifests = self.manifests(versions, latest[1])
+        releases = [self.release(m, [w for w in withdrawals if m.version in w.versions]) for m in manifests]
+        if strays := self.files - self.contents.keys() - self.check_sources():
+            fix = "Only `studypress release` writes here. Delete this file, or move it out of versions/."
+            raise InputError("belongs to no release, or was withdrawn", file=self.root / min(strays), fix=fix)
+        return Store(releases, withdrawals, self.files)
+
+    def read(self, name: str, sha256: str | None = None) -> bytes:
+        if name not in self.contents:
+            self.require(name)
+            self.contents[name] = (self.root / name).read_bytes()
+        if sha256 is not None and (name, sha256) not in self.checked:
+            require_fingerprint(self.contents[name], sha256, f"{self.root}/{name}")
+            self.checked.add((name, sha256))
+        return self.contents[name]
+
+    def require(self, name: str) -> None:
+        if name not in self.files:
+            fix = "Restore it from git, or commit it if it never was. Data comes down only with `studypress withdraw`."
+            raise InputError("is missing from the study's releases", file=self.root / name, fix=fix)
+
+    @contextmanager
+    def inside(self, folder: Path) -> Iterator[None]:
+        """Gives a folder to a fault that knows only a part's name."""
+        try:
+            yield
+        except InputError as error:
+            if error.file and not error.file.startswith(str(self.root)):
+                error.file = str(folder / error.file)
+            raise
+
+    def manifests(self, versions: list[str], digest: str | None) -> list[Manifest]:
+        """Newest first, since each manifest vouches for the one before it."""
+        manifests, voucher = [], layout.LATEST
+        for version in reversed(versions):
+            data = self.read(name := f"{version}/{layout.MANIFEST}")
+            with self.inside(self.root / version):
+                manifest = read_manifest(data)
+            if digest and is_other_line_endings_of(data, digest):
+                cause = "differs from what was released only in line endings"
+                raise InputError(cause, file=self.root / name, fix=ONLY_LINE_ENDINGS)
+            if sha256_bytes(data) != digest or manifest.version != version:
+                cause = (
+                    f"does not have the digest that {voucher} gives it: one of them was edited, or a version is lost"
+                )
+                raise InputError(cause, file=self.root / name, fix=f"A release is never edited. {_SIDE_BY_SIDE}")
+            manifests.append(manifest)
+            digest, voucher = manifest.previous, name
+        if digest is not None:
+            raise InputError("follows a release that is missing", file=self.root / voucher, fix=RESTORE)
+        return manifests[::-1]
+
+    def release(self, manifest: Manifest, withdrawals: list[Withdrawal]) -> Release:
+        def parts(names: list[str]) -> dict[str, bytes]:
+            return {
+                name: self.read(f"{manifest.parts[name].version}/{name}", manifest.parts[name].sha256) for name in names
+            }
+
+        frozen = {layout.MANIFEST: self.read(f"{manifest.version}/{layout.MANIFEST}")}
+        frozen |= parts([name for name in manifest.parts if not layout.holds_rows(name)])
+        with self.inside(self.root / manifest.version):
+            gone = withdrawn_parts(self.thaw.snapshot(manifest, frozen), withdrawals) if withdrawals else set()
+            frozen |= parts([name for name in manifest.parts if layout.holds_rows(name) and name not in gone])
+            snapshot = self.thaw.snapshot(manifest, frozen)
+        paths = withdrawn_paths(snapshot, withdrawals)
+        sources = {s["path"]: s["sha256"] for s in snapshot.sources if is_stored(s) and s["path"] not in paths}
+        self.source_fingerprints.update(sources.values())
+        tables = {name: part for name in snapshot.tables if (part := layout.table_part(name)) in frozen}
+        return Release(
+            version=manifest.version,
+            date=manifest.date,
+            time=manifest.time,
+            kind=manifest.kind,
+            reason=manifest.reason,
+            digest=sha256_bytes(frozen[layout.MANIFEST]),
+            snapshot=snapshot,
+            frozen=frozen,
+            stored_sources=_StoredSources(self.root, sources),
+            stored_tables={name: self.root / manifest.parts[part].version / part for name, part in tables.items()},
+            withdrawals=withdrawals,
+        )
+
+    def check_sources(self) -> set[str]:
+        names = {layout.source_file(sha256): sha256 for sha256 in sorted(self.source_fingerprints)}
+        with progress(f"Checking the releases of {self.root.parent.name}", len(names)) as advance:
+            for name, sha256 in names.items():
+                self.require(name)
+                if sha256_file(f"{self.root}/{name}") != sha256:
+                    self.read(name, sha256)
+                advance(1)
+        return set(names)

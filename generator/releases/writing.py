@@ -1,0 +1,106 @@
+"""Writes one release into versions/, storing only what no earlier release holds."""
+
+import datetime
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_bytes, sha256_file
+from corpus_tools.progress import progress
+
+from ..pages.formats import size_text
+from ..snapshot import Snapshot, Source
+from ..study.folder import VERSIONS
+from . import layout
+from .frozen import Manifest, Part, read_manifest, snapshot_from_frozen
+from .model import Release, Withdrawal
+from .store import Store, files_of, is_stored
+from .transaction import Transaction, changing
+from .withdrawals import dump_withdrawals
+
+MOST_FILE_BYTES = 100_000_000
+"""GitHub refuses a push that holds a larger file."""
+
+
+def now() -> str:
+    """SOURCE_DATE_EPOCH stands in for the clock, as in reproducible builds."""
+    try:
+        epoch = os.environ.get("SOURCE_DATE_EPOCH")
+        time = (
+            datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else datetime.datetime.now(datetime.UTC)
+        )
+    except (ValueError, OverflowError, OSError):
+        raise InputError("SOURCE_DATE_EPOCH is not a time", fix="Set it to seconds since 1970, or unset it.") from None
+    return time.isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def place_parts(parts: Mapping[str, bytes], version: str, earlier: Sequence[Release]) -> dict[str, Part]:
+    held = {
+        (name, part.sha256): part.version
+        for release in earlier
+        for name, part in read_manifest(release.frozen[layout.MANIFEST]).parts.items()
+        if name in release.frozen
+    }
+    fingerprints = {name: sha256_bytes(data) for name, data in parts.items()}
+    return {name: Part(sha256, held.get((name, sha256), version)) for name, sha256 in fingerprints.items()}
+
+
+def write_release(
+    folder: Path,
+    store: Store,
+    earlier: Sequence[Release],
+    snapshot: Snapshot,
+    manifest: Manifest,
+    parts: Mapping[str, bytes],
+) -> str:
+    """Gives the digest. A release of the store that is not among `earlier` is replaced."""
+    sources = {layout.source_file(source["sha256"]): source for source in snapshot.sources if is_stored(source)}
+    _refuse_unpushable(folder, list(sources.values()), parts)
+    data = manifest.to_bytes()
+    # What could not be read back must not be written, since it could never be taken back.
+    snapshot_from_frozen(folder.name, {layout.MANIFEST: data, **parts})
+    with changing(folder / VERSIONS) as change:
+        _copy_sources(folder, {name: source for name, source in sources.items() if name not in store.files}, change)
+        for name, part in manifest.parts.items():
+            if part.version == manifest.version:
+                change.path(f"{part.version}/{name}").write_bytes(parts[name])
+        change.path(f"{manifest.version}/{layout.MANIFEST}").write_bytes(data)
+        for name, content in layout.GIT_FILES.items():
+            if not (folder / VERSIONS / name).exists():
+                change.path(name).write_bytes(content)
+        write_latest(change, manifest.version, sha256_bytes(data), store.withdrawals)
+        if len(earlier) < len(store.releases):
+            kept = set(sources).union(*(files_of(release, store.withdrawals) for release in earlier))
+            change.remove(store.files - kept)
+    return sha256_bytes(data)
+
+
+def write_latest(change: Transaction, version: str, digest: str, withdrawals: Sequence[Withdrawal]) -> None:
+    log = dump_withdrawals(withdrawals) if withdrawals else None
+    if log:
+        change.path(layout.WITHDRAWALS).write_bytes(log)
+    change.path(layout.LATEST).write_bytes(layout.latest_line(version, digest, sha256_bytes(log) if log else None))
+
+
+def _copy_sources(folder: Path, sources: Mapping[str, Source], change: Transaction) -> None:
+    with progress(f"Storing {folder.name}", len(sources)) as advance:
+        for name, source in sources.items():
+            if sha256_file(shutil.copyfile(folder / source["path"], change.path(name))) != source["sha256"]:
+                cause = "changed while the release was being made"
+                raise InputError(cause, file=folder / source["path"], fix="Run the command again.")
+            advance(1)
+
+
+def _refuse_unpushable(folder: Path, sources: Sequence[Source], parts: Mapping[str, bytes]) -> None:
+    limit = f"and GitHub refuses a file over {MOST_FILE_BYTES / 1e6:g} MB"
+    for source in sources:
+        if source["bytes"] > MOST_FILE_BYTES:
+            entry = f'remote: {{"{source["path"]}": {{url: "https://…", sha256: {source["sha256"]}}}}}'
+            fix = f"Split it into smaller files. Or upload it elsewhere, add it to .gitignore, and put this in study.yml: {entry}"
+            raise InputError(f"is {size_text(source['bytes'])}, {limit}", file=folder / source["path"], fix=fix)
+    for name, data in parts.items():
+        if len(data) > MOST_FILE_BYTES:
+            fix = "Publish fewer rows or cells: aggregate in the query, or split it into several tables or results."
+            raise InputError(f"the release's {name} would be {size_text(len(data))}, {limit}", file=folder, fix=fix)
