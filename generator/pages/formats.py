@@ -13,7 +13,7 @@ _CURRENCY_SIGNS = ("$", "€", "£", "¥")
 def plain_number(value: float, digits: int | None = None, *, signed: bool = False) -> str:
     """Without `digits`: whole numbers as they are, others to three significant digits."""
     if digits is None:
-        whole = value == int(value)
+        whole = abs(value - round(value)) < 1e-12
         digits = 0 if whole else min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
     text = f"{abs(value):,.{digits}f}"
     # What is only rounding error has no sign; a small real value keeps its own, as in −0.00.

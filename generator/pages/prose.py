@@ -44,7 +44,7 @@ def write_prose(page: PageContext, file: Path, *, permanent: bool = False) -> Pr
     environment = PageEnvironment()
     with _as_bad_input(file, list(names)):
         tree = environment.parse_page(verbatim.hidden)
-        warnings = [warning.at(file, warning.place) for warning in typed_numbers(tree, snapshot)]
+        warnings = [warning.at(file) for warning in typed_numbers(tree, snapshot)]
         body = environment.compile_page(tree).render(names)
 
         def finished(markdown: str) -> str:

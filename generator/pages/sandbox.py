@@ -1,7 +1,8 @@
 """The Jinja that page.md is written in: no files, plain values only, and a limit on its work."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator
+from types import GeneratorType
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, nodes, pass_context
@@ -148,7 +149,7 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
             yield item
 
     def _written(self, value: object) -> Markup:
-        if value is None or (isinstance(value, Sized) and not isinstance(value, str)):
+        if value is None or isinstance(value, list | tuple | dict | GeneratorType):
             raise InputError("this prints a list or nothing, not a number or text", fix="Use `| join(', ')` or a loop.")
         written = Markup(value) if isinstance(value, Reading) else text(value)
         self._characters += len(written)

@@ -93,16 +93,18 @@ def _looks_like_a_result(found: re.Match[str], prose: str, matches_a_cell: bool)
 
 
 def _matching_cell(found: re.Match[str], snapshot: Snapshot) -> str | None:
-    """The cell whose estimate is nearest, among those that would be written with these very digits."""
+    """Of the cells that would be written with these very digits: one in the same unit, pooled, and nearest."""
     digits = found["digits"].replace(",", "")
     typed, slack = float(digits), 0.5001 * 10 ** -len(digits.partition(".")[2])
     scale = 1000 if found["after"] == "k" else 1
     candidates = []
     for name, result in snapshot.results.items():
         factor = formats.scale_of(result["metric"], result["quantity"]) / scale
+        unit = formats.unit_of(result["metric"], result["quantity"])
         for cell in result["cells"]:
             if isinstance(estimate := cell["estimate"], int | float):
                 distance = min(abs(abs(estimate) * each - typed) for each in (factor, 1 / scale))
                 if distance <= slack and typed:
-                    candidates.append((len(cell["at"]), distance, Quoted(name, result, cell).call))
-    return min(candidates)[2] if candidates else None
+                    rank = (unit != (found["after"] or "").strip(), len(cell["at"]), distance)
+                    candidates.append((rank, Quoted(name, result, cell).call))
+    return min(candidates, key=lambda candidate: candidate[0])[1] if candidates else None

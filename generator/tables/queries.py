@@ -11,11 +11,11 @@ from corpus_tools.errors import InputError
 from .engine import Engine, literal
 
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each"}
-_UNREPEATABLE = {
+_CLOCK_KEYWORDS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}
+_UNREPEATABLE_FUNCTIONS = {
     *("random", "uuid", "uuidv4", "uuidv7", "gen_random_uuid", "setseed", "sleep_ms", "version", "getenv"),
-    *("now", "today", "get_current_time", "get_current_timestamp", "transaction_timestamp", "localtime"),
-    *("localtimestamp", "current_date", "current_time", "current_timestamp", "current_localtime"),
-    *("current_localtimestamp", "current_setting"),
+    *("now", "today", "get_current_time", "get_current_timestamp", "transaction_timestamp", "current_date"),
+    *("current_localtime", "current_localtimestamp", "current_setting"),
 }
 
 
@@ -97,9 +97,9 @@ def _refuse_what_is_not_data(node: dict[str, Any]) -> None:
     if node.get("type") == "TABLE_FUNCTION" and (name := node["function"]["function_name"]) not in _TABLE_FUNCTIONS:
         fix = "SQL reaches no file: declare the file as a table with `from`, and use that table's name."
         raise InputError(f"the SQL calls {name}(), which reads from outside the study's tables", fix=fix)
-    name = node.get("function_name") or ".".join(node.get("column_names", ()))
-    sample = node.get("sample")
-    if (name := name.lower()) in _UNREPEATABLE or (sample and sample.get("seed", -1) < 0):
-        what = name if name in _UNREPEATABLE else "a sample with no seed"
+    used = _UNREPEATABLE_FUNCTIONS & {node.get("function_name", "").lower()}
+    used |= _CLOCK_KEYWORDS & {".".join(node.get("column_names", ())).lower()}
+    if used or ((sample := node.get("sample")) and sample.get("seed", -1) < 0):
+        what = used.pop() if used else "a sample with no seed"
         fix = "Put the value in a source file, or give a sample its seed, so that anyone can recompute it."
         raise InputError(f"the SQL uses {what}, which gives another answer each time", fix=fix)
