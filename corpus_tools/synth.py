@@ -41,12 +41,12 @@ class Shape:
 
     models: int = 4
     companies: int = 4
-    seeds: int = 3
+    replicates: int = 3
     modules: int = 21
 
     @property
     def files(self) -> int:
-        return self.models * self.companies * len(STRATEGIES) * self.seeds * self.modules * len(JUDGES)
+        return self.models * self.companies * len(STRATEGIES) * self.replicates * self.modules * len(JUDGES)
 
 
 def sensitivities(shape: Shape) -> dict[str, float]:
@@ -71,7 +71,7 @@ def planted_effects(shape: Shape) -> list[dict[str, object]]:
 def write_corpus(folder: Path, shape: Shape, seed: int) -> None:
     """Writes `corpus/` and `planted.json` into the folder. The same shape and seed give the same bytes."""
     if shape.files > MOST_FILES:
-        fix = "Ask for fewer models, companies, seeds or modules."
+        fix = "Ask for fewer models, companies, replicates or modules."
         raise InputError(f"that would be {shape.files:,} files, past the limit of {MOST_FILES:,}", fix=fix)
     with progress("Writing files", shape.files) as advance:
         for run, verdicts in _runs(shape, seed):
@@ -96,7 +96,7 @@ def _runs(shape: Shape, seed: int) -> Iterator[tuple[str, dict[str, dict[str, ob
         level, length = 6.5 + noise(0.4), 900 * (1 + noise(0.1))
         # Companies differ in how a strategy suits them, which is why they are the unit and the files are not.
         suits = {name: (noise(0.03), noise(0.03), noise(0.01)) for name in STRATEGIES}
-        runs = itertools.product(sensitivities(shape).items(), STRATEGIES.items(), range(1, shape.seeds + 1))
+        runs = itertools.product(sensitivities(shape).items(), STRATEGIES.items(), range(1, shape.replicates + 1))
         for (model, sensitivity), (name, strategy), replicate in runs:
             verdicts: dict[str, dict[str, object]] = {}
             for step, (module, hardness) in enumerate(difficulty.items(), 1):

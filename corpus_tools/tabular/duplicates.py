@@ -44,7 +44,7 @@ def _copies(table: pa.Table, cells: Cells, matches: Sequence[Match]) -> dict[int
     suspects = [index for index, shape in enumerate(shapes) if shape[0] and counts[shape] > 1 and index not in copies]
     if not suspects:
         return copies
-    samples = {index: cells.span(index)[:: shapes[index][0] // _SAMPLED_ROWS + 1] for index in suspects}
+    samples = {index: cells.span(index)[:: len(cells.span(index)) // _SAMPLED_ROWS + 1] for index in suspects}
     rows = table_rows(table.take([row for sample in samples.values() for row in sample]))
     alike: dict[tuple[object, ...], list[int]] = {}
     for index, sample in samples.items():

@@ -46,13 +46,19 @@ def read_json_lines(cells: Cells, path: str, warn: Warn) -> None:
                 cells.add_record(_row(record, "line", number), number)
 
 
-def record_lists(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+def record_keys(path: str, encoding: str) -> dict[str, int]:
+    """The values that `records` could have for a JSON file, each with its number of rows."""
+    document = _parse(text.decode(text.read_bytes(path, limits.DOCUMENT_BYTES), encoding), None)
+    return {key: len(rows) for key, rows in _record_lists(document)} if isinstance(document, dict) else {}
+
+
+def _record_lists(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
     """The lists of objects inside an object, each with the value of `records` that selects it."""
     for key, value in document.items():
         if isinstance(value, list) and value and isinstance(value[0], dict):
             yield prefix + key, value
         elif isinstance(value, dict) and prefix.count(".") < limits.NESTING:
-            yield from record_lists(value, f"{prefix}{key}.")
+            yield from _record_lists(value, f"{prefix}{key}.")
 
 
 def _parse(content: str, line: int | None) -> Any:
@@ -87,7 +93,7 @@ def _parse(content: str, line: int | None) -> Any:
 
 def _records(document: Any, key: str | None) -> list[Any]:
     if key is not None:
-        lists = dict(record_lists(document)) if isinstance(document, dict) else {}
+        lists = dict(_record_lists(document)) if isinstance(document, dict) else {}
         if key not in lists:
             found = f"lists of objects under {listed(lists)}"
             raise InputError(f"there is no list of objects under {key!r}", found=found, fix="Correct `records`.")
@@ -101,7 +107,7 @@ def _check_is_one_row(cells: Cells, document: dict[str, Any], path: str, warn: W
     if len(document) > 1 and all(isinstance(value, dict) and {"0", "1"} <= value.keys() for value in document.values()):
         fix = "Save it as a list of records: in pandas, to_json(orient='records')."
         raise InputError("the file holds an object for each column, not for each row", fix=fix)
-    for key, records in record_lists(document):
+    for key, records in _record_lists(document):
         if fold(key) not in cells.spellings and any(fold(name) in cells.spellings for name in records[0]):
             cause = "the object is read as one row, though it holds a list with columns that the study uses"
             warn(InputError(cause, file=path, found=repr(key), fix="Set the table's `records` to that list's key."))

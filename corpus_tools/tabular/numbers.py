@@ -116,7 +116,9 @@ def _with_decimal_mark(column: Distinct, numbers: list[Number], used: bool) -> p
         return None  # As likely a list, such as "1,2".
     if chosen == "point" and any(comma_only):
         cause = "this has a decimal comma, but the table's `decimal` is point"
-        return _refuse(column, comma_only, cause) if used else None
+        if used:
+            raise column.first_fault(comma_only, cause, "Correct the value or the setting.")
+        return None
     values = [number.comma if number.point is None else number.point for number in numbers]
     result = column.spread(_array(values))
     rows = column.rows_with([number.is_ambiguous for number in numbers]).to_pylist()
@@ -135,10 +137,6 @@ def _with_decimal_mark(column: Distinct, numbers: list[Number], used: bool) -> p
             raise column.fault(row, "the mark in this number could separate decimals or thousands", fix)
         by_row[row] = getattr(numbers[indices[row]], mark)
     return _array(by_row)
-
-
-def _refuse(column: Distinct, mask: list[bool], cause: str) -> None:
-    raise column.first_fault(mask, cause, "Correct the value or the setting.")
 
 
 def _array(values: list[float | None]) -> pa.Array:

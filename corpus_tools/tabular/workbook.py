@@ -5,7 +5,7 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..errors import InputError, Warn, listed
 from . import limits, text
 from .cells import Cells, fold
 from .grid import add_grid, first_rows
-from .header import Rows, known_names
+from .header import Rows, filled, known_names
 
 _SHEET_ROWS = 1_048_576
 _PADDED_FORMAT = re.compile(r"(0+)(?:\.(0+))?")
@@ -37,12 +37,6 @@ def read_workbook(cells: Cells, path: str, warn: Warn) -> None:
     has_commas = cells.options.decimal == "comma" or any("," in cell for _, row in rows for cell in row)
     cells.begin(path, "row", doubts_point=has_commas)
     add_grid(cells, iter(rows), warn)
-
-
-def sheet_names(path: str) -> list[str]:
-    """The sheets that are shown and hold something."""
-    with _opened(path) as (book, _):
-        return [sheet.title for sheet in _filled_sheets(book)]
 
 
 @contextmanager
@@ -71,15 +65,19 @@ def _choose(book: Any, wanted: str | None, known: Collection[str]) -> Any:
         sheets = _filled_sheets(book)
         cause = f"the workbook has {len(sheets)} sheets with data"
         if len(sheets) > 1:
-            # Beside a sheet of notes, the one with the study's columns is meant.
+            # Beside a sheet of notes, the one with a table, and with the study's columns, is meant.
             tops = [(sheet, first_rows(_rows(sheet, []))) for sheet in sheets]
-            sheets = [sheet for sheet, top in tops if any(known_names(row.cells, known) > 1 for row in top)]
+            sheets = [sheet for sheet, top in tops if any(_may_be_header(row.cells, known) for row in top)]
     else:
         sheets = [sheet for sheet in book.worksheets if fold(sheet.title) == fold(wanted)]
         cause = f"the workbook has no sheet called {wanted!r}"
     if len(sheets) != 1:
         raise InputError(cause, found=listed(book.sheetnames), fix="Set the table's `sheet` to the one to read.")
     return sheets[0]
+
+
+def _may_be_header(cells: Sequence[str], known: Collection[str]) -> bool:
+    return (known_names(cells, known) if len(known) > 1 else filled(cells)) > 1
 
 
 def _rows(sheet: Any, merged: list[Any], decimal: str | None = None) -> Rows:

@@ -1,5 +1,123 @@
 """The command that starts a study from a results file."""
 
+import sys
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
 import typer
 
+from corpus_tools.errors import InputError
+
+from .console import say, warn
+
 app = typer.Typer()
+
+
+def _columns(flag: str, meaning: str) -> Any:
+    return typer.Option(flag, metavar="COLUMN", help=f"{meaning} Repeat it for several, or give `none`.")
+
+
+@app.command()
+def new(
+    slug: Annotated[str, typer.Argument(help="The study's name, for its folder and its address.")],
+    sources: Annotated[
+        list[str], typer.Option("--from", metavar="FILE", help="A results file, a folder, a glob or a {name} pattern.")
+    ],
+    more: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE]...", help="More files, as a shell's wildcard gives them.")
+    ] = None,
+    arm: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column of conditions to compare, or `none`.")
+    ] = None,
+    baseline: Annotated[str | None, typer.Option(metavar="LEVEL", help="The arm to compare the others with.")] = None,
+    unit: Annotated[list[str] | None, _columns("--unit", "The independent unit.")] = None,
+    pair: Annotated[list[str] | None, _columns("--pair", "What is matched between arms inside a unit.")] = None,
+    by: Annotated[list[str] | None, _columns("--by", "The model column, or another for the selector.")] = None,
+    metric: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A column to analyse. Repeat it for several.")
+    ] = None,
+    wide: Annotated[list[str] | None, _columns("--wide", "A column that holds one arm's values.")] = None,
+    reader: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The format, or the reader of a harness's files.")
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A table's setting, such as sheet=Results or decimal=comma."),
+    ] = None,
+    title: Annotated[str | None, typer.Option(help="The study's title. The default comes from its name.")] = None,
+    author: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An author. Repeat it for several.")] = None,
+    evidence: Annotated[
+        Literal["measured", "replayed", "scenario", "reported", "synthetic"],
+        typer.Option(help="Where the numbers come from."),
+    ] = "measured",
+    publish: Annotated[
+        bool | None,
+        typer.Option(
+            "--publish/--private",
+            help="Whether readers get the files. By default they do, unless the files are transcripts.",
+            show_default=False,
+        ),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Accept every guess without asking.")] = False,
+) -> None:
+    """Start a study from a results file: copy it, guess the design, and write study.yml and page.md."""
+    from ..starter.plan import Request
+    from ..starter.start import explain, start_study
+
+    request = Request(
+        arm=arm,
+        baseline=baseline,
+        unit=unit or (),
+        pair=pair or (),
+        by=by or (),
+        metrics=metric or (),
+        wide=wide or (),
+        title=title,
+        authors=author or (),
+        evidence=evidence,
+        publish=publish,
+        settings=_settings([*(settings or ()), *([f"reader={reader}"] if reader else ())]),
+        ask=_ask if sys.stdin.isatty() and sys.stdout.isatty() and not yes else None,
+    )
+    try:
+        plan = start_study(slug, [*sources, *(more or ())], request, warn)
+    except InputError as error:
+        if error.fix and "table's `" in error.fix:
+            error.fix += " Here, give a setting as --set KEY=VALUE."
+        raise
+    print(f"Wrote study.yml and page.md in data/{slug}, beside a copy of the data.")
+    print(*explain(plan), sep="\n")
+    print("To change a guess, edit study.yml. Next: studypress serve")
+
+
+def _settings(given: Sequence[str]) -> dict[str, Any]:
+    from corpus_tools.tabular.options import ReadOptions
+    from corpus_tools.yaml_text import Document, load_yaml
+
+    settings: dict[str, Any] = {}
+    for setting in given:
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise InputError(f"--set {setting!r} has no value", fix="Write it as KEY=VALUE, such as decimal=comma.")
+        if key in ("missing", "names"):
+            settings.setdefault(key, []).extend(value.split(","))
+        else:
+            settings[key] = load_yaml(value, "--set").value if key == "types" else value
+    try:
+        Document("--set", settings, {}).validate(ReadOptions)
+    except InputError as error:
+        error.place = (error.place or "").removeprefix("line 1").strip(" ()")
+        raise
+    return settings
+
+
+def _ask(question: str, answers: Sequence[str], default: str) -> str:
+    say(question)
+    for number, answer in enumerate(answers, 1):
+        say(f"  {number}. {answer!r}")
+    while True:
+        typed = typer.prompt("Number or name", default=str(answers.index(default) + 1), err=True).strip()
+        numbered = {str(number): answer for number, answer in enumerate(answers, 1)}
+        if chosen := numbered.get(typed) or (typed if typed in answers else None):
+            return chosen
+        say(f"Give a number from 1 to {len(answers)}.")

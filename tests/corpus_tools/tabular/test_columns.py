@@ -33,8 +33,10 @@ def test_values(files, name, values, expected):
 
 @pytest.mark.parametrize(
     "values",
-    [["007", "12"], ["yes", "no"], ["None", "a"], ["None"], ["1,2", "3"], ["1,234"], ["1", "inf"], ["1" * 25]]
-    + [["1_000"], ["1e999"], ["01/02/2024"], ["2024-02-30"], ["$1", "€1"], ["10²"], ["2024-02-01 10:00"]],  # noqa: RUF005
+    [
+        *(["007", "12"], ["yes", "no"], ["None", "a"], ["None"], ["1,2", "3"], ["1,234"], ["1", "inf"], ["1" * 25]),
+        *(["1_000"], ["1e999"], ["01/02/2024"], ["2024-02-30"], ["$1", "€1"], ["10²"], ["2024-02-01 10:00"]),
+    ],
 )
 def test_what_is_in_doubt_stays_text_where_the_study_does_not_use_it(files, values):
     assert column(files, "x", *values) == values

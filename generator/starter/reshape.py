@@ -1,0 +1,164 @@
+"""SQL that gives a table a row for each observation and a column for each metric."""
+
+import re
+from collections.abc import Sequence
+
+from corpus_tools.errors import InputError, listed
+
+from ..results.labels import is_text
+from ..tables.engine import Engine, identifier, literal
+from . import words
+from .plan import Decision, Plan, Request, given
+from .profile import Column, Profile
+
+MOST_ARMS = 30
+_MOST_METRIC_NAMES = 30
+_HARNESS_LABELS = ("model", "solver", "prompt", "condition", "task", "item", "replicate", "run")
+_HARNESS_AMOUNTS = ("input", "output", "reported_cost", "seconds")
+_NOT_ARMS = [*words.MEASURED, "prompt", "completion", "total", "cached", "reasoning", "mean", "std", "min", "max", "in"]
+_METRIC_AND_ARM = (
+    r"(?P<metric>.+)[_ .](?P<arm>.+)",
+    r"(?P<metric>.+?)[_ .](?P<arm>.+)",
+    r"(?P<arm>.+)[_ .](?P<metric>.+)",
+)
+
+Arms = dict[str, dict[str, str]]
+"""By arm, the column that holds each metric."""
+
+
+def derive(profile: Profile, plan: Plan, name: str, sql: str) -> Profile:
+    """Adds a table to the plan. In the SQL, `{}` after `from` stands for the table before it."""
+    last = list(plan.tables)[-1]
+    sql = re.sub(r"(?m)^(from) \{\}$", rf"\1 {last}", sql)
+    plan.tables[words.unused(name, list(plan.tables))] = {"sql": sql}
+    if plan.tables[last].get("publish"):
+        plan.tables[list(plan.tables)[-1]]["publish"] = True
+    return Profile(Engine({last: profile.table}).query(sql))
+
+
+def tidy(profile: Profile, plan: Plan, request: Request, is_harness: bool, has_arm: bool) -> Profile:
+    profile = _outcomes_as_truths(profile, plan)
+    names = next((c for c in profile.columns.values() if c.head in words.METRIC_NAME and is_text(c.kind)), None)
+    values = next((column for column in profile.measures() if column.head in words.METRIC_VALUE), None)
+    if is_harness and not values:
+        raise InputError("no sample in the log has a score", fix="Score the log with its harness first.")
+    if names and values and (is_harness or 0 < names.count <= _MOST_METRIC_NAMES):
+        return _metrics_as_columns(profile, plan, names, values, is_harness)
+    if arms := _arms_in_columns(profile, plan, request, has_arm):
+        return _arms_as_rows(profile, plan, arms)
+    return profile
+
+
+def _outcomes_as_truths(profile: Profile, plan: Plan) -> Profile:
+    changes = []
+    for column in profile.measures():
+        if column.is_outcome:
+            name = identifier(column.name)
+            cases = (
+                f"when {literal(word)} then {str(word in words.SUCCESS).lower()}" for word in sorted(column.present)
+            )
+            changes.append(f"case lower({name}) {' '.join(cases)} end as {name}")
+            plan.notes.append(f"In {column.name!r}, {listed(sorted(column.present))} are read as success or failure.")
+    return (
+        derive(profile, plan, "outcomes", f"select * replace ({', '.join(changes)})\nfrom {{}}") if changes else profile
+    )
+
+
+def _metrics_as_columns(profile: Profile, plan: Plan, names: Column, values: Column, is_harness: bool) -> Profile:
+    if is_harness:
+        # A harness's other columns describe one score, and a path's columns come before its own.
+        own = list(profile.columns)[: list(profile.columns).index("model")]
+        labels = [*own, *(name for name in _HARNESS_LABELS if name in profile.columns and profile.columns[name].count)]
+        if "condition" in labels and profile.determines(["model", "prompt"], "condition"):
+            labels.remove("condition")
+        rest = {name: "sum" for name in _HARNESS_AMOUNTS if name in profile.columns and profile.columns[name].count}
+    else:
+        others = [column for column in profile.columns.values() if column not in (names, values)]
+        labels = [column.name for column in others if column.is_label]
+        rest = {column.name: "avg" for column in others if column.is_measure and not is_text(column.kind)}
+    taken, lines = [*labels, *rest], [", ".join(map(identifier, labels))] if labels else []
+    for level in names.levels[:_MOST_METRIC_NAMES]:
+        taken.append(words.unused(level, taken))
+        condition = f"{identifier(names.name)} = {literal(level)}"
+        lines.append(f"avg({_number(values)}) filter ({condition}) as {identifier(taken[-1])}")
+    plan.decisions["metric"] = Decision(taken[len(labels) + len(rest) :], f"they are named in {names.name!r}")
+    for name, function in rest.items():
+        shown = f"{name}_tokens" if is_harness and name in ("input", "output") else name
+        lines.append(f"{function}({identifier(name)}::double) as {identifier(shown)}")
+    return derive(
+        profile, plan, "scores", "select " + ",\n       ".join(lines) + "\nfrom {}\ngroup by all order by all"
+    )
+
+
+def _number(column: Column) -> str:
+    return f"{identifier(column.name)}::double"
+
+
+def _arms_in_columns(profile: Profile, plan: Plan, request: Request, has_arm: bool) -> Arms:
+    if request.wide:
+        plan.decisions["wide"] = given("wide", request.wide, list(profile.columns))
+        names = plan.chosen("wide")
+        return _split_names(names) or _one_metric(names)
+    measures = [column.name for column in profile.measures()]
+    if request.arm or has_arm or len(measures) < 2:
+        return {}
+    arms = _split_names(measures)
+    plain = [name for name in measures if not words.holds(name, words.MEASURED)]
+    if not (arms and _are_arms(list(arms))):
+        arms = _one_metric(plain) if _are_arms(plain) else arms or _one_metric(plain if plain == measures else [])
+    if not 2 <= len(arms) <= MOST_ARMS:
+        return {}
+    columns = [column for metrics in arms.values() for column in metrics.values()]
+    sure = _are_arms(list(arms))
+    if not sure and any(
+        column.count <= MOST_ARMS < profile.rows / 2 for column in profile.labels() if column.count > 1
+    ):
+        return {}
+    why = "their names read like arms" if sure else "nothing else names an arm, and they are not named like metrics"
+    guess = Decision(columns, why, sure)
+    if not sure and request.ask:
+        question = f"Do the columns {listed(columns)} hold the same measure under different arms?"
+        guess = Decision(columns if request.ask(question, ["yes", "no"], "yes") == "yes" else [], "you chose it")
+    plan.decisions["wide"] = guess
+    return arms if guess.value else {}
+
+
+def _are_arms(names: Sequence[str]) -> bool:
+    return len(names) > 1 and (words.baseline_among(names) is not None or words.are_models(names))
+
+
+def _one_metric(names: Sequence[str]) -> Arms:
+    return {name: {"score": name} for name in names}
+
+
+def _split_names(names: Sequence[str]) -> Arms:
+    """Reads score_old, score_new, cost_old and cost_new, or the same the other way round, as metrics under arms."""
+    for expression in _METRIC_AND_ARM:
+        by_metric: dict[str, dict[str, str]] = {}
+        for name in names:
+            found = re.fullmatch(expression, name)
+            if found and words.holds(found["metric"], words.MEASURED) and not words.holds(found["arm"], _NOT_ARMS):
+                by_metric.setdefault(found["metric"], {})[found["arm"]] = name
+        arms = max(by_metric.values(), key=len, default={})
+        if len(arms) > 1:
+            whole = {metric: columns for metric, columns in by_metric.items() if columns.keys() == arms.keys()}
+            return {arm: {metric: columns[arm] for metric, columns in whole.items()} for arm in arms}
+    return {}
+
+
+def _arms_as_rows(profile: Profile, plan: Plan, arms: Arms) -> Profile:
+    used = {column for metrics in arms.values() for column in metrics.values()}
+    kept = [column.name for column in profile.columns.values() if column.is_label and column.name not in used]
+    shared = list(map(identifier, kept))
+    if profile.combinations(kept) < profile.rows and not any(profile.columns[name].count > 3 for name in kept):
+        kept.append(words.unused("item", kept))
+        shared.append(f"row_number() over () as {identifier(kept[-1])}")
+    kept.append(arm_name := words.unused("model" if words.are_models(list(arms)) else "arm", kept))
+    selects = []
+    for arm, metrics in arms.items():
+        values = [f"{_number(profile.columns[c])} as {identifier(words.unused(m, kept))}" for m, c in metrics.items()]
+        selects.append(
+            f"select {', '.join([*shared, f'{literal(arm)} as {identifier(arm_name)}', *values])}\nfrom {{}}"
+        )
+    plan.decisions["arm"] = Decision([arm_name], "it holds the names of the columns that became rows")
+    return derive(profile, plan, "long", "\nunion all\n".join(selects))

@@ -1,0 +1,97 @@
+"""What the names of columns and levels usually mean. Within a list, earlier words are the stronger hints."""
+
+import re
+from collections.abc import Sequence
+
+
+def _list(text: str) -> list[str]:
+    return text.split()
+
+
+ARM = _list(
+    "arm strategy treatment treated condition variant intervention policy method approach technique algorithm "
+    "prompt solver config configuration setting system agent scaffold format mode group version"
+)
+MODEL = _list("model llm engine backbone tokenizer provider checkpoint")
+CLUSTER = _list(
+    "unit cluster repository repo company participant patient subject person user student customer school site "
+    "project conversation session table dataset benchmark"
+)
+ITEM = _list("task problem question item instance case sample example document doc query test module id uuid")
+SEED = _list("seed fold split")
+REPEAT = _list("run replicate rep repeat repetition trial attempt epoch iteration judge rater annotator")
+LABELS = {*ARM, *MODEL, *CLUSTER, *ITEM, *SEED, *REPEAT}
+NOT_MEASURED = _list("index idx row step year month day date timestamp created updated temperature column1")
+METRIC_NAME = _list("metric measure variable")
+METRIC_VALUE = _list("score value result")
+HIGHER = _list(
+    "score accuracy acc correct pass passed success solved resolved quality reward f1 precision recall match em auc "
+    "bleu rouge win rating throughput converted"
+)
+LOWER = _list("cost usd price latency loss perplexity error errors wer tokens seconds ms duration runtime time")
+MEASURED = [*HIGHER, "outcome", *LOWER, "value", "count", "rate", "turns", "input", "output"]
+PROPORTION = _list("accuracy acc rate precision recall f1 em match")
+BASELINE = _list(
+    "baseline control ctrl placebo base default vanilla original raw full none nothing reference before old pre off "
+    "without no false"
+)
+SUCCESS = _list("pass passed success succeeded ok correct solved resolved win won")
+FAILURE = _list("fail failed failure incorrect wrong unsolved unresolved loss lost")
+_MODEL_NAME = re.compile(r"gpt|claude|gemini|gemma|llama|qwen|mi[sx]tral|deepseek|sonnet|opus|haiku|grok|\bphi|bert")
+
+
+def split(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def head(name: str) -> str:
+    """The word that says what a column is: `task` in `task_id`, and `tokens` in `prompt_tokens`."""
+    words = split(name)
+    while len(words) > 1 and words[-1] in (
+        "id",
+        "name",
+        "no",
+        "number",
+        "idx",
+        "index",
+        "key",
+        "label",
+        "type",
+        "style",
+    ):
+        words.pop()
+    return words[-1] if words else ""
+
+
+def rank(name: str, hints: Sequence[str]) -> int:
+    """The place of the strongest hint that the name holds, or the number of hints if it holds none."""
+    words = split(name)
+    return next((place for place, hint in enumerate(hints) if hint in words), len(hints))
+
+
+def holds(name: str, hints: Sequence[str]) -> bool:
+    return rank(name, hints) < len(hints)
+
+
+def are_models(names: Sequence[str]) -> bool:
+    return sum(bool(_MODEL_NAME.search(name.lower())) for name in names) * 2 > len(names)
+
+
+def baseline_among(levels: Sequence[str]) -> str | None:
+    """The one level that reads most like a baseline. A word that they all share, as in `bert-base`, is no hint."""
+    hints = [hint for hint in BASELINE if not all(hint in split(level) for level in levels)]
+    ranked = sorted((rank(level, hints), len(split(level)), level) for level in levels if holds(level, hints))
+    return ranked[0][2] if ranked and (len(ranked) == 1 or ranked[0][:2] < ranked[1][:2]) else None
+
+
+def title(name: str) -> str:
+    spaced = " ".join(re.sub(r"[_]+|(?<=[a-z])[.-](?=[a-z])", " ", name).split()) or name
+    return spaced[:1].upper() + spaced[1:]
+
+
+def unused(name: str, taken: Sequence[str]) -> str:
+    """The name, numbered if need be, since SQL and the study file ignore letter case in names."""
+    lower = {each.lower() for each in taken}
+    return next(
+        new for n in range(1, len(lower) + 2) if (new := name if n == 1 else f"{name}_{n}").lower() not in lower
+    )
