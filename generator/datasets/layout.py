@@ -1,0 +1,57 @@
+"""Where things are in a download, and what its files are called on the site. Readers rely on all of these names."""
+
+from ..releases.model import Release
+from ..snapshot import Snapshot
+from ..study.folder import PAGE_FILE, STUDY_FILE
+
+MANIFEST = "manifest.json"
+SUMS = "SHA256SUMS"
+README = "README.md"
+PACKAGE = "datapackage.json"
+CITATION = "CITATION.cff"
+STUDY = "study"
+"""The study's folder as it was. It has a level of its own, so that no source's name can clash with one of ours."""
+
+MEDIA_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet"}
+
+MOST_TABLE_CELLS = 2_000_000
+MOST_TABLE_BYTES = 50_000_000
+"""A table past either limit is offered only as its source files."""
+
+
+def part_path(part: str) -> str:
+    """Where a frozen part of a release goes."""
+    if part in (STUDY_FILE, PAGE_FILE):
+        return source_path(part)
+    return part if part in (MANIFEST, "results.json") else f"release/{part}"
+
+
+def source_path(path: str) -> str:
+    return f"{STUDY}/{path}"
+
+
+def table_path(table: str, extension: str) -> str:
+    return f"tables/{table}.{extension}"
+
+
+def archive_name(release: Release) -> str:
+    return f"{release.snapshot.slug}-{release.version}.zip"
+
+
+def download_name(slug: str, version: str | None, table: str, extension: str) -> str:
+    """A table's file on the site. The name says what it is, or that it is a draft, wherever it is saved."""
+    return f"{slug}-{version or 'draft'}-{table}.{extension}"
+
+
+def offered_tables(snapshot: Snapshot) -> list[str]:
+    """The public tables that have few enough cells to be offered whole."""
+    return [
+        name
+        for name, table in snapshot.tables.items()
+        if table["public"] and table["rows"] * len(table["columns"]) <= MOST_TABLE_CELLS
+    ]
+
+
+def withdrawn_sources(release: Release) -> list[str]:
+    sources = release.snapshot.sources
+    return [s["path"] for s in sources if s["public"] and "url" not in s and s["path"] not in release.stored_sources]

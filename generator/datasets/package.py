@@ -1,0 +1,90 @@
+"""datapackage.json: the archive as a Frictionless Data Package."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from corpus_tools.csv_out import write_csv
+
+from ..releases.model import Release
+from ..snapshot import Column, TableInfo
+from . import layout
+from .citation import Citation, one_line
+from .licences import licence_url, spdx_id
+
+
+def data_package(release: Release, citation: Citation, files: Mapping[str, tuple[str, int]]) -> bytes:
+    """`files` has the SHA-256 and the size of each path in the archive."""
+
+    def resource(name: str, path: str, **more: Any) -> dict[str, Any]:
+        sha256, size = files[path]
+        return _present({"name": name, "path": path, **more, "bytes": size, "hash": f"sha256:{sha256}"})
+
+    resources = []
+    for name, table in release.snapshot.tables.items():
+        for extension, media_type in layout.MEDIA_TYPES.items():
+            if (path := layout.table_path(name, extension)) in files:
+                kind = _tabular(table) if extension == "csv" else {"type": "file"}
+                about = {"title": name, "description": table["description"], "evidence": table["evidence"]}
+                resources.append(
+                    resource(
+                        f"{name.lower()}.{extension}", path, **about, format=extension, mediatype=media_type, **kind
+                    )
+                )
+    resources.append(resource("results.json", "results.json", type="file", description="Every result and finding."))
+    resources.append(resource("manifest.json", layout.MANIFEST, type="file", description="Every source's SHA-256."))
+    licence = release.snapshot.about["license"]
+    package = {
+        "name": re.sub(r"[^a-z0-9_-]", "-", citation.slug.lower()),
+        "id": citation.doi_url,
+        "title": citation.title,
+        "description": citation.description,
+        "version": release.version,
+        "created": f"{release.date[:10]}T00:00:00Z",
+        "homepage": citation.url,
+        "licenses": [_licence(licence)] if licence else None,
+        "contributors": [
+            _present(
+                {
+                    "title": author["name"],
+                    "role": "author",
+                    "path": author["orcid"] and f"https://orcid.org/{author['orcid']}",
+                    "organization": author["affiliation"],
+                }
+            )
+            for author in citation.authors
+        ],
+        "digest": f"sha256:{release.digest}",
+        "resources": resources,
+    }
+    return json.dumps(_present(package), indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def column_meaning(column: Column) -> str:
+    unit = f"Unit: {column['unit']}." if "unit" in column else ""
+    label = f"{column['label'].rstrip('.')}." if "label" in column else ""
+    return one_line(f"{label} {column.get('description', '')} {unit}")
+
+
+def _present(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value not in (None, "")}
+
+
+def _licence(licence: str) -> dict[str, Any]:
+    return _present({"name": spdx_id(licence) or "other", "path": licence_url(licence), "title": licence})
+
+
+def _tabular(table: TableInfo) -> dict[str, Any]:
+    header = io.StringIO()
+    write_csv(header, [column["name"] for column in table["columns"]], ())
+    names = next(csv.reader([header.getvalue()]))
+    fields = [
+        _present({"name": name, "type": c["type"].replace("text", "string"), "description": column_meaning(c)})
+        for name, c in zip(names, table["columns"], strict=True)
+    ]
+    # Left unsaid, the dialect would be guessed from the first rows.
+    dialect = {"delimiter": ",", "doubleQuote": True, "skipInitialSpace": False, "skipBlankRows": True}
+    return {"profile": "tabular-data-resource", "encoding": "utf-8", "dialect": dialect, "schema": {"fields": fields}}

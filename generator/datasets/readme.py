@@ -1,0 +1,118 @@
+"""An archive's README.md. It is written here and not in a template, so that no site's overrides change the bytes."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ..pages.formats import counted, date_text, size_text
+from ..pages.wording import EVIDENCE
+from ..releases.model import Release
+from ..site.settings import SiteSettings
+from ..snapshot import Snapshot, TableInfo
+from . import layout
+from .citation import Citation, one_line
+from .licences import licence_url
+from .package import column_meaning
+
+_CONTENTS = (
+    ("`study/`", "The study file, the prose and every public source, as they were"),
+    ("`tables/`", "Each public table, as CSV and as Parquet"),
+    ("`results.json`", "Every result and finding"),
+    ("`manifest.json`, `release/`", "The fingerprints, and the rest of what the page shows"),
+    ("`SHA256SUMS`", "The SHA-256 of every other file, for `sha256sum -c SHA256SUMS`"),
+    ("`datapackage.json`, `CITATION.cff`", "The tables as a Frictionless Data Package, and the citation"),
+)
+
+
+def verify_commands(release: Release, site: SiteSettings) -> str:
+    install = [f"pip install {shlex.quote(one_line(site.install))}"] if site.install else []
+    return "\n".join([*install, f"studypress verify {layout.archive_name(release)} --digest {release.digest}"])
+
+
+def why_not_offered(snapshot: Snapshot, name: str, release: Release | None) -> str:
+    """For a public table that has no CSV."""
+    table = snapshot.tables[name]
+    sources = [source for source in snapshot.sources if set(source["tables"]) & set(table["origins"])]
+    if release and release.withdrawals and name not in snapshot.rows:
+        return "Its rows were withdrawn."
+    if release and set(layout.withdrawn_sources(release)) & {source["path"] for source in sources}:
+        return "It is made from data that were withdrawn."
+    if release and any("url" in source for source in sources):
+        return "It is made from files that are kept elsewhere, so it is offered only as those."
+    limit = f"{layout.MOST_TABLE_CELLS:,} cells and {layout.MOST_TABLE_BYTES // 10**6} MB"
+    return f"It is offered only as its source files. Copies are made of tables of up to {limit}."
+
+
+def readme(release: Release, site: SiteSettings, citation: Citation, files: Collection[str]) -> bytes:
+    return "\n\n".join(_paragraphs(release, site, citation, files)).encode() + b"\n"
+
+
+def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files: Collection[str]) -> Iterator[str]:
+    snapshot, about = release.snapshot, release.snapshot.about
+    yield f"# {_text(citation.title)}"
+    if release.kind == "retraction":
+        yield f"**This study is retracted.** {_text(release.reason or '')}"
+    if about["description"]:
+        yield _text(about["description"])
+    page = f" Its page, which lists any later correction, is <{citation.url}>." if citation.url else ""
+    yield f"This is version {release.version}, of {date_text(release.date)}.{page}"
+    for withdrawal in release.withdrawals:
+        yield (
+            f"**Data were withdrawn from this version on {date_text(withdrawal.date)}.** {_text(withdrawal.reason)}\n"
+            "The fingerprints remain, but `verify` fails, since the data can no longer be checked."
+        )
+    yield "## Licence"
+    link = f" (<{url}>)" if (url := licence_url(about["license"])) and not set(url) & set("<>") else ""
+    yield _text(about["license"]) + link if about["license"] else "None is stated. Ask the authors before reuse."
+    yield "## Cite"
+    yield _text(citation.plain())
+    yield "## Verify"
+    yield "This checks every fingerprint, and recomputes every result and finding. It runs nothing from the archive."
+    yield _code(verify_commands(release, site))
+    yield "Take the digest from the study's page: a forged archive would have a forged README too."
+    yield "## Contents"
+    yield _table(("Path", "Holds"), _CONTENTS)
+    yield (
+        "In `tables/*.csv`, text that a spreadsheet would run as a formula has an apostrophe put before it.\n"
+        "The Parquet files and the sources have the exact values."
+    )
+    if remote := [source for source in snapshot.sources if "url" in source]:
+        yield "## Files kept elsewhere"
+        yield "To check these too, unpack the archive, then run `studypress fetch` and `studypress verify` on its folder."
+        rows = ((_text(s["path"]), _text(s["url"]), size_text(s["bytes"]), s["sha256"]) for s in remote)
+        yield _table(("Path under `study/`", "Address", "Size", "SHA-256"), rows)
+    yield "## Data dictionary"
+    for name, table in snapshot.tables.items():
+        yield from _dictionary(name, table)
+        if table["public"] and layout.table_path(name, "csv") not in files:
+            yield why_not_offered(snapshot, name, release)
+
+
+def _dictionary(name: str, table: TableInfo) -> Iterator[str]:
+    yield f"### `{name}`"
+    if table["description"]:
+        yield _text(table["description"])
+    evidence = "; ".join(f"{kind} ({EVIDENCE[kind]})" if kind in EVIDENCE else kind for kind in table["evidence"])
+    yield f"{counted(table['rows'], 'row')}. Evidence: {evidence}.\nFingerprint: `{table['fingerprint']}`."
+    yield _code(table["sql"].strip()) if table["sql"] else f"Read from {_text(', '.join(table['patterns']))}."
+    if not table["public"]:
+        yield "This table is private. Its rows are not here, and results over it are attested, not recomputed."
+        return
+    columns = ((_text(c["name"]), c["type"], _text(column_meaning(c))) for c in table["columns"])
+    yield _table(("Column", "Type", "Meaning"), columns)
+
+
+def _text(value: str) -> str:
+    """Inert in Markdown, and still easy to read as it stands."""
+    active = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=^\d)[.)]"
+    return re.sub(active, r"\\\g<0>", one_line(value))
+
+
+def _code(text: str) -> str:
+    return "\n".join(
+        f"    {line}" for line in re.sub(r"[^\S\n\t]|[\x00-\x08\x0e-\x1f\x7f-\x9f]", " ", text).split("\n")
+    )
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (heads, ["---"] * len(heads), *rows))

@@ -1,0 +1,139 @@
+"""A page's data section, its citation and its metadata. Each is one raw HTML block."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
+
+from ..pages.edition import Edition
+from ..pages.markup import render, text
+from ..pages.wording import EVIDENCE
+from ..snapshot import PREVIEW_ROWS, Column, TableInfo, Value
+from . import layout, metadata
+from .citation import Citation
+from .layout import archive_name
+from .licences import licence_url
+from .package import column_meaning
+from .readme import verify_commands, why_not_offered
+
+__all__ = ["archive_name", "cite_section", "data_section", "head_metadata"]
+
+_MOST_COLUMNS = 30
+_MOST_SOURCES = 20
+_MOST_CHARACTERS = 60
+
+
+@dataclass(frozen=True)
+class Link:
+    label: str
+    address: str
+    size: int
+
+
+@dataclass(frozen=True)
+class TableView:
+    name: str
+    info: TableInfo
+    links: list[Link]
+    why_not: str | None
+    columns: list[Column]
+    preview: list[list[str]]
+    meanings: list[tuple[str, str]]
+    snippets: dict[str, str]
+
+
+def data_section(edition: Edition, downloads: Mapping[str, Path]) -> Markup:
+    snapshot, release = edition.snapshot, edition.release
+    attested = [name for name, result in snapshot.results.items() if name in snapshot.attested or not result["public"]]
+    return _block(
+        "datasets/data.html",
+        edition=edition,
+        archive=_link(edition, downloads, archive_name(release), archive_name(release)) if release else None,
+        commands=_lines(verify_commands(release, edition.site)) if release else None,
+        licence_url=licence_url(snapshot.about["license"]),
+        tables=[_table_view(edition, downloads, name) for name in snapshot.tables],
+        attested=attested,
+        recomputed=[name for name in snapshot.results if name not in attested],
+        sources=sorted(snapshot.sources, key=lambda s: (s["public"], "url" not in s, not s["tables"]))[:_MOST_SOURCES],
+        withdrawn=set(layout.withdrawn_sources(release)) if release else set(),
+        evidence=EVIDENCE,
+        lines=_lines,
+    )
+
+
+def cite_section(edition: Edition) -> Markup:
+    citation = Citation.of(edition.snapshot, edition.release, edition.site)
+    return _block(
+        "datasets/cite.html",
+        edition=edition,
+        retracted=_is_retracted(edition),
+        plain=citation.plain() if edition.release else None,
+        bibtex=_lines(citation.bibtex()) if edition.release else None,
+    )
+
+
+def head_metadata(edition: Edition, downloads: Mapping[str, Path]) -> Markup:
+    citation, retracted = Citation.of(edition.snapshot, edition.release, edition.site), _is_retracted(edition)
+    # Not Markdown, so only HTML needs escaping, and a crawler that matches text finds it as it is.
+    tags = [
+        Markup('<meta {}="{}" content="{}">').format(*tag) for tag in metadata.meta_tags(edition, citation, retracted)
+    ]
+    documents = [metadata.article(edition, citation, retracted), metadata.dataset(edition, citation, downloads)]
+    return _block("datasets/head.html", tags=tags, documents=documents)
+
+
+def _is_retracted(edition: Edition) -> bool:
+    from ..releases.sections import is_retracted
+
+    return is_retracted(edition.history)
+
+
+def _block(template: str, **values: object) -> Markup:
+    return Markup("\n".join(line for line in str(render(template, **values)).split("\n") if line.strip()))
+
+
+def _lines(code: str) -> Markup:
+    """Several lines for a <pre>, on one line of the page's source."""
+    return Markup("&#10;").join(map(text, code.strip().splitlines()))
+
+
+def _link(edition: Edition, downloads: Mapping[str, Path], label: str, file: str) -> Link | None:
+    folder = edition.to_version(edition.release.version) if edition.release else ""
+    return Link(label, folder + quote(file), downloads[file].stat().st_size) if file in downloads else None
+
+
+def _table_view(edition: Edition, downloads: Mapping[str, Path], name: str) -> TableView:
+    snapshot, release = edition.snapshot, edition.release
+    info = snapshot.tables[name]
+    csv, parquet = (
+        layout.download_name(snapshot.slug, release and release.version, name, e) for e in layout.MEDIA_TYPES
+    )
+    links = list(filter(None, (_link(edition, downloads, "CSV", csv), _link(edition, downloads, "Parquet", parquet))))
+    columns = info["columns"][:_MOST_COLUMNS]
+    # A draft is never deployed, so its lines read the saved file.
+    url = Citation.of(snapshot, release, edition.site).url
+    file = url + quote(parquet) if url else parquet
+    snippets = {
+        "pandas": f'import pandas as pd\ndf = pd.read_parquet("{file}")',
+        "R": f'df <- arrow::read_parquet("{file}")',
+        "DuckDB": f"select * from read_parquet('{file}');",
+    }
+    return TableView(
+        name,
+        info,
+        links,
+        why_not=why_not_offered(snapshot, name, release) if info["public"] and not links else None,
+        columns=columns,
+        preview=[[_shown(v) for v in row[:_MOST_COLUMNS]] for row in snapshot.rows.get(name, [])[:PREVIEW_ROWS]],
+        meanings=[(column["name"], meaning) for column in columns if (meaning := column_meaning(column))],
+        snippets=snippets if links else {},
+    )
+
+
+def _shown(value: Value) -> str:
+    if value is None or isinstance(value, bool):
+        return "" if value is None else str(value).lower()
+    shown = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else str(value)
+    return shown if len(shown) <= _MOST_CHARACTERS else shown[: _MOST_CHARACTERS - 1] + "…"

@@ -1,0 +1,72 @@
+"""A table as a CSV file and as a Parquet file."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import parquet
+
+from corpus_tools.csv_out import write_csv
+
+from .layout import MOST_TABLE_BYTES
+
+# Text that is sure to need neither quotes nor guarding. `write_csv` decides about the rest.
+_ORDINARY = r"^[\pL\pN_][\pL\pN _.:/()+@#%-]*$"
+_BATCH_ROWS = 50_000
+
+
+def write_table(name: str, rows: pa.Table, folder: Path) -> dict[str, Path]:
+    """The two files by name, or none if the table is too large."""
+    if plain_size(rows) > MOST_TABLE_BYTES:
+        return {}
+    files = {file: folder / file for file in (f"{name}.csv", f"{name}.parquet")}
+    with files[f"{name}.csv"].open("wb") as stream:
+        stream.writelines(csv_blocks(rows))
+    parquet.write_table(plain_table(rows), files[f"{name}.parquet"], compression="snappy")
+    return files
+
+
+def plain_size(rows: pa.Table) -> int:
+    """Its text in bytes, repeats and all, and eight bytes for every other cell."""
+    size = 0
+    for chunk in (chunk for column in rows.columns for chunk in column.chunks):
+        if pa.types.is_dictionary(chunk.type):
+            size += pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0
+        else:
+            size += (pc.sum(pc.binary_length(chunk)).as_py() or 0) if chunk.type == pa.string() else 8 * len(chunk)
+    return size
+
+
+def plain_table(rows: pa.Table) -> pa.Table:
+    """Without dictionaries or chunks, so that neither the bytes nor a reader's types depend on how it was read."""
+    columns = [c.cast(c.type.value_type) if pa.types.is_dictionary(c.type) else c for c in rows.columns]
+    return pa.table(columns, names=rows.column_names).combine_chunks()
+
+
+def csv_blocks(rows: pa.Table) -> Iterator[bytes]:
+    """The cells that `write_csv` would write, a column at a time, which is several times as fast."""
+    yield _line(rows.column_names).encode()
+    empty = '""' if rows.num_columns == 1 else ""
+    for batch in rows.to_batches(_BATCH_ROWS):
+        cells = [_cells(column) for column in batch.columns]
+        lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace", null_replacement=empty)
+        yield "\n".join([*lines.to_pylist(), ""]).encode()
+
+
+def _line(values: list[str]) -> str:
+    stream = io.StringIO()
+    write_csv(stream, values, ())
+    return stream.getvalue()
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_floating(column.type):
+        return pc.if_else(pc.is_nan(column), None, column).cast(pa.string())
+    if column.type != pa.string() and not pa.types.is_dictionary(column.type):
+        return column.cast(pa.string())
+    coded = column.dictionary_encode()
+    special = pc.invert(pc.match_substring_regex(coded.dictionary, _ORDINARY)).fill_null(False)
+    written = pa.array([_line([text])[:-1] for text in coded.dictionary.filter(special).to_pylist()], pa.string())
+    return pc.replace_with_mask(coded.dictionary, special, written).take(coded.indices)
