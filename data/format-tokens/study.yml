@@ -4,6 +4,7 @@ description: The same tables written as CSV, Markdown, JSON, YAML and XML, and c
 authors: [studypress maintainers]
 license: CC-BY-4.0
 collected: {from: 2026-12-25, to: 2026-12-25}
+strict: true
 tables:
   counts:
     from: corpus/counts.csv
