@@ -65,7 +65,10 @@ def scale_key(result: Result) -> tuple[str, float, bool]:
 
 def with_unit(title: str, metric: MetricInfo, quantity: Quantity) -> str:
     unit = formats.unit_of(metric, quantity)
-    return f"{title} ({unit})" if unit and not title.lower().endswith(unit.lower()) else title
+    said = {"%": "percent"}.get(unit, unit.lower()) in title.lower().split() or formats.amount(
+        0, metric, quantity, unit=False
+    ).startswith(unit)
+    return title if said else f"{title} ({unit})"
 
 
 def axis_title(result: Result) -> str:

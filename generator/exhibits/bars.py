@@ -10,6 +10,9 @@ from .forest import shared_axes, whisker
 from .marks import Chart
 from .selection import RESULT, Entry, Selection, grouped
 
+_MOST_COLOURS = 4
+"""Each bar has its name, so beyond a few, colours only distract."""
+
 
 def one_scale(selection: Selection) -> bool:
     return len({scale_key(result) for result in selection.results.values()}) == 1
@@ -53,7 +56,7 @@ def _colour(entry: Entry, column: str, order: list[str | None]) -> str:
     if level is not None and column != RESULT and level == entry.result["baseline"]:
         return f"{marks.MUTED} sp-pale"
     others = [other for other in order if column == RESULT or other != entry.result["baseline"]]
-    return marks.series(others.index(level) if level in others and len(others) <= marks.SERIES else 0)
+    return marks.series(others.index(level) if level in others and len(others) <= _MOST_COLOURS else 0)
 
 
 def _bar(entry: Entry, axis: Axis, colour: str) -> str:
@@ -86,7 +89,7 @@ def stacked(selection: Selection, part: str) -> Chart:
         for columns, stacks in layout
     ]
     key = [(marks.series(index), selection.name(part, level)) for index, level in enumerate(parts)]
-    note = with_unit("The figure at the end of each bar is the sum of its parts", first["metric"], first["quantity"])
+    note = with_unit("The number beside each bar is the sum of its parts", first["metric"], first["quantity"])
     notes = [f"{note}."]
     if any(sum(e.estimate is not None for e in stack) < len(parts) for _, stacks in layout for stack in stacks):
         notes.append("A bar marked incomplete has no value for some of the parts.")

@@ -22,6 +22,7 @@ from .selection import heading
 _ADDRESS = re.compile(r"https?://([^\s<>\"]+)", re.IGNORECASE)
 _LONGEST_ADDRESS = 48
 _MOST_DIGITS = 3
+_FEW_LETTERS = 16
 
 Row = dict[str, Value]
 
@@ -121,12 +122,13 @@ def _writer(column: Column, rows: list[Row], marks: list[str], link: str | None)
             return number_cell(_linked(shown, row[link]) if link else text(shown), value)
         if value is None:
             return number_cell("–", None) if column["type"] in ("integer", "number") else "<td>–</td>"
+        start = '<td class="sp-words">' if len(value) > _FEW_LETTERS else "<td>"
         if link:
-            return f"<td>{_linked(value, row[link])}</td>"
+            return f"{start}{_linked(value, row[link])}</td>"
         if address := _ADDRESS.fullmatch(value):
             short = address[1] if len(address[1]) <= _LONGEST_ADDRESS else address[1][: _LONGEST_ADDRESS - 1] + "…"
-            return f"<td>{_linked(short, value)}</td>"
-        return f"<td>{text(value)}</td>"
+            return f"{start}{_linked(short, value)}</td>"
+        return f"{start}{text(value)}</td>"
 
     return write
 

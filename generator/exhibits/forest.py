@@ -64,7 +64,7 @@ def forest(
             better = result["metric"]["better"] if result["quantity"] not in ("correlation", "count") else None
             panels.append(rows.Panel(axes[name], axis_title(result), lines, title, result["margin"], better))
         views.append(panels)
-    key = marks.label_key(selection.entries)
+    key = marks.label_key(selection.entries, coloured=True)
     if margins := {formats.margin_text(r, r["margin"]): 0 for r in selection.results.values() if r["margin"]}:
         key.append(("sp-band", f"Too small to matter ({', '.join(margins)})"))
     return Chart(rows.draw(views), key)

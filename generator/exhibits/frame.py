@@ -37,6 +37,7 @@ class Exhibit:
     """HTML, like `chart`."""
     chart: str = ""
     key: Key = field(default_factory=list)
+    key_views: dict[str, list[str]] = field(default_factory=dict)
     showing: list[tuple[list[str], list[str]]] = field(default_factory=list)
     notes: list[tuple[list[str], str]] = field(default_factory=list)
     """Like `showing`, each with the keys of the views that it belongs to. With no keys it belongs to all."""
@@ -74,17 +75,17 @@ def options_for(page: PageContext, names: Sequence[str], keywords: dict[str, Any
 
 def of_results(selection: Selection, layout: str, table: str, chart: Chart | None = None) -> Exhibit:
     results = selection.results.values()
-    titles = dict.fromkeys(result["title"] for result in results)
+    *titles, last = dict.fromkeys(result["title"] for result in results)
     exhibit = Exhibit(
         kind="Figure" if chart else "Table",
         layout=layout,
-        caption=selection.options.text("caption") or "; ".join(titles),
+        caption=selection.options.text("caption") or (f"{', '.join(titles)} and {last}" if titles else last),
         evidence=list(dict.fromkeys(name for result in results for name in result["evidence"])),
         table=table,
         sheets={"": _cells_sheet(selection)},
     )
     if chart:
-        exhibit.chart, exhibit.key = each_view(selection, chart.bodies), chart.key
+        exhibit.chart, exhibit.key, exhibit.key_views = each_view(selection, chart.bodies), chart.key, chart.key_views
     by_note: dict[str, list[str]] = {}
     for view in selection.views:
         keys = keys_of(selection, view)
@@ -137,15 +138,18 @@ def publish(page: PageContext, exhibit: Exhibit) -> Markup:
         badges=[(badge, wording.EVIDENCE.get(badge, "")) for badge in evidence],
         levels=json.dumps(levels, separators=(",", ":")) if levels else "",
         showing=[(in_views(keys), parts) for keys, parts in exhibit.showing if parts],
-        key=exhibit.key,
+        key=[(in_views(exhibit.key_views.get(swatch, ())), swatch, meaning) for swatch, meaning in exhibit.key],
         chart=Markup(exhibit.chart),
         table=Markup(exhibit.table.replace(FRAME, f'{FRAME} aria-labelledby="{name}-title"')),
         notes=[(in_views(keys), note) for keys, note in exhibit.notes],
-        downloads=[(f"{name}{suffix}.csv", "Points CSV" if suffix else "CSV") for suffix in exhibit.sheets],
+        downloads=[(f"{name}{suffix}.csv", f"{suffix[1:].capitalize()} CSV".strip()) for suffix in exhibit.sheets],
     )
     return one_block(html)
 
 
 def one_block(html: str) -> Markup:
-    """On one line, so that Markdown leaves it alone however the page indents it."""
-    return Markup(" ".join(filter(None, map(str.strip, html.split("\n")))))
+    """With no blank line, so that Markdown leaves it alone.
+
+    Inside an author's `<div markdown>`, Markdown counts a <div> only at the start of a line, but every </div>.
+    """
+    return Markup(" ".join(filter(None, map(str.strip, html.split("\n")))).replace("<div", "\n<div").lstrip())

@@ -87,9 +87,11 @@ def _columns(selection: Selection) -> list[_Column]:
     def level(entry: Entry, value: float) -> str:
         return formats.amount(value, entry.result["metric"], "level", unit=units)
 
-    sides = all(result["kind"] == "gate" for result in results) or selection.options.text("layout") == "before-after"
+    gates = all(result["kind"] == "gate" for result in results)
+    before, after = ("Baseline's median", "Median") if gates else ("Baseline's mean", "Mean")
+    sides = gates or selection.options.text("layout") == "before-after"
     return [
-        *[field("Before", "baseline_level", level), field("After", "arm_level", level)] * sides,
+        *[field(before, "baseline_level", level), field(after, "arm_level", level)] * sides,
         _Column(
             name if units else with_unit(name, first["metric"], first["quantity"]),
             lambda entry: selection.number(entry, unit=units) + caution_signs(entry),
@@ -147,6 +149,15 @@ def conditions_table(selection: Selection) -> str:
     return each_view(selection, bodies)
 
 
+def conditions_sheet(selection: Selection) -> Sheet:
+    rows = [
+        [*entry.levels([RESULT, *selection.columns]), condition["text"], condition["met"], condition["detail"]]
+        for entry in selection.whole.entries
+        for condition in entry.cell.get("conditions", ())
+    ]
+    return header(selection, ["condition", "met", "seen"]), rows
+
+
 def points_table(selection: Selection) -> tuple[str, Sheet]:
     """The single values that a scatter plot or dots draw."""
     entries, keys = [entry for entry in selection.whole.entries if entry.points], _keys(selection)
@@ -154,7 +165,7 @@ def points_table(selection: Selection) -> tuple[str, Sheet]:
     first = entries[0].result
     single = len(selection.results) == 1
     paired, sides = "x_metric" in first, has_sides(first)
-    heads += [column_head("Side")] * sides + [column_head(heading(" and ".join(first["unit"]) or "row"))]
+    heads += [column_head("Side")] * sides + [column_head(heading(" × ".join(first["unit"]) or "row"))]
     if paired:
         heads.append(column_head(first["x_metric"]["label"] if single else "x", numeric=True))
     heads.append(column_head(first["metric"]["label"] if single else "Value", numeric=True))

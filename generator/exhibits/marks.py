@@ -13,6 +13,7 @@ from .selection import Entry
 
 SERIES = 8
 ACCENT, MUTED, INK = "sp-c-accent", "sp-c-muted", "sp-c-ink"
+_EQUIVALENT = "sp-c3"
 VERDICTS = {"met": "rule met", "unmet": "rule not met", "insufficient": "too few units"}
 
 Key = list[tuple[str, str]]
@@ -25,6 +26,8 @@ class Chart:
     """HTML for each view of the selection."""
     key: Key = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    key_views: dict[str, list[str]] = field(default_factory=dict)
+    """For a swatch that only some views use, their keys."""
     intervals: bool = True
     """Whether it draws the cells' intervals, where they have any."""
 
@@ -34,13 +37,21 @@ def series(index: int) -> str:
 
 
 def colour_of(entry: Entry) -> str:
-    return MUTED if entry.cell["label"] == "suggestive" else ACCENT
+    if entry.cell["label"] == "suggestive":
+        return MUTED
+    return _EQUIVALENT if entry.cell["verdict"] == "equivalent" else ACCENT
 
 
-def label_key(entries: Iterable[Entry]) -> Key:
-    labels = {entry.cell["label"] for entry in entries if entry.estimate is not None}
-    swatches = {"established": f"sp-round {ACCENT}", "suggestive": f"sp-round sp-hollow {MUTED}"}
-    return [(swatch, label.capitalize()) for label, swatch in swatches.items() if label in labels]
+def label_key(entries: Iterable[Entry], *, coloured: bool = False) -> Key:
+    """`coloured` is for charts that use `colour_of`, where a solid marker across zero needs explaining."""
+    tested = [entry for entry in entries if entry.estimate is not None and entry.cell["label"] != "descriptive"]
+    used = {colour if coloured or colour == MUTED else ACCENT for colour in map(colour_of, tested)}
+    meanings = {
+        ACCENT: "Established difference" if _EQUIVALENT in used else "Established",
+        _EQUIVALENT: "Established as equivalent",
+        MUTED: "Suggestive",
+    }
+    return [(f"sp-round {c}{' sp-hollow' * (c == MUTED)}", words) for c, words in meanings.items() if c in used]
 
 
 def verdict_text(entry: Entry) -> str:

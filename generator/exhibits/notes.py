@@ -9,7 +9,7 @@ from ..results.model import Caution
 from .selection import RESULT, Entry, Selection, View, columns_of
 
 _SIGNS: dict[Caution, str] = {"multiplicity": "†", "one_unit": "‡", "dominated": "§"}
-_DIFFERENT = ("higher", "lower", "negligible")
+DIFFERENT = ("higher", "lower", "negligible")
 _MANY_TESTS = 10
 _MOST_SENTENCES = 4
 
@@ -54,7 +54,7 @@ def showing(selection: Selection, view: View, *, intervals: bool) -> list[str]:
     for counted, ns in sizes.items():
         parts.append(f"n = {min(ns):,}{f' to {max(ns):,}' * (max(ns) > min(ns))} {counted}")
     parts = _distinct(parts)
-    return [part[:1].upper() + part[1:] for part in parts[:1]] + parts[1:]
+    return [part if part.startswith("n =") else part[:1].upper() + part[1:] for part in parts[:1]] + parts[1:]
 
 
 def view_notes(selection: Selection, view: View, *, grid: bool) -> list[str]:
@@ -81,7 +81,7 @@ def _chance(selection: Selection, view: View, fewest: int) -> list[str]:
         tested = [entry for entry in tested if selection.driver in entry.at]
     if len(tested) < fewest:
         return []
-    different = sum(entry.cell["verdict"] in _DIFFERENT for entry in tested)
+    different = sum(entry.cell["verdict"] in DIFFERENT for entry in tested)
     sentence = f"{different:,} of {len(tested):,} tested cells {'clears' if different == 1 else 'clear'} the bar"
     if all("adjust" in entry.result for entry in tested):
         sentence += " for a difference, after adjusting for what chance alone would give."
@@ -115,8 +115,10 @@ def result_notes(selection: Selection) -> list[str]:
             notes.append("There is nothing to show: this result has no cells.")
         for note in notes:
             owners.setdefault(note, []).append(selection.name(RESULT, name))
-    everyone = len(selection.results)
-    return [note if len(names) == everyone else f"{', '.join(names)}: {note}" for note, names in owners.items()]
+    together: dict[str, list[str]] = {}
+    for note, names in owners.items():
+        together.setdefault("" if len(names) == len(selection.results) else f"{', '.join(names)}: ", []).append(note)
+    return together.pop("", []) + [whose + " ".join(own) for whose, own in together.items()]
 
 
 def missing_points(selection: Selection) -> list[str]:

@@ -6,11 +6,13 @@ from . import marks
 from .axes import with_unit
 from .html_tables import column_head, framed, number_cell, row_head
 from .marks import Chart
-from .notes import caution_signs
+from .notes import DIFFERENT, caution_signs
 from .selection import RESULT, Entry, Selection, View, grouped, heading
 
 _FULL_TINT = 42
 """Percent of the colour in the strongest cell: more, and its text would lose contrast."""
+_TINT_CURVE = 0.7
+"""Below 1, so that one outlier does not bleach every other cell."""
 
 
 def across(selection: Selection) -> str:
@@ -27,12 +29,24 @@ def across(selection: Selection) -> str:
 
 
 def pivot(selection: Selection, *, tinted: bool = False) -> list[str]:
-    """A table for each view."""
+    """HTML for each view."""
     top = across(selection)
     largest = dict.fromkeys(selection.results, 0.0)
     for entry in selection.entries:
         largest[entry.name] = max(largest[entry.name], abs(entry.estimate or 0))
-    return [_table(selection, view, top, largest if tinted else None) for view in selection.views]
+    return [_tables(selection, view, top, largest if tinted else None) for view in selection.views]
+
+
+def _tables(selection: Selection, view: View, top: str, largest: dict[str, float] | None) -> str:
+    """Side by side, each of the selector's levels gets the same table that it has alone."""
+    driver, others = selection.driver, [column for column in view.columns if column != selection.driver]
+    if driver is None or driver == top or driver not in view.columns or len(others) < 2:
+        return _table(selection, view, top, largest)
+    return "".join(
+        f'<div class="sp-panel"><div class="sp-panel-title"><bdi>{text(selection.name(driver, level))}</bdi></div>'
+        f"{_table(selection, View(view.keys, entries, others), top, largest)}</div>"
+        for (level,), entries in grouped(selection.in_order(view.entries, [driver]), [driver]).items()
+    )
 
 
 def _table(selection: Selection, view: View, top: str, largest: dict[str, float] | None) -> str:
@@ -63,9 +77,10 @@ def _cell(selection: Selection, entry: Entry | None, largest: dict[str, float] |
     if entry.estimate is None:
         return number_cell(html, None, "sp-undefined" * (cell["estimate"] is None))
     if largest is not None:
-        tint = _FULL_TINT * abs(entry.estimate) / (largest[entry.name] or 1)
-        classes = marks.series(entry.estimate < 0) + " sp-marked" * (cell["label"] == "established")
-        html += " <small>equivalent</small>" * (cell["verdict"] == "equivalent")
+        tint = _FULL_TINT * (abs(entry.estimate) / (largest[entry.name] or 1)) ** _TINT_CURVE
+        classes = marks.series(entry.estimate < 0) + " sp-marked" * (cell["verdict"] in DIFFERENT)
+        if cell["verdict"] in ("equivalent", "negligible"):
+            html += f' <span role="img" aria-label="{cell["verdict"]}">≈</span>'
         return number_cell(html, entry.estimate, f"sp-tinted {classes}", f' style="--sp-tint:{tint:.0f}%"')
     details = [formats.range_text(entry.result, cell, unit=False)]
     if "attempts" in cell:
@@ -89,6 +104,9 @@ def unit_note(selection: Selection) -> list[str]:
 def grid(selection: Selection) -> Chart:
     estimates = [entry.estimate for entry in selection.entries if entry.estimate]
     key = marks.label_key(selection.entries)
+    verdicts = {entry.cell["verdict"] for entry in selection.entries}
+    key += [("sp-marked", "A difference")] * bool(verdicts.intersection(DIFFERENT))
+    key += [("sp-about", "Within the margin")] * bool(verdicts & {"equivalent", "negligible"})
     if any(estimate < 0 for estimate in estimates):
         key += [(f"{marks.series(1)} sp-pale", "Below zero"), (f"{marks.series(0)} sp-pale", "Above zero")]
     return Chart(pivot(selection, tinted=True), key, intervals=False)

@@ -17,7 +17,7 @@ from .notes import caution_signs, missing_points
 from .selection import RESULT, Entry, Selection, grouped, heading
 
 MOST_POINTS = 600
-_MOST_NAMED_STEPS = 7
+_MOST_NAMED_STEPS = 6
 _NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 _DASHES = ("", " sp-dashed", " sp-dotted")
 
@@ -38,7 +38,11 @@ def _plane(x: Axis, y: Axis, titles: tuple[str, str], shapes: str, head: str, *,
     for value, label in x.ticks:
         if upright_lines:
             backdrop.append(marks.line(x.place(value), 0, x.place(value), 100, "sp-gridline"))
-        backdrop.append(marks.tick_label(x.place(value), 100, label, "sp-below"))
+    # HTML, so that a bucket's long name can wrap. Each is a box as wide as the gap between ticks.
+    gap = x.place(x.ticks[1][0]) - x.place(x.ticks[0][0]) if len(x.ticks) > 1 else 100
+    steps = "".join(
+        f'<bdi style="margin-left:{x.place(value) - gap / 2:.2f}%">{text(label)}</bdi>' for value, label in x.ticks
+    )
     gutter = max((len(label) for _, label in y.ticks), default=1) + 1
     described = text(f"{titles[1]} against {titles[0]}. The table has the numbers.")
     return (
@@ -46,6 +50,7 @@ def _plane(x: Axis, y: Axis, titles: tuple[str, str], shapes: str, head: str, *,
         f'<div class="sp-y-title"><bdi>{text(titles[1])}</bdi></div>'
         f'<div class="sp-plot" data-x="{x.span}" data-y="{y.span}" role="img" aria-label="{described}">'
         f'<svg class="sp-backdrop">{"".join(backdrop)}</svg><svg class="sp-marks">{shapes}</svg></div>'
+        f'<div class="sp-steps" style="--sp-gap:{gap:.2f}%" aria-hidden="true">{steps}</div>'
         f'<div class="sp-axis-title"><bdi>{text(titles[0])}</bdi></div></div>'
     )
 
@@ -63,9 +68,7 @@ def _steps(selection: Selection, column: str) -> tuple[Axis, dict[str, float]]:
         ticks = [(v, f"{v:.0f}" if whole and abs(v) < 5000 else label) for v, label in axis.ticks]
         return Axis(axis.low, axis.high, [t for t in ticks if not whole or t[0].is_integer()]), places
     every = -(-len(levels) // _MOST_NAMED_STEPS)
-    room = 48 // len(levels[::every])
-    names = [(index, selection.name(column, level)) for index, level in enumerate(levels)][::every]
-    ticks = [(index, name if len(name) <= room else name[: room - 1] + "…") for index, name in names]
+    ticks = [(float(index), selection.name(column, level)) for index, level in enumerate(levels)][::every]
     return Axis(-0.5, len(levels) - 0.5, ticks), {level: index for index, level in enumerate(levels)}
 
 
@@ -78,6 +81,7 @@ def line(selection: Selection, step: str) -> Chart:
     preferred = [RESULT] * one_scale(selection) + selection.arms + selection.columns[::-1]
     coloured = next((c for c in preferred if c in varying and len(selection.levels(c)) <= marks.SERIES), "")
     curves = selection.levels(coloured, entries) if coloured else [None]
+    curves.sort(key=lambda level: level is not None)  # Pooled shows first, so it gets the plainest style.
     styles = {level: marks.series(index) for index, level in enumerate(curves)}
     dashes = {level: _DASHES[index % len(_DASHES)] for index, level in enumerate(curves)}
     bodies = []
@@ -96,8 +100,13 @@ def line(selection: Selection, step: str) -> Chart:
             layers = "".join(shape[layer] for layer in (0, 1) for shape in shapes)
             planes.append(_plane(x, y, titles, layers, head, upright_lines=False))
         bodies.append(_side_by_side(planes))
-    key = [(f"sp-stroke {styles[v]}{dashes[v]}", selection.name(coloured, v)) for v in curves if coloured]
-    return Chart(bodies, key + marks.label_key(entries))
+    swatches = {level: f"sp-stroke {styles[level]}{dashes[level]}" for level in curves if coloured}
+    key = [(swatch, selection.name(coloured, level)) for level, swatch in swatches.items()]
+    chart = Chart(bodies, key + marks.label_key(entries))
+    for view in selection.views if coloured == selection.driver else ():
+        for level in swatches.keys() & set(selection.levels(coloured, view.entries)):
+            chart.key_views.setdefault(swatches[level], []).extend(view.keys)
+    return chart
 
 
 def _curve(steps: list[tuple[float, Entry]], y: Axis, colour: str, dash: str, name: str) -> tuple[str, str]:
@@ -140,7 +149,7 @@ def scatter(selection: Selection) -> Chart:
         _side_by_side([_cloud(selection, entry, view.columns, *axes[entry.name]) for entry in view.entries])
         for view in selection.views
     ]
-    units = dict.fromkeys(" and ".join(result["unit"]) or "row" for result in selection.results.values())
+    units = dict.fromkeys(" × ".join(result["unit"]) or "row" for result in selection.results.values())
     key = [(f"sp-round sp-run {marks.ACCENT}", f"One {', '.join(units).replace('_', ' ')}")]
     notes = [f"A panel draws at most {MOST_POINTS} points, evenly spaced by rank. The line and the CSV use them all."]
     crowded = any(len(entry.points or ()) > MOST_POINTS for entry in selection.entries)

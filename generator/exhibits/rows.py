@@ -46,7 +46,8 @@ def place_of(selection: Selection, entry: Entry, columns: Sequence[str]) -> tupl
     if name := selection.label(entry, columns[-1:]):
         return selection.label(entry, columns[:-1]), name
     fixed = [column for column in selection.columns if column in entry.at]
-    return "", selection.label(entry, columns or fixed[-1:]) or selection.label(entry, [RESULT])
+    whole = entry.result["title"] if "x_metric" in entry.result else selection.label(entry, [RESULT])
+    return "", selection.label(entry, columns or fixed[-1:]) or whole
 
 
 def estimate_row(selection: Selection, entry: Entry, columns: Sequence[str], shapes: str) -> Row:
@@ -88,7 +89,7 @@ def _panel(panel: Panel, widths: str) -> str:
         detail = f" <small>{row.detail}</small>" if row.detail else ""
         under = f'<div class="sp-under">{row.under}</div>' if row.under else ""
         parts.append(
-            f'<div class="sp-row{" sp-strong" * row.strong}{" sp-empty" * (not shapes)}">'
+            f'<div class="sp-row{" sp-strong" * row.strong}{" sp-undrawn" * (not shapes)}">'
             f'<bdi class="sp-name">{text(row.name)}</bdi>{shapes}<div class="sp-value">{row.value}{detail}</div>'
             f"{under}</div>"
         )

@@ -45,7 +45,7 @@ def _dots(points: list[Point], result: Result, quantity: Quantity, axis: Axis, c
         # Spread by the golden ratio, so that neighbours in value are far apart in height.
         y = round(15 + 70 * ((0.5 + index * _GOLDEN) % 1))
         tip = marks.Tip([name, formats.amount(value, result["metric"], quantity)], value)
-        shapes.append(marks.dot(axis.place(value), y, f"{colour} sp-run", tip, 4 if len(known) <= 12 else 2.5))
+        shapes.append(marks.dot(axis.place(value), y, f"{colour} sp-run", tip, 4 if len(known) <= 12 else 3))
     return "".join(shapes)
 
 
@@ -64,7 +64,8 @@ def dots(selection: Selection) -> Chart:
     else:
         chart = forest(selection, _dots_and_interval, lambda entry: extent(entry) + _values(entry))
         if any(entry.points for entry in selection.entries):
-            chart.key.insert(0, (f"sp-round sp-run {marks.series(1)}", "Each value behind it"))
+            estimates = [(f"sp-round {marks.ACCENT}", ", ".join(dict.fromkeys(r["title"] for r in results)))]
+            chart.key = [(f"sp-round sp-run {_BEFORE}", "Each value behind it"), *(chart.key or estimates)]
     chart.notes += missing_points(selection)
     if any(len(entry.points or ()) > MOST_DOTS for entry in selection.entries):
         chart.notes.append(f"A row draws at most {MOST_DOTS} dots, evenly spaced by rank. The CSV has them all.")
@@ -72,7 +73,7 @@ def dots(selection: Selection) -> Chart:
 
 
 def _dots_and_interval(entry: Entry, axis: Axis) -> str:
-    points = _dots(entry.points or [], entry.result, entry.result["quantity"], axis, marks.series(1))
+    points = _dots(entry.points or [], entry.result, entry.result["quantity"], axis, _BEFORE)
     return points + interval_shapes(entry, axis) if entry.estimate is not None else ""
 
 
@@ -178,7 +179,7 @@ def _against_baseline(selection: Selection) -> Chart:
             panels.append(_level_panel(selection, entries[0].name, axis, lines))
         views.append(panels)
     baselines = dict.fromkeys(map(_baseline_name, selection.results.values()))
-    after = marks.label_key(selection.entries) or [(f"sp-round {_AFTER}", "After")]
+    after = marks.label_key(selection.entries, coloured=True) or [(f"sp-round {_AFTER}", "After")]
     return Chart(rows.draw(views), [(f"sp-upright {marks.INK}", ", ".join(baselines)), *after], intervals=False)
 
 

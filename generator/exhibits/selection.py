@@ -1,5 +1,6 @@
 """Which cells an exhibit shows, in what order, and under which choice of the selector."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,8 @@ RESULT = "\0result"
 """Stands for the result's name among an entry's coordinates, so that several results lay out like one more column."""
 POOLED, ALL = "p", "a"
 """Keys of the selector's two own choices. A level's key is its place in `Selection.followed`."""
+
+_FEW_LEVELS = 12
 
 Levels = tuple[str | None, ...]
 
@@ -70,12 +73,24 @@ def heading(column: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def _with_even_digits(result: Result) -> Result:
+    """Where the author chose no digits, gives numbers of a like size the same decimals, so that they line up."""
+    metric = result["metric"]
+    sizes = sorted(abs(e) for cell in result["cells"] if isinstance(e := cell["estimate"], int | float) and e)
+    if metric["digits"] is not None or metric["unit"] == "proportion" or all(size % 1 == 0 for size in sizes):
+        return result
+    if result["quantity"] != "difference" and (result["quantity"] != "level" or sizes[-1] > 100 * sizes[0]):
+        return result
+    digits = min(12, max(0, 2 - math.floor(math.log10(sizes[-1] if sizes[-1] < 10 * sizes[0] else sizes[-1] / 3))))
+    return {**result, "metric": {**metric, "digits": digits}}
+
+
 class Selection:
     def __init__(self, page: PageContext, names: Sequence[str], options: Options, axis: str | None = None) -> None:
         """`axis` is a column that the layout needs whole, so the selector leaves it alone."""
         self.page, self.options = page, options
         self._side_by_side = options.flag("side_by_side")
-        self.results = {name: page.snapshot.results[name] for name in names}
+        self.results = {name: _with_even_digits(page.snapshot.results[name]) for name in names}
         results = self.results.values()
         by = dict.fromkeys(column for result in results for column in result["by"])
         self.arms = list(dict.fromkeys(result["arm"] for result in results if result["arm"]))
@@ -140,7 +155,9 @@ class Selection:
             return "Pooled"
         name = self.names[column].get(level, level)
         if column == RESULT and self.mixed_evidence:
-            return f"{name} ({', '.join(self.results[level]['evidence'])})"
+            own = self.results[level]["evidence"]
+            apart = [kind for kind in own if any(kind not in other["evidence"] for other in self.results.values())]
+            return f"{name} ({', '.join(apart or own)})"
         return name
 
     def label(self, entry: Entry, columns: Iterable[str]) -> str:
@@ -175,7 +192,9 @@ class Selection:
         lacking = [entry for entry in self.entries if driver not in columns_of(entry.result)]
         pooled = parts.get((None,), [])
         is_pooled = {e.name for e in pooled} == {e.name for e in self.entries}
-        if is_pooled and not self._side_by_side:
+        # One pooled number on its own says less than the prose does, so a few levels join it unasked.
+        lone = len(pooled) == 1 and pooled[0].result["kind"] != "correlation" and len(self.followed) <= _FEW_LEVELS
+        if is_pooled and not (self._side_by_side if "side_by_side" in self.options.given else lone):
             views = [self._view([POOLED], pooled), self._view([ALL], self.entries)]
         else:
             views = [self._view([POOLED, ALL], self.entries)]

@@ -9,7 +9,7 @@ from corpus_tools.errors import InputError
 
 from ..pages.context import PageContext
 from . import frame, marks
-from .long_tables import conditions_table, long_table
+from .long_tables import conditions_sheet, conditions_table, long_table
 from .pivots import pivot, unit_note
 from .selection import Selection
 
@@ -32,6 +32,8 @@ def table(page: PageContext, names: Sequence[str], /, **keywords: Any) -> Markup
     else:
         html = conditions_table(selection) if layout == "conditions" else long_table(selection)
         exhibit = frame.of_results(selection, layout, html)
+    if layout == "conditions":
+        exhibit.sheets["-conditions"] = conditions_sheet(selection)
     return frame.publish(page, exhibit)
 
 

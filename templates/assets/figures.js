@@ -132,7 +132,7 @@
   }
 
   async function draw(Plotly, exhibit) {
-    const panels = [...exhibit.querySelectorAll(".sp-panel")].filter((panel) => panel.offsetWidth);
+    const panels = [...exhibit.querySelectorAll(".sp-panel:has(.sp-plot)")].filter((panel) => panel.offsetWidth);
     if (!panels.length) return;
     const own = hosts.get(exhibit);
     for (const spare of own.splice(panels.length)) {

@@ -114,7 +114,7 @@ def test_no_success_gets_words_and_no_bar(context, shown):
 
 def test_a_grid_marks_established_cells_and_counts_them_against_chance(context, shown):
     grid = shown(figure(context, ["by_item"], layout="grid"))
-    assert grid.texts("sp-marked") == ["−1.50"] * 3
+    assert grid.texts("sp-marked", grid.all("table")[0]) == ["−1.50"] * 3
     assert "2 of 4 tested cells clear the bar" in grid.notes
     assert "about 0.2." in grid.notes
 
@@ -191,7 +191,7 @@ def test_every_layout_draws_or_refuses_any_results(hostile_snapshot, shown, make
         except InputError:
             continue
         drawn += 1
-        assert "\n" not in markup
+        assert all(map(str.strip, markup.split("\n")))
         exhibit = shown(markup, "a")
         assert exhibit.all("table")
         assert not exhibit.all("img") + exhibit.all("script")

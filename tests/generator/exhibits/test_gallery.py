@@ -1,0 +1,35 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from studypress.compute import take_snapshot
+
+ROOT = Path(__file__).parents[3]
+EXAMPLES = sorted(ROOT.glob("data/example-*"))
+
+
+def test_the_gallery_links_to_its_five_examples():
+    linked = re.findall(r"\.\./studies/([\w-]+)/index\.md", (ROOT / "docs/guide/gallery.md").read_text("utf-8"))
+    assert sorted(linked) == [folder.name for folder in EXAMPLES]
+    assert len(linked) == 5
+
+
+@pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
+def test_an_example_is_what_its_script_makes(folder, tmp_path):
+    shutil.copy(folder / "make.py", tmp_path)
+    subprocess.run([sys.executable, "make.py"], cwd=tmp_path, check=True)
+    made, kept = ({path.name: path.read_bytes() for path in root.glob("corpus/*")} for root in (tmp_path, folder))
+    assert made == kept
+
+
+@pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
+def test_an_example_is_marked_synthetic_and_its_claims_hold(folder):
+    warnings = []
+    snapshot = take_snapshot(folder, warnings.append)
+    assert not warnings
+    assert all("synthetic" in table["evidence"] for table in snapshot.tables.values())
+    assert {claim["status"] for finding in snapshot.findings for claim in finding["claims"]} == {"supported"}
