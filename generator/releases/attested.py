@@ -22,3 +22,13 @@ def attestation_lines(snapshot: Snapshot, version: str) -> list[str]:
     if stored:
         lines.append(f"Tables made from them, attested by version {version}: {', '.join(stored)}.")
     return [*lines, f"Recomputed: {', '.join(recomputed) or 'no result'}."]
+
+
+def rests_on_private_rows(snapshot: Snapshot) -> list[str]:
+    """The results that no reader can recompute from the rows that were first read."""
+    private = {name for name, table in snapshot.tables.items() if not table["public"]}
+    return [
+        name
+        for name, result in snapshot.results.items()
+        if private.intersection(snapshot.tables[result["table"]]["origins"])
+    ]

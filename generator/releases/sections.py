@@ -1,0 +1,137 @@
+"""The parts of a study's page that speak of its versions. Each is one block of HTML."""
+
+import shlex
+from functools import lru_cache
+from pathlib import Path
+from urllib.parse import quote, urlencode, urlsplit
+
+from markupsafe import Markup
+
+from ..pages.edition import Edition
+from ..pages.markup import render, text
+from ..study.folder import DATA, VERSIONS
+from . import layout
+from .account import summary
+from .attested import attestation_lines, rests_on_private_rows
+from .changes import compare
+from .feed import corrections_feed, corrections_page
+from .history import KIND_NAMES, ReleaseEntry, log_entries, retraction, withdrawn_names
+from .model import Release
+
+__all__ = [
+    "banners",
+    "correction_log",
+    "corrections_feed",
+    "corrections_page",
+    "is_retracted",
+    "report_link",
+    "reproduce_section",
+    "version_switcher",
+]
+
+
+def is_retracted(history: list[Release]) -> bool:
+    return retraction(history) is not None
+
+
+def banners(edition: Edition) -> Markup:
+    snapshot, newest = edition.snapshot, edition.newest
+    since = None
+    if newest and edition.release is not newest:
+        since = compare(snapshot, newest.snapshot) if edition.release else compare(newest.snapshot, snapshot)
+    block = render(
+        "releases/banners.html",
+        edition=edition,
+        retraction=retraction(edition.history),
+        since="" if since is None else summary(since),
+        marked=bool(since and (since.findings or any(cell.before for cell in since.cells))),
+        withdrawn_names=withdrawn_names,
+        attested=attestation_lines(snapshot, newest.version) if newest else [],
+    )
+    return block if "sp-banner " in block else Markup()
+
+
+def version_switcher(edition: Edition) -> Markup:
+    return render("releases/switcher.html", edition=edition, kinds=KIND_NAMES) if edition.history else Markup()
+
+
+def correction_log(edition: Edition) -> Markup:
+    entries = [
+        (entry, _what_changed(_ByDigest(entry), Path.cwd()) if isinstance(entry, ReleaseEntry) else None)
+        for entry in log_entries(edition.history)
+    ]
+    return render("releases/log.html", edition=edition, entries=entries, withdrawn_names=withdrawn_names)
+
+
+class _ByDigest:
+    """A digest covers the release before it too, so it stands for all that an entry says."""
+
+    def __init__(self, entry: ReleaseEntry) -> None:
+        self.entry = entry
+
+    def __hash__(self) -> int:
+        return hash(self.entry.release.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByDigest) and other.entry.release.digest == self.entry.release.digest
+
+
+@lru_cache(maxsize=100)
+def _what_changed(key: _ByDigest, _site: Path) -> Markup:
+    """Every version's page shows the whole log, which would otherwise cost the square of their number."""
+    return render("releases/changes.html", entry=key.entry) if key.entry.previous else Markup()
+
+
+def reproduce_section(edition: Edition) -> Markup:
+    snapshot, release, site = edition.snapshot, edition.release, edition.site
+    slug = snapshot.slug
+    install = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
+    install = [*install, shlex.join(["pip", "install", site.install])] if site.install else []
+    clone = []
+    if site.repository:
+        clone = [shlex.join(["git", "clone", site.repository, f"{slug}-site"]), shlex.join(["cd", f"{slug}-site"])]
+        if release:
+            manifest = shlex.quote((DATA / slug / VERSIONS / release.version / layout.MANIFEST).as_posix())
+            clone.append(f'git checkout "$(git log -1 --format=%H -- {manifest})"')
+    is_remote = any("url" in source for source in snapshot.sources)
+    fetch = [shlex.join(["studypress", "fetch", slug])] if is_remote else []
+    archive = f"{slug}-{release.version}.zip" if release else ""
+    if release:
+        address = site.study_url(quote(slug), release.version)
+        download = [shlex.join(["curl", "-fL", "-o", archive, address + quote(archive)])] if address else []
+        recompute = [*install, *download, shlex.join(["studypress", "verify", archive])]
+    else:
+        recompute = [*install, *clone, *fetch, shlex.join(["studypress", "results", slug])]
+    return render(
+        "releases/reproduce.html",
+        edition=edition,
+        archive=archive,
+        recompute=_pasted(recompute),
+        from_clone=_pasted([*clone, *fetch, shlex.join(["studypress", "check", slug])])
+        if release and is_remote
+        else None,
+        collect=_pasted(
+            [*(clone + fetch if release and not is_remote else []), shlex.join(["studypress", "reproduce", slug])]
+        ),
+        steps=[_pasted(step["run"].strip().splitlines()) for step in snapshot.about["reproduce"]],
+        private=rests_on_private_rows(snapshot),
+    )
+
+
+def _pasted(lines: list[str]) -> Markup:
+    """Line breaks as references, which Markdown leaves alone."""
+    return Markup("&#10;").join(map(text, lines))
+
+
+def report_link(edition: Edition) -> Markup:
+    site, slug, release = edition.site, edition.snapshot.slug, edition.release
+    if not site.repository or not site.repository.startswith(("https://", "http://")):
+        return Markup()
+    title = f"Error in {slug} {release.version if release else '(unreleased)'}"
+    page = site.study_url(quote(slug), release.version if release else None) or slug
+    body = f"Page: {page}\n\nWhat it says:\n\nWhat it should say, and why:\n"
+    if "gitlab" in urlsplit(site.repository).netloc:
+        address = f"{site.repository}/-/issues/new?" + urlencode({"issue[title]": title, "issue[description]": body})
+    else:
+        address = f"{site.repository}/issues/new?" + urlencode({"title": title, "body": body})
+    return render("releases/report.html", address=address)
