@@ -1,6 +1,6 @@
 """What a kind of result is given to compute with, and what it hands back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,5 +89,5 @@ class Job:
         """The points of two arms that are not matched, each at its own level."""
         if not self.wants_points(len(arm) + len(base)):
             return []
-        baseline: Sequence[Point] = [{**point, "baseline": True} for point in self.points(rows, base, base["y"])]
+        baseline: list[Point] = [{**point, "baseline": True} for point in self.points(rows, base, base["y"])]
         return [*self.points(rows, arm, arm["y"]), *baseline]

@@ -60,8 +60,8 @@ class Selection:
 
         self._keep_units_private()
         optional = set(self.unit) - set(self.coordinates) if unit_optional else set()
+        # `sizes` holds the rows left at each combination of `coordinates`.
         self.rows, self.dropped, self.sizes = self._survey([column for column in sql if column not in optional])
-        """`sizes` holds the rows left at each combination of `coordinates`."""
 
     def source(self, *, numbered: bool = False, complete: bool = True) -> str:
         """A subquery of the rows, with labels under their aliases and values under their names."""
@@ -83,7 +83,9 @@ class Selection:
         return Frame.of(answer, {column: self.aliases[column] for column in columns}, self.coding.labels)
 
     def each_row(self, values: Sequence[str], columns: Sequence[str] = (), *, complete: bool = True) -> Frame:
-        rest = f"from {self.source(numbered=True, complete=complete)}"
+        # Only a dropped row can lack a coordinate, and it then belongs to no cell.
+        placed = " and ".join(f"{key} is not null" for key in self.keys(self.coordinates)) or "true"
+        rest = f"from {self.source(numbered=True, complete=complete)} where {placed}"
         return self.frame([*self.coordinates, *self.unit, *columns, ROW], [*values, "1 as weight"], rest)
 
     def cell_columns(self) -> list[list[str]]:

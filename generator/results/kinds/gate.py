@@ -120,11 +120,8 @@ class Gate(ResultSpec):
             estimate, reason = percent_change(after, before, ROUNDING * size, "median")
             clear = (after - before if metric["better"] == "higher" else before - after) > noise + ROUNDING * size
             medians = {"arm_level": after, "baseline_level": before}
-            moved, widest = (
-                amount(after - before, metric, "difference"),
-                amount(noise, metric, "difference", signed=False),
-            )
-            detail = f"it moves by {moved}, and the larger range is {widest}"
+            widest = amount(noise, metric, "difference", signed=False)
+            detail = f"it moves by {amount(after - before, metric, 'difference')}, and the larger range is {widest}"
         conditions: list[Condition] = [enough, *required, {"text": moves, "met": clear, "detail": detail}]
         verdict = "met" if all(condition["met"] for condition in conditions) else "unmet"
         known = {"n": len(arm), "rows": len(arm) + len(base), "verdict": verdict, "reason": reason, **medians}

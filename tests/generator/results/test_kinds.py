@@ -164,6 +164,11 @@ def test_a_run_with_no_value_must_still_meet_the_conditions(compute, arms):
     assert (cell["verdict"], cell["conditions"][1]["detail"], cell["n"]) == ("unmet", "true in 3 of 4 runs", 3)
 
 
+def test_a_blank_row_is_not_a_run_of_the_arm_called_none(compute, arms):
+    rows = [*arms(**{"None": [9, 9, 9], "new": [1, 1, 1]}), {}]
+    assert compute(rows, gate="y", baseline="None", metrics=LOWER).cell(arm="new")["verdict"] == "met"
+
+
 def test_a_gate_without_a_percentage(compute, arms):
     rows = [row | {"m": "A"} for row in arms(base=[0, 0, 0], new=[5, 5, 6])] + [{"m": "B", "arm": "new", "y": 1}]
     zero, alone = compute(rows, gate="y", by="m", metrics={"y": {"better": "higher"}})["cells"]
