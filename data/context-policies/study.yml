@@ -1,6 +1,6 @@
 format: 1
 title: What a model forgets when its context is trimmed
-description: Three ways to shorten a conversation's history, priced in tokens and in right answers on three small open models.
+description: Three ways to shorten a history, priced in tokens and in the answers of three small open models to generated conversations.
 authors: [studypress maintainers]
 license: CC-BY-4.0
 collected: {from: 2026-12-25, to: 2026-12-25}
