@@ -1,5 +1,74 @@
 """Commands that fetch and verify data."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from corpus_tools.errors import InputError
+
+from .console import say
+
 app = typer.Typer()
+
+
+@app.command()
+def verify(
+    download: Annotated[
+        Path, typer.Argument(metavar="FILE.zip", help="A version's archive, or the folder that it was unpacked to.")
+    ],
+    digest: Annotated[
+        str | None, typer.Option(metavar="SHA256", help="The digest on the study's page. Another one fails.")
+    ] = None,
+) -> None:
+    """Check a download's fingerprints and recompute its results.
+
+    It works in any folder, uses no network and runs nothing from the archive. It exits with 0 if the results follow
+    from the data, 1 if anything differs, and 2 if the file is not safe to unpack.
+    """
+    from ..datasets.report import report_lines
+    from ..datasets.verify import verify as verify_download
+
+    expected = None if digest is None else digest.strip().lower().removeprefix("sha256:")
+    if expected is not None and not re.fullmatch(r"[0-9a-f]{64}", expected):
+        raise InputError("this is not a digest", place="--digest", fix="Copy all 64 digits from the study's page.")
+    with _printable_errors():
+        report = verify_download(download, expected)
+    print("\n".join(report_lines(report)))
+    raise typer.Exit(0 if report.passed else 1)
+
+
+@app.command()
+def fetch(
+    studies: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SLUG]...", help="Studies, or the folder of an unpacked archive. By default, all."),
+    ] = None,
+) -> None:
+    """Download the sources that are listed under `remote`, and check their SHA-256.
+
+    A file that is already here and right is not downloaded again.
+    """
+    from ..datasets.fetch import fetch_study
+    from ..datasets.layout import MANIFEST, STUDY
+    from ..releases.account import printable
+    from ..study.folder import study_folder, study_folders
+
+    folders = [Path(name, STUDY) if Path(name, MANIFEST).is_file() else study_folder(name) for name in studies or ()]
+    with _printable_errors():
+        if not sum(fetch_study(folder, lambda line: say(printable(line))) for folder in folders or study_folders()):
+            say("There is nothing to fetch: no source is listed under `remote`.")
+
+
+@contextmanager
+def _printable_errors() -> Iterator[None]:
+    """What a stranger's file or server said reaches the terminal as plain text."""
+    from ..releases.account import printable
+
+    try:
+        yield
+    except InputError as error:
+        raise InputError(**{name: text and printable(text) for name, text in vars(error).items()}) from None

@@ -15,7 +15,7 @@ from ..site.settings import SiteSettings
 from . import layout
 from .citation import Citation
 from .package import data_package
-from .readme import readme
+from .readme import readme, withdrawal_notice
 from .sums import write_sums
 
 _ALREADY_PACKED = (".gz", ".zip", ".zst", ".xlsx", ".eval", ".png", ".jpg", ".jpeg", ".webp")
@@ -25,10 +25,12 @@ _BLOCK = 1 << 20
 
 def write_archive(path: Path, release: Release, site: SiteSettings, tables: Mapping[str, Path]) -> None:
     """`tables` are the files of the offered tables, as `<name>.csv` and `<name>.parquet`."""
-    contents: dict[str, bytes | Path] = {layout.part_path(part): data for part, data in release.frozen.items()}
+    contents: dict[str, bytes | Path] = {}
     contents |= {layout.source_path(source): stored for source, stored in release.stored_sources.items()}
     contents |= {layout.table_path(*file.split(".")): copy for file, copy in tables.items()}
-    contents |= {layout.table_path(name, "parquet"): stored for name, stored in release.stored_tables.items()}
+    contents |= {layout.part_path(part): data for part, data in release.frozen.items()}
+    if release.withdrawals:
+        contents[layout.NOTICE] = withdrawal_notice(release)
     year, month, day = map(int, release.date[:10].split("-"))
     written: dict[str, tuple[str, int]] = {}
 

@@ -1,10 +1,12 @@
 """Where things are in a download, and what its files are called on the site. Readers rely on all of these names."""
 
+from ..releases.layout import MANIFEST as MANIFEST
+from ..releases.layout import RESULTS
 from ..releases.model import Release
 from ..snapshot import Snapshot
 from ..study.folder import PAGE_FILE, STUDY_FILE
 
-MANIFEST = "manifest.json"
+NOTICE = "WITHDRAWN.md"
 SUMS = "SHA256SUMS"
 README = "README.md"
 PACKAGE = "datapackage.json"
@@ -23,7 +25,7 @@ def part_path(part: str) -> str:
     """Where a frozen part of a release goes."""
     if part in (STUDY_FILE, PAGE_FILE):
         return source_path(part)
-    return part if part in (MANIFEST, "results.json") else f"release/{part}"
+    return part if part in (MANIFEST, RESULTS) or part.startswith("tables/") else f"release/{part}"
 
 
 def source_path(path: str) -> str:
@@ -44,11 +46,11 @@ def download_name(slug: str, version: str | None, table: str, extension: str) ->
 
 
 def offered_tables(snapshot: Snapshot) -> list[str]:
-    """The public tables that have few enough cells to be offered whole."""
+    """The public tables that have few enough cells to be offered whole, and were not withdrawn."""
     return [
         name
         for name, table in snapshot.tables.items()
-        if table["public"] and table["rows"] * len(table["columns"]) <= MOST_TABLE_CELLS
+        if table["public"] and name in snapshot.rows and table["rows"] * len(table["columns"]) <= MOST_TABLE_CELLS
     ]
 
 

@@ -1,0 +1,147 @@
+"""Checks the copies that an archive holds, and what the page shows, against what was just recomputed."""
+
+import csv
+import hashlib
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from pyarrow import parquet
+
+from corpus_tools.csv_out import table_rows
+
+from ..releases.changes import is_same
+from ..snapshot import Snapshot
+from ..tables.table import Table
+from . import layout
+from .inventory import Fault
+from .table_files import csv_blocks, plain_size, plain_table
+
+_TYPES = (pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32())
+_OF_A_TABLE = ("evidence", "public", "description", "patterns", "sql", "rows", "columns", "fingerprint")
+_OF_A_RESULT = ("public", "metric", "x_metric", "quantity", "notes", "levels")
+
+
+def read_copy(path: Path, most_bytes: int) -> pa.Table | None:
+    """A stranger's Parquet file, unless it is not a plain table or would take more memory than this."""
+    try:
+        metadata = parquet.read_metadata(path)
+        groups = [metadata.row_group(index) for index in range(metadata.num_row_groups)]
+        schema = metadata.schema.to_arrow_schema()
+        kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in schema.types]
+        least = max(4 * len(kinds) * sum(g.num_rows for g in groups), sum(g.total_byte_size for g in groups) // 4)
+        if least > most_bytes or not all(kind in _TYPES for kind in kinds):
+            return None
+        text = [name for name, kind in zip(schema.names, kinds, strict=True) if kind == pa.string()]
+        rows = parquet.ParquetFile(path, metadata=metadata, read_dictionary=text).read()
+        rows.validate(full=True)
+        return rows if plain_size(rows) <= most_bytes else None
+    except (pa.ArrowException, OSError, ValueError):
+        return None
+
+
+def faults_of_copies(
+    root: Path, files: Mapping[str, str], snapshot: Snapshot, tables: Mapping[str, Table]
+) -> Iterator[Fault]:
+    for name, info in snapshot.tables.items():
+        as_csv, as_parquet = (layout.table_path(name, extension) for extension in layout.MEDIA_TYPES)
+        if not info["public"] or (as_csv not in files and as_parquet not in files):
+            continue
+        if name not in tables:
+            yield as_csv if as_csv in files else as_parquet, "cannot be made from what the archive holds"
+            continue
+        rows = tables[name].rows
+        if as_parquet in files:
+            copy = read_copy(root / as_parquet, 4 * plain_size(rows) + layout.MOST_TABLE_BYTES)
+            if copy is None or not _is_same_table(copy, rows, ordered=not info["sql"]):
+                yield as_parquet, "is not the table that the sources give"
+            else:
+                rows = copy  # The CSV was written from this, with the same float noise and order.
+        if as_csv in files and not _is_csv_of(root / as_csv, files[as_csv], rows):
+            yield as_csv, "is not the table that the sources give"
+
+
+def faults_of_page_data(released: Snapshot, now: Snapshot, tables: Mapping[str, Table]) -> Iterator[str]:
+    """What a page shows besides its results' cells. Sentences that studypress itself words may differ."""
+    if not is_same(released.about, now.about):
+        yield "The title, the authors or another detail is not what study.yml says."
+    for name in sorted(released.tables.keys() & now.tables.keys()):
+        if not _agree(released.tables[name], now.tables[name], _OF_A_TABLE):
+            yield f"The table {name} is described wrongly."
+        shown, again = released.rows.get(name), now.rows.get(name)
+        rows = tables[name].rows if name in tables and now.tables[name]["sql"] else None
+        may_be_reordered = rows and shown and len(shown) == len(again or ())
+        if not is_same(shown, again) and not (may_be_reordered and _among(shown or [], rows)):
+            yield f"The rows that the page shows of {name} are not the table's."
+    for name in sorted(released.results.keys() & now.results.keys()):
+        if not _agree(released.results[name], now.results[name], _OF_A_RESULT):
+            yield f"The result {name} is described wrongly."
+        if name in released.points and not is_same(released.points[name], now.points.get(name)):
+            yield f"The units' own values in {name} are not what the sources give."
+
+
+def _agree(old: Mapping[str, Any], new: Mapping[str, Any], keys: Sequence[str]) -> bool:
+    return all(is_same(_listed(old[key]), _listed(new[key])) for key in keys if key in old and key in new)
+
+
+def _listed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _listed(part) for key, part in value.items()}
+    return [_listed(part) for part in value] if isinstance(value, list | tuple) else value
+
+
+def _rough(row: Iterable[Any]) -> tuple[str, ...]:
+    """Alike for rows that differ only by float noise, but for the rare value on a boundary."""
+    return tuple(f"{value:.8g}" if isinstance(value, float) else str(value) for value in row)
+
+
+def _among(shown: list[list[Any]], rows: pa.Table) -> bool:
+    """A query with no `order by` can give its rows in another order under another DuckDB."""
+    wanted = list(map(_rough, shown))
+    for row in map(_rough, table_rows(rows)):
+        if row in wanted:
+            wanted.remove(row)
+    return not wanted
+
+
+def _is_same_table(copy: pa.Table, rows: pa.Table, *, ordered: bool) -> bool:
+    if copy.column_names != rows.column_names or copy.num_rows != rows.num_rows:
+        return False
+    copy, rows = plain_table(copy), plain_table(rows)
+    if copy.equals(rows):
+        return True
+    if copy.schema.types != rows.schema.types:
+        return False
+    # What is read from a file has no noise. What a query computes has, and may come in another order.
+    sides = [table_rows(side) if ordered else sorted(table_rows(side), key=_rough) for side in (copy, rows)]
+    return all(
+        repr(old) == repr(new) or (not ordered and _is_noise(old, new))
+        for pair in zip(*sides, strict=True)
+        for old, new in zip(*pair, strict=True)
+    )
+
+
+def _is_noise(old: Any, new: Any) -> bool:
+    return all(isinstance(value, float) and value - value == 0 for value in (old, new)) and is_same(old, new)
+
+
+def _is_csv_of(path: Path, sha256: str, rows: pa.Table) -> bool:
+    expected = b"".join(csv_blocks(rows))
+    if hashlib.sha256(expected).hexdigest() == sha256:
+        return True
+    if path.stat().st_size > 2 * len(expected):
+        return False
+    # Another pyarrow may spell a float in another way.
+    floats = [pa.types.is_floating(kind) for kind in rows.schema.types]
+    try:
+        sides = [csv.reader(io.StringIO(data.decode(), newline="")) for data in (path.read_bytes(), expected)]
+        return all(
+            old == new or (is_float and repr(float(old)) == repr(float(new)))
+            for pair in zip_longest(*sides, fillvalue=())
+            for old, new, is_float in zip(*pair, floats, strict=True)
+        )
+    except (ValueError, csv.Error):
+        return False

@@ -1,0 +1,105 @@
+"""Downloads the sources that live outside git. It is the only part of studypress that opens a connection for data."""
+
+import hashlib
+import http.client
+import os
+import shutil
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from urllib.parse import quote
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_file
+from corpus_tools.patterns import match_path
+from corpus_tools.progress import progress
+
+from .. import __version__
+from ..pages.formats import size_text
+from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..study.load import StudyFile, load_study
+from ..tables.sources import RemoteFile
+from ..tables.wanted import remote_files, wanted_files
+
+MOST_BYTES = 50_000_000_000
+MOST_SILENT_SECONDS = 60
+_BLOCK = 1 << 20
+
+
+def fetch_study(folder: Path, say: Callable[[str], None]) -> int:
+    """Gives how many files the study keeps elsewhere. A file is either whole and checked, or not there."""
+    study = load_study(folder)
+    files = remote_files(study)
+    for file in files:
+        _refuse_unsafe_path(study, file.path)
+    for file in files:
+        target = folder / file.path
+        present = sha256_file(target) if target.is_file() else None
+        if present == file.sha256:
+            say(f"{target} is already here, and has the right SHA-256.")
+            continue
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # Hidden, so that no glob takes it for a source.
+        unfinished = target.with_name(f".{target.name}.{os.getpid()}.unfinished")
+        try:
+            _download(file, unfinished)
+            if present:
+                kept = target.replace(target.with_name(f".{target.name}.{present[:12]}.replaced"))
+                say(f"{target} was another file, which is now {kept}.")
+            unfinished.replace(target)
+        except InputError as error:
+            raise error.at(study.document.file, study.document.place(("remote", file.path))) from None
+        finally:
+            unfinished.unlink(missing_ok=True)
+        say(f"Fetched {target} ({size_text(target.stat().st_size)}), which has the right SHA-256.")
+    return len(files)
+
+
+def _refuse_unsafe_path(study: StudyFile, path: str) -> None:
+    """The study file may be a stranger's, so it gets to write only its own sources."""
+    root, parts = study.folder.resolve(), PurePosixPath(path).parts
+    is_plain = bool(parts) and (root / path).resolve() == root / path and "/".join(parts) == path and path[0] != "/"
+    if not is_plain or "\\" in path or any(part.startswith(".") for part in parts):
+        cause = "this is not a plain path inside the study's folder"
+        raise study.document.error(("remote", path), cause, "Write it as corpus/name.csv, with no link or hidden part.")
+    is_named = any(want.public and match_path(want.pattern, path) is not None for want in wanted_files(study))
+    if not is_named or parts[0].lower() in (VERSIONS, STUDY_FILE, PAGE_FILE):
+        fix = "Name it in a public table's `from` or in `files`, or take it out of `remote`."
+        raise study.document.error(("remote", path), "this is no public source of the study", fix)
+
+
+def _opener() -> urllib.request.OpenerDirector:
+    """Speaks HTTP and HTTPS only, wherever a redirect points."""
+    opener, web = urllib.request.OpenerDirector(), urllib.request
+    handlers = (web.ProxyHandler, web.UnknownHandler, web.HTTPHandler, web.HTTPSHandler, web.HTTPRedirectHandler)
+    for handler in (*handlers, web.HTTPDefaultErrorHandler, web.HTTPErrorProcessor):
+        opener.add_handler(handler())
+    opener.addheaders = [("User-Agent", f"studypress/{__version__}")]
+    return opener
+
+
+def _download(file: RemoteFile, target: Path) -> None:
+    room = min(MOST_BYTES, shutil.disk_usage(target.parent).free)
+    digest, size = hashlib.sha256(), 0
+    try:
+        url = quote(file.url, safe="%/:=&?~#+!$,;'@()*[]")
+        with _opener().open(url, timeout=MOST_SILENT_SECONDS) as response, target.open("xb") as stream:
+            total = response.length
+            with progress(f"Fetching {PurePosixPath(file.path).name}", total) as advance:
+                while max(size, total or 0) <= room and (block := response.read1(_BLOCK)):
+                    digest.update(block)
+                    size += stream.write(block)
+                    advance(len(block))
+    except (OSError, http.client.HTTPException, ValueError) as error:
+        said = str(error.reason if type(error) is urllib.error.URLError else error)
+        fix = "Check the address and the connection, and run the command again."
+        raise InputError(f"{file.url} could not be fetched", found=repr(said[:200]), fix=fix) from None
+    if max(size, total or 0) > room:
+        cause = f"{file.url} is larger than the limit of {MOST_BYTES // 10**9} GB, or than the free space"
+        raise InputError(cause, fix="Make room, or split the file.")
+    if total is not None and size < total:
+        raise InputError(f"{file.url} stopped after {size:,} of {total:,} bytes", fix="Run the command again.")
+    if digest.hexdigest() != file.sha256:
+        fix = "Check that the address gives the file itself, not a page about it, and that the file has not changed."
+        raise InputError(f"{file.url} does not have the SHA-256 given here", found=digest.hexdigest(), fix=fix)

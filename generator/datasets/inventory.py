@@ -1,0 +1,95 @@
+"""Checks an unpacked archive's files against its manifest and its other lists of fingerprints."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_file
+from corpus_tools.patterns import match_path
+from corpus_tools.progress import progress
+
+from ..releases.frozen import Manifest
+from ..releases.store import is_stored
+from ..snapshot import Snapshot
+from . import layout
+from .sums import read_sums
+
+Fault = tuple[str, str]
+"""A path in the archive, and what is wrong with it."""
+
+_DESCRIPTIONS = (layout.README, layout.PACKAGE, layout.CITATION, layout.SUMS)
+
+
+def fingerprint_files(root: Path, paths: set[str]) -> dict[str, str]:
+    found = {}
+    with progress("Fingerprinting", len(paths)) as advance:
+        for path in sorted(paths):
+            found[path] = sha256_file(f"{root}/{path}")
+            advance(1)
+    return found
+
+
+def faults_of_parts(files: Mapping[str, str], manifest: Manifest) -> Iterator[Fault]:
+    return _faults(files, {layout.part_path(name): sha256 for name, sha256 in manifest.fingerprints.items()})
+
+
+def faults_of_sources(files: Mapping[str, str], snapshot: Snapshot) -> Iterator[Fault]:
+    expected = {layout.source_path(source["path"]): source for source in snapshot.sources if source["public"]}
+    return _faults(files, {path: s["sha256"] for path, s in expected.items() if is_stored(s) or path in files})
+
+
+def _faults(files: Mapping[str, str], expected: Mapping[str, str]) -> Iterator[Fault]:
+    for path, sha256 in expected.items():
+        if path not in files:
+            yield (path, "is missing")
+        elif files[path] != sha256:
+            yield (path, "is not the file that was released")
+
+
+def added_by_the_reader(files: Mapping[str, str], snapshot: Snapshot) -> set[str]:
+    """What may be put into an unpacked archive: the sources that it leaves out. Recomputing checks them."""
+    remote = {layout.source_path(source["path"]) for source in snapshot.sources if "url" in source}
+    private = [layout.source_path(source["path"]) for source in snapshot.sources if not source["public"]]
+    try:
+        return {path for path in files if path in remote or any(match_path(p, path) is not None for p in private)}
+    except InputError:
+        return set()
+
+
+def extra_files(files: Mapping[str, str], manifest: Manifest, snapshot: Snapshot) -> Iterator[Fault]:
+    known = {*_DESCRIPTIONS, layout.MANIFEST, layout.NOTICE, *map(layout.part_path, manifest.parts)}
+    known |= {layout.source_path(source["path"]) for source in snapshot.sources if source["public"]}
+    public = [name for name, table in snapshot.tables.items() if table["public"]]
+    known |= {layout.table_path(name, extension) for name in public for extension in layout.MEDIA_TYPES}
+    return ((path, "is no part of the release") for path in files if path not in known)
+
+
+def faults_of_lists(root: Path, files: Mapping[str, str]) -> Iterator[Fault]:
+    """Anyone can redo SHA256SUMS and datapackage.json, but other tools trust them, so they must be right too."""
+    yield from ((name, "is missing") for name in _DESCRIPTIONS if name not in files)
+    if layout.SUMS in files:
+        listed = read_sums((root / layout.SUMS).read_bytes())
+        yield from _faults_of_list(layout.SUMS, listed, files)
+        unlisted = files.keys() - {layout.SUMS, *(path for path, _ in listed)} if listed is not None else ()
+        yield from ((path, f"is not in {layout.SUMS}") for path in sorted(unlisted))
+    if layout.PACKAGE in files:
+        yield from _faults_of_list(layout.PACKAGE, _package_hashes(root / layout.PACKAGE), files)
+
+
+def _faults_of_list(name: str, listed: list[tuple[str, str]] | None, files: Mapping[str, str]) -> Iterator[Fault]:
+    if listed is None:
+        yield (name, "cannot be read")
+    for path, sha256 in listed or ():
+        if path not in files:
+            yield (path, "is missing")
+        elif files[path] != sha256:
+            yield (path, f"does not match {name}")
+
+
+def _package_hashes(path: Path) -> list[tuple[str, str]] | None:
+    try:
+        resources = json.loads(path.read_bytes())["resources"]
+        return [(str(resource["path"]), str(resource["hash"]).removeprefix("sha256:")) for resource in resources]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None

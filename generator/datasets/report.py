@@ -1,0 +1,99 @@
+"""What `verify` prints."""
+
+from collections.abc import Iterator
+
+from ..cache import library_versions
+from ..pages.formats import counted
+from ..releases.account import printable
+from ..snapshot import Snapshot
+from . import layout
+from .verify import Verification
+
+_MOST_LINES = 12
+_MOST_CHARACTERS = 400
+
+
+def report_lines(report: Verification) -> list[str]:
+    """Nothing from the archive can start a line, steer the terminal or push the verdict off the screen."""
+    lines = map(printable, _lines(report))
+    return [line if len(line) <= _MOST_CHARACTERS else f"{line[:_MOST_CHARACTERS]}…" for line in lines]
+
+
+def _lines(report: Verification) -> Iterator[str]:
+    manifest, released, now = report.manifest, report.released, report.recomputed
+    if released:
+        yield f"Study:    {' '.join(released.about['title'].split())}"
+    if manifest:
+        yield f"Version:  {manifest.version}, of {manifest.date}" + ", a retraction" * (manifest.kind == "retraction")
+    yield from _files(report)
+    if report.result_faults:
+        yield "Results:  FAILED"
+        yield from (f"  {fault}" for fault in report.result_faults[: 4 * _MOST_LINES])
+        if released and not report.file_faults:
+            yield from _other_libraries(released)
+    elif now:
+        yield from _recomputed(now)
+    else:
+        yield "Results:  not recomputed, since the release itself is not whole"
+    yield f"Digest:   {report.digest or 'none'}"
+    if report.is_other_release:
+        yield f"Expected: {report.expected_digest}"
+    yield ""
+    yield _verdict(report)
+
+
+def _files(report: Verification) -> Iterator[str]:
+    # The first fault that is found in a file is its worst.
+    faults = dict(reversed(report.file_faults))
+    if not faults:
+        yield f"Files:    {report.files:,} checked, and every fingerprint matches"
+        return
+    yield "Files:    FAILED"
+    paths = list(dict.fromkeys(path for path, _ in report.file_faults))
+    yield from (f"  {path[:200]} {faults[path]}" for path in paths[:_MOST_LINES])
+    if len(paths) > _MOST_LINES:
+        yield f"  and {len(paths) - _MOST_LINES:,} more"
+    if report.says_withdrawn:
+        yield f"  The archive says that data were withdrawn from it. See its {layout.NOTICE}, and the study's page."
+
+
+def _recomputed(now: Snapshot) -> Iterator[str]:
+    recomputed = [name for name in now.results if name not in now.attested]
+    numbers = sum(len(now.results[name]["cells"]) for name in recomputed)
+    tally = f"{len(recomputed)} of {len(now.results)}" if now.attested else f"{len(recomputed)}"
+    yield f"Results:  {tally} recomputed ({counted(numbers, 'number')}), and the same as released"
+    yield f"Findings: {len(now.findings)} checked against the results, with the same labels"
+    if not now.absent:
+        return
+    private = [name for name in now.absent if not now.tables[name]["public"]]
+    elsewhere = [name for name in now.absent if name not in private]
+    stored = [n for n, t in now.tables.items() if t["released_from_private"] and set(t["origins"]) & set(now.absent)]
+    groups = {
+        "Private tables, whose rows are not here": private,
+        "Tables kept elsewhere (unpack the archive and run `studypress fetch` on its folder)": elsewhere,
+        "Results attested by the authors, not recomputed": now.attested,
+        "Tables that the authors made from those, attested too": stored,
+        "Results recomputed": recomputed,
+    }
+    yield from (f"  {title}: {', '.join(names)}" for title, names in groups.items() if names)
+
+
+def _other_libraries(released: Snapshot) -> Iterator[str]:
+    here = library_versions()
+    for name, version in here.items():
+        if released.libraries.get(name, version) != version:
+            yield f"  It was released with {name} {released.libraries[name]}, and this is {version}."
+
+
+def _verdict(report: Verification) -> str:
+    if report.is_other_release:
+        return "FAILED: this is not the release that has the expected digest."
+    if not report.passed:
+        return "FAILED: this archive does not bear out its release."
+    partly = report.recomputed and report.recomputed.absent
+    what = (
+        "what can be recomputed follows from the data; the rest is attested"
+        if partly
+        else "the results follow from the data"
+    )
+    return f"OK: {what}." + ("" if report.expected_digest else " Compare the digest with the one on the study's page.")

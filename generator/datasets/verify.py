@@ -1,0 +1,126 @@
+"""Decides whether an archive is a whole release, and whether its results follow from its data."""
+
+from collections.abc import Mapping
+from contextlib import chdir
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from corpus_tools.errors import InputError, ignore
+
+from ..attestation import Attestation
+from ..compute import take_snapshot
+from ..releases.changes import compare
+from ..releases.frozen import Manifest, Thaw, read_manifest
+from ..releases.layout import holds_rows, table_part
+from ..snapshot import Snapshot
+from ..study.folder import PAGE_FILE, STUDY_FILE
+from ..tables.engine import MOST_MEMORY
+from ..tables.table import Table
+from . import inventory, layout
+from .copies import faults_of_copies, faults_of_page_data, read_copy
+from .unpack import files_under, unpack
+
+
+@dataclass
+class Verification:
+    """Every text here can be a stranger's."""
+
+    files: int = 0
+    digest: str | None = None
+    expected_digest: str | None = None
+    manifest: Manifest | None = None
+    released: Snapshot | None = None
+    recomputed: Snapshot | None = None
+    says_withdrawn: bool = False
+    file_faults: list[inventory.Fault] = field(default_factory=list)
+    result_faults: list[str] = field(default_factory=list)
+
+    @property
+    def is_other_release(self) -> bool:
+        return self.expected_digest not in (None, self.digest)
+
+    @property
+    def passed(self) -> bool:
+        return self.recomputed is not None and not (self.file_faults or self.result_faults or self.is_other_release)
+
+
+def verify(download: Path, expected_digest: str | None = None) -> Verification:
+    """`download` is an archive, or the folder that one was unpacked to. Only a scratch folder is written to."""
+    with TemporaryDirectory(prefix="studypress-") as scratch:
+        is_folder = download.is_dir()
+        root = download.resolve() if is_folder else Path(scratch, "download")
+        if not is_folder:
+            unpack(download, root)
+        if not any((root / name).is_file() for name in (layout.MANIFEST, layout.SUMS)):
+            fix = "Give the ZIP file from a study's page, or the folder that it unpacks to."
+            raise InputError(f"is not a study's archive: it has no {layout.MANIFEST}", file=download, fix=fix)
+        paths = {path for path in files_under(root) if not (is_folder and path.rpartition("/")[2] == ".DS_Store")}
+        files = inventory.fingerprint_files(root, paths)
+        # Away from any site, whose overrides would take part in running the prose.
+        with chdir(scratch):
+            report = _verify(root, files, may_add_sources=is_folder)
+    report.expected_digest = expected_digest
+    return report
+
+
+def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Verification:
+    report = Verification(len(files), files.get(layout.MANIFEST), says_withdrawn=layout.NOTICE in files)
+    own = files
+    try:
+        if layout.MANIFEST not in files:
+            raise InputError("is missing", file=layout.MANIFEST)
+        report.manifest = manifest = read_manifest((root / layout.MANIFEST).read_bytes())
+        report.file_faults += inventory.faults_of_parts(files, manifest)
+        present = [part for part in manifest.parts if layout.part_path(part) in files]
+        if all(part in present or holds_rows(part) for part in manifest.parts):
+            # Changed parts too, so that the report can say which numbers they changed.
+            frozen = {part: (root / layout.part_path(part)).read_bytes() for part in present}
+            report.released = released = Thaw(layout.STUDY).snapshot(manifest, frozen)
+            added = inventory.added_by_the_reader(files, released) if may_add_sources else set()
+            own = {path: sha256 for path, sha256 in files.items() if path not in added}
+            report.file_faults += inventory.faults_of_sources(files, released)
+            report.file_faults += inventory.extra_files(own, manifest, released)
+    except InputError as error:
+        if "Upgrade" in (error.fix or ""):
+            raise
+        report.file_faults.append((layout.part_path(error.file or layout.MANIFEST), error.cause))
+    report.file_faults += inventory.faults_of_lists(root, own)
+    if report.manifest and report.released and _is_released(files, report.manifest, STUDY_FILE, PAGE_FILE):
+        try:
+            _recompute(root, files, report.manifest, report.released, report)
+        except InputError as error:
+            said = str(InputError(error.cause, file=error.file, place=error.place)).replace(f"{root}/", "")
+            report.result_faults.append(f"Recomputing stopped at {said}")
+        except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError, pa.ArrowException):
+            report.result_faults.append("The release's parts do not fit together.")
+    return report
+
+
+def _is_released(files: Mapping[str, str], manifest: Manifest, *parts: str) -> bool:
+    return all(files.get(layout.part_path(part)) == manifest.fingerprints.get(part, "") for part in parts)
+
+
+def _recompute(
+    root: Path, files: Mapping[str, str], manifest: Manifest, released: Snapshot, report: Verification
+) -> None:
+    stored = {}
+    for name in released.tables:
+        if _is_released(files, manifest, part := table_part(name)):
+            stored[name] = root / layout.part_path(part)
+            if read_copy(stored[name], MOST_MEMORY) is None:
+                raise InputError("this is no plain table, or is too large", file=stored[name])
+    tables: dict[str, Table] = {}
+    attestation = Attestation(released, stored, remote_may_be_absent=True)
+    now = take_snapshot(root / layout.STUDY, ignore, attestation, on_tables=lambda _, made: tables.update(made))
+    changes = compare(released, now)
+    differing = changes.result_lines(most=5)
+    report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
+    report.file_faults += faults_of_copies(root, files, released, tables)
+    if differing:
+        report.result_faults += ["These differ (the archive's -> recomputed):", *(f"  {line}" for line in differing)]
+    elif not report.file_faults:
+        report.result_faults += faults_of_page_data(released, now, tables)
+    report.recomputed = now
