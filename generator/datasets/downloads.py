@@ -110,8 +110,6 @@ def _compute_tables(release: Release, folder: Path) -> Entry:
         for source in snapshot.sources:
             if source["tables"] and source["path"] in release.stored_sources:
                 copy = study / source["path"]
-                if not copy.resolve().is_relative_to(study.resolve()):
-                    raise InputError("a released path leaves the study's folder", found=source["path"])
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(release.stored_sources[source["path"]], copy)
         try:

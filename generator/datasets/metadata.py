@@ -17,8 +17,9 @@ _MOST_FIELDS = 200
 """Tables whose columns would take the page past this many are listed as files only."""
 _CROISSANT = "http://mlcommons.org/croissant/"
 _CROISSANT_TERMS = """
-    citeAs column equivalentProperty extract field fileProperty fileObject fileSet format includes isLiveDataset jsonPath
-    key md5 parentField path recordSet references regex repeated replace samplingRate separator source subField transform
+    citeAs column equivalentProperty extract field fileProperty fileObject fileSet format includes isLiveDataset
+    jsonPath key md5 parentField path recordSet references regex repeated replace samplingRate separator
+    source subField transform
 """
 _CONTEXT = {
     "@language": "en",

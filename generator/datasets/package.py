@@ -29,11 +29,8 @@ def data_package(release: Release, citation: Citation, files: Mapping[str, tuple
             if (path := layout.table_path(name, extension)) in files:
                 kind = _tabular(table) if extension == "csv" else {"type": "file"}
                 about = {"title": name, "description": table["description"], "evidence": table["evidence"]}
-                resources.append(
-                    resource(
-                        f"{name.lower()}.{extension}", path, **about, format=extension, mediatype=media_type, **kind
-                    )
-                )
+                kind |= {"format": extension, "mediatype": media_type}
+                resources.append(resource(f"{name.lower()}.{extension}", path, **about, **kind))
     resources.append(resource("results.json", "results.json", type="file", description="Every result and finding."))
     resources.append(resource("manifest.json", layout.MANIFEST, type="file", description="Every source's SHA-256."))
     licence = release.snapshot.about["license"]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..pages.formats import counted, date_text, size_text
 from ..pages.wording import EVIDENCE
+from ..releases.account import printable
 from ..releases.model import Release
 from ..site.settings import SiteSettings
 from ..snapshot import Snapshot, TableInfo
@@ -33,10 +34,8 @@ def why_not_offered(snapshot: Snapshot, name: str, release: Release | None) -> s
     """For a public table that has no CSV."""
     table = snapshot.tables[name]
     sources = [source for source in snapshot.sources if set(source["tables"]) & set(table["origins"])]
-    if release and release.withdrawals and name not in snapshot.rows:
+    if name not in snapshot.rows:
         return "Its rows were withdrawn."
-    if release and set(layout.withdrawn_sources(release)) & {source["path"] for source in sources}:
-        return "It is made from data that were withdrawn."
     if release and any("url" in source for source in sources):
         return "It is made from files that are kept elsewhere, so it is offered only as those."
     limit = f"{layout.MOST_TABLE_CELLS:,} cells and {layout.MOST_TABLE_BYTES // 10**6} MB"
@@ -45,6 +44,19 @@ def why_not_offered(snapshot: Snapshot, name: str, release: Release | None) -> s
 
 def readme(release: Release, site: SiteSettings, citation: Citation, files: Collection[str]) -> bytes:
     return "\n\n".join(_paragraphs(release, site, citation, files)).encode() + b"\n"
+
+
+def withdrawal_notice(release: Release) -> bytes:
+    gone = set(layout.withdrawn_sources(release))
+    tables = [name for name, table in release.snapshot.tables.items() if table["public"]]
+    paragraphs = [
+        "# Data were withdrawn from this version",
+        *(f"On {date_text(withdrawal.date)}: {_text(withdrawal.reason)}" for withdrawal in release.withdrawals),
+        "The results, the fingerprints and the digest are as they were, but they can no longer be checked in full.",
+        *(f"- The table `{name}`" for name in tables if name not in release.snapshot.rows),
+        *(f"- {_text(s['path'])}, SHA-256 `{s['sha256']}`" for s in release.snapshot.sources if s["path"] in gone),
+    ]
+    return "\n\n".join(paragraphs).encode() + b"\n"
 
 
 def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files: Collection[str]) -> Iterator[str]:
@@ -56,11 +68,8 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
         yield _text(about["description"])
     page = f" Its page, which lists any later correction, is <{citation.url}>." if citation.url else ""
     yield f"This is version {release.version}, of {date_text(release.date)}.{page}"
-    for withdrawal in release.withdrawals:
-        yield (
-            f"**Data were withdrawn from this version on {date_text(withdrawal.date)}.** {_text(withdrawal.reason)}\n"
-            "The fingerprints remain, but `verify` fails, since the data can no longer be checked."
-        )
+    if release.withdrawals:
+        yield f"**Data were withdrawn from this version, so `verify` fails.** See {layout.NOTICE}."
     yield "## Licence"
     link = f" (<{url}>)" if (url := licence_url(about["license"])) and not set(url) & set("<>") else ""
     yield _text(about["license"]) + link if about["license"] else "None is stated. Ask the authors before reuse."
@@ -78,7 +87,7 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
     )
     if remote := [source for source in snapshot.sources if "url" in source]:
         yield "## Files kept elsewhere"
-        yield "To check these too, unpack the archive, then run `studypress fetch` and `studypress verify` on its folder."
+        yield "To check these too, unpack the archive, and run `studypress fetch` and `verify` on its folder."
         rows = ((_text(s["path"]), _text(s["url"]), size_text(s["bytes"]), s["sha256"]) for s in remote)
         yield _table(("Path under `study/`", "Address", "Size", "SHA-256"), rows)
     yield "## Data dictionary"
@@ -109,9 +118,7 @@ def _text(value: str) -> str:
 
 
 def _code(text: str) -> str:
-    return "\n".join(
-        f"    {line}" for line in re.sub(r"[^\S\n\t]|[\x00-\x08\x0e-\x1f\x7f-\x9f]", " ", text).split("\n")
-    )
+    return "\n".join(f"    {printable(line)}" for line in text.splitlines())
 
 
 def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -10,7 +10,8 @@ from markupsafe import Markup
 from ..pages.edition import Edition
 from ..pages.markup import render, text
 from ..pages.wording import EVIDENCE
-from ..snapshot import PREVIEW_ROWS, Column, TableInfo, Value
+from ..releases.sections import is_retracted
+from ..snapshot import PREVIEW_ROWS, Column, Snapshot, TableInfo, Value
 from . import layout, metadata
 from .citation import Citation
 from .layout import archive_name
@@ -46,7 +47,7 @@ class TableView:
 
 def data_section(edition: Edition, downloads: Mapping[str, Path]) -> Markup:
     snapshot, release = edition.snapshot, edition.release
-    attested = [name for name, result in snapshot.results.items() if name in snapshot.attested or not result["public"]]
+    attested = [name for name, result in snapshot.results.items() if not _is_at_hand(snapshot, result["table"])]
     return _block(
         "datasets/data.html",
         edition=edition,
@@ -68,26 +69,32 @@ def cite_section(edition: Edition) -> Markup:
     return _block(
         "datasets/cite.html",
         edition=edition,
-        retracted=_is_retracted(edition),
+        retracted=is_retracted(edition.history),
         plain=citation.plain() if edition.release else None,
         bibtex=_lines(citation.bibtex()) if edition.release else None,
     )
 
 
 def head_metadata(edition: Edition, downloads: Mapping[str, Path]) -> Markup:
-    citation, retracted = Citation.of(edition.snapshot, edition.release, edition.site), _is_retracted(edition)
+    citation, retracted = Citation.of(edition.snapshot, edition.release, edition.site), is_retracted(edition.history)
     # Not Markdown, so only HTML needs escaping, and a crawler that matches text finds it as it is.
-    tags = [
-        Markup('<meta {}="{}" content="{}">').format(*tag) for tag in metadata.meta_tags(edition, citation, retracted)
-    ]
+    tag = Markup('<meta {}="{}" content="{}">')
+    tags = [tag.format(*parts) for parts in metadata.meta_tags(edition, citation, retracted)]
     documents = [metadata.article(edition, citation, retracted), metadata.dataset(edition, citation, downloads)]
     return _block("datasets/head.html", tags=tags, documents=documents)
 
 
-def _is_retracted(edition: Edition) -> bool:
-    from ..releases.sections import is_retracted
-
-    return is_retracted(edition.history)
+def _is_at_hand(snapshot: Snapshot, name: str) -> bool:
+    """Whether a reader can have a table's rows. It does not depend on which files this build happens to have."""
+    pending, seen = [name], {name}
+    while pending:
+        table = snapshot.tables[pending.pop()]
+        if not table["public"]:
+            if not table["sql"]:
+                return False
+            pending += (unseen := {other for other in table["reads"] if other in snapshot.tables} - seen)
+            seen |= unseen
+    return True
 
 
 def _block(template: str, **values: object) -> Markup:
@@ -107,9 +114,8 @@ def _link(edition: Edition, downloads: Mapping[str, Path], label: str, file: str
 def _table_view(edition: Edition, downloads: Mapping[str, Path], name: str) -> TableView:
     snapshot, release = edition.snapshot, edition.release
     info = snapshot.tables[name]
-    csv, parquet = (
-        layout.download_name(snapshot.slug, release and release.version, name, e) for e in layout.MEDIA_TYPES
-    )
+    version = release.version if release else None
+    csv, parquet = (layout.download_name(snapshot.slug, version, name, kind) for kind in layout.MEDIA_TYPES)
     links = list(filter(None, (_link(edition, downloads, "CSV", csv), _link(edition, downloads, "Parquet", parquet))))
     columns = info["columns"][:_MOST_COLUMNS]
     # A draft is never deployed, so its lines read the saved file.
