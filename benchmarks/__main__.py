@@ -1,0 +1,38 @@
+"""Runs the benchmarks, or those that are named, and prints a Markdown table."""
+
+import argparse
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from corpus_tools.errors import InputError
+
+NAMES = ("against_peers", "many_files", "many_rows", "many_studies", "replay_speed", "transcript_memory")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python3 dev.py benchmark", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
+    names = parser.parse_args().names or NAMES
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"there is no benchmark called {unknown.pop()}")
+    print(
+        f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n\n| What | Measured | Target | |\n|---|---|---|---|"
+    )
+    missed = False
+    for name in names:
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                rows = import_module(f"{__package__}.{name}").measure(Path(scratch))
+            except InputError as error:
+                print(f"{name} could not run: {error}", file=sys.stderr)
+                rows, missed = [], True
+        for what, measured, target in rows:
+            missed |= measured > target
+            print(f"| {what} | {measured:.3g} | {target:g} | {'missed' if measured > target else 'met'} |", flush=True)
+    return int(missed)
+
+
+sys.exit(main())

@@ -1,0 +1,132 @@
+"""Build times against the same page made with a script plus MkDocs, and with Quarto if `quarto` is on PATH.
+
+BENCHMARK_PEERS names a folder to compare on other data. It holds study/, script/ (with build.py) and quarto/.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+import uuid
+import venv
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from .small_study import write_small_study
+from .timing import STUDYPRESS, Cost, Rows, add_a_sentence, cold_build, medians, new_site, remove, run
+
+HERE = Path(__file__).parent
+PEERS_ENVIRONMENT = HERE.parent / ".venv-peers"
+
+
+def measure(scratch: Path) -> Rows:
+    python = _peers_python()
+    if given := os.environ.get("BENCHMARK_PEERS"):
+        shutil.copytree(given, scratch, dirs_exist_ok=True)
+    else:
+        _write_peers(scratch)
+    site, script, quarto = new_site(scratch / "site"), scratch / "script", scratch / "quarto"
+    prose = shutil.copytree(scratch / "study", site / "data/study") / "page.md"
+
+    def by_script(cold: bool) -> Cost:
+        remove(script, *(("site", "docs") if cold else ()))
+        return run(script, [python, "build.py"], [python, "-m", "mkdocs", "build"])
+
+    def by_quarto(cold: bool) -> Cost:
+        remove(quarto, *(("_site", ".quarto") if cold else ()))
+        add_a_sentence(quarto / "index.qmd")
+        return run(quarto, ["quarto", "render"], environment=os.environ | {"QUARTO_PYTHON": str(python)})
+
+    def after_an_edit() -> Cost:
+        add_a_sentence(prose)
+        return run(site, [*STUDYPRESS, "build"])
+
+    peers = {"the script plus MkDocs": (by_script, 0.8, 0.45)}
+    if shutil.which("quarto"):
+        peers["Quarto"] = (by_quarto, 0.3, 0.2)
+    else:
+        print("  quarto is not on PATH, so it is left out.", file=sys.stderr)
+    trials = {"cold": partial(cold_build, site), "edit": after_an_edit}
+    for name, (build, _, _) in peers.items():
+        trials |= {f"cold, {name}": partial(build, True), f"edit, {name}": partial(build, False)}
+    costs = medians(trials)
+    rows = [("Cold build, peak memory in MB", costs["cold"].megabytes, 400.0)]
+    for name, (_, cold, edit) in peers.items():
+        rows.append((f"Cold build ÷ {name}", costs["cold"].seconds / costs[f"cold, {name}"].seconds, cold))
+        rows.append(
+            (f"Build after a prose edit ÷ {name}", costs["edit"].seconds / costs[f"edit, {name}"].seconds, edit)
+        )
+    return [*rows, ("`serve`, from a saved edit to the new page ÷ `mkdocs serve`", _serving(site, prose, python), 1.3)]
+
+
+def _peers_python() -> Path:
+    """Their libraries go into an environment of their own, since pandas would slow ours merely by being there."""
+    python = PEERS_ENVIRONMENT / "bin/python"
+    if not python.exists():
+        venv.create(PEERS_ENVIRONMENT, with_pip=True)
+    run(HERE, [python, "-m", "pip", "install", "-r", "peers/requirements.txt", "-c", "../constraints.txt"])
+    return python
+
+
+def _write_peers(scratch: Path) -> None:
+    data = write_small_study(scratch / "study") / "results.csv"
+    for name, settings, content in (
+        ("script", "mkdocs.yml", "site_name: Studies\ntheme: {name: material}\n"),
+        ("quarto", "_quarto.yml", "project: {type: website}\n"),
+    ):
+        shutil.copy(data, shutil.copytree(HERE / "peers", scratch / name))
+        (scratch / name / settings).write_text(content, encoding="utf-8")
+    (scratch / "script/by_hand.py").rename(scratch / "script/build.py")
+
+
+def _serving(site: Path, prose: Path, python: Path) -> float:
+    """MkDocs serves a copy of the pages that studypress made, so that the difference is studypress's own work."""
+    copy = shutil.copytree(site, site.with_name("plain"))
+    with (
+        _server(site, [*STUDYPRESS, "serve", "--port", "{}"]) as ours,
+        _server(copy, [str(python), "-m", "mkdocs", "serve", "--livereload", "-a", "127.0.0.1:{}"]) as theirs,
+    ):
+        costs = medians(
+            {
+                "studypress serve": partial(_until_it_shows, prose, ours),
+                "mkdocs serve": partial(_until_it_shows, copy / "docs/studies/study/index.md", theirs),
+            },
+            rounds=9,
+        )
+    return costs["studypress serve"].seconds / costs["mkdocs serve"].seconds
+
+
+@contextmanager
+def _server(folder: Path, command: list[str]) -> Iterator[str]:
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    child = subprocess.Popen([word.format(port) for word in command], cwd=folder, stderr=subprocess.DEVNULL)
+    try:
+        _wait_for("<html", address := f"http://127.0.0.1:{port}/studies/study/")
+        yield address
+    finally:
+        child.terminate()
+        child.wait()
+
+
+def _until_it_shows(file: Path, address: str) -> Cost:
+    time.sleep(0.7)
+    word, started = f"mark{uuid.uuid4().hex}", time.perf_counter()
+    file.write_text(f"{file.read_text(encoding='utf-8')}\n{word}\n", encoding="utf-8")
+    _wait_for(word, address)
+    return Cost(time.perf_counter() - started, 0)
+
+
+def _wait_for(word: str, address: str) -> None:
+    for _ in range(3000):
+        with suppress(OSError), urllib.request.urlopen(address, timeout=60) as response:
+            if word.encode() in response.read():
+                return
+        time.sleep(0.02)
+    raise RuntimeError(f"{address} never showed the edit")
