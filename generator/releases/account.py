@@ -6,8 +6,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..pages import formats
 from ..results.model import Cell, Result
-from ..snapshot import Finding, Snapshot, Source
+from ..snapshot import Claim, Finding, Snapshot, Source
 from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange
+
+SOURCES = "Sources"
 
 _T = TypeVar("_T")
 _NONE = "none"
@@ -36,7 +38,7 @@ class Topic(NamedTuple):
 def topics(changes: Changes, most: int | None = None) -> list[Topic]:
     """Everything but the lines of the prose, with at most `most` rows in each topic."""
     others = [
-        _topic("Sources", changes.sources, _source_row, most),
+        _topic(SOURCES, changes.sources, _source_row, most),
         _topic("Titles of findings", [c for c in changes.findings if c.retitled], _title_row, most),
         _topic("Descriptions", changes.details, _setting_row, most),
     ]
@@ -71,6 +73,10 @@ def _topic(title: str, changes: Sequence[_T], row: Callable[[_T], Row], most: in
 def _prominence(change: CellChange) -> tuple[bool, bool, int]:
     """Published numbers before new ones, estimates before their details, and pooled cells before their parts."""
     return change.before is None, bool(change.fields) and "estimate" not in change.fields, len(change.at)
+
+
+def contradictions(snapshot: Snapshot) -> list[tuple[Finding, Claim]]:
+    return [(f, claim) for f in snapshot.findings for claim in f["claims"] if claim["status"] == "contradicted"]
 
 
 def summary(changes: Changes) -> str:

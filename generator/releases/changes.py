@@ -96,6 +96,14 @@ class Changes:
         return bool(self.cells or self.findings or self.counts or any(m.part == "result" for m in self.methods))
 
     @property
+    def is_unexplained(self) -> bool:
+        """The same data and the same method give another result."""
+        if not self.inputs_differ:
+            return bool(self)
+        read = any(source and source["tables"] for change in self.sources for source in (change.before, change.after))
+        return bool(self.cells or self.counts) and not read and not self.study_file
+
+    @property
     def step(self) -> Step:
         if any(change.after is None or change.relabelled or change.reclaimed for change in self.findings):
             return "major"

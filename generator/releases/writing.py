@@ -98,7 +98,7 @@ def _refuse_unpushable(folder: Path, sources: Sequence[Source], parts: Mapping[s
     for source in sources:
         if source["bytes"] > MOST_FILE_BYTES:
             entry = f'remote: {{"{source["path"]}": {{url: "https://…", sha256: {source["sha256"]}}}}}'
-            fix = f"Split it into smaller files. Or upload it elsewhere, add it to .gitignore, and put this in study.yml: {entry}"
+            fix = f"Split it up. Or upload it elsewhere, add it to .gitignore, and put this in study.yml: {entry}"
             raise InputError(f"is {size_text(source['bytes'])}, {limit}", file=folder / source["path"], fix=fix)
     for name, data in parts.items():
         if len(data) > MOST_FILE_BYTES:

@@ -1,0 +1,187 @@
+"""Recomputes a study and holds it against its newest release."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from corpus_tools.errors import InputError, Warn
+from corpus_tools.fingerprints import sha256_file
+from corpus_tools.patterns import find
+
+from ..compute import take_snapshot
+from ..snapshot import Snapshot, Source
+from ..study.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
+from .account import contradictions, plain_lines, printable, result_topics
+from .attested import attestation_lines
+from .changes import Changes, SourceChange, compare
+from .git import Base
+from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line_feeds
+from .model import Release
+from .published import tampering
+from .release import next_version
+from .store import open_store
+from .writing import MOST_FILE_BYTES
+
+MOST_LISTED = 12
+
+
+@dataclass
+class Report:
+    slug: str
+    headline: str
+    status: Literal[0, 1, 2] = 0
+    lines: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        head = f"{('ok', 'FAILED', 'ERROR')[self.status]:<7}{self.slug}: {self.headline}"
+        return "\n  ".join(map(printable, (head, *self.lines)))
+
+
+def check_deleted(slug: str, base: Base) -> Report:
+    lines = [
+        "A released study keeps its address for good. To take back its findings, release a retraction.",
+        f"Fix: If it is newer than this branch, merge {base.ref}. Otherwise: {_restore(base, DATA / slug)}",
+    ]
+    return Report(slug, f"is released on {base.ref}, and was deleted or renamed here", 1, lines)
+
+
+def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
+    slug = folder.name
+    try:
+        store = open_store(folder, check_numbers=True)
+    except InputError as error:
+        return Report(slug, "a frozen release was edited or is damaged", 1, str(error).splitlines())
+    if base and (faults := tampering(base, slug, store)):
+        fix = (
+            f"Fix: If {base.ref} has moved on, merge it. Otherwise run `{_restore(base, folder / VERSIONS)}`, delete "
+            "what that leaves over, and make the change as a new release."
+        )
+        return Report(slug, "a published release never changes", 1, [*faults, fix])
+    newest = store.releases[-1] if store.releases else None
+    try:
+        snapshot = take_snapshot(folder, warn, newest.attestation() if newest else None)
+    except InputError as error:
+        return _not_computed(folder, newest, error)
+    if newest:
+        return against_release(folder, snapshot, newest)
+    if against := _contradiction_lines(folder, snapshot):
+        return Report(slug, "the data contradict this draft", 1, against)
+    return Report(slug, "a draft, and it builds")
+
+
+def _restore(base: Base, path: Path) -> str:
+    return f"git restore --source {base.ref} -- {path.as_posix()}"
+
+
+def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Report:
+    changes, attested = compare(release.snapshot, snapshot), attestation_lines(snapshot, release.version)
+    if not changes:
+        return Report(folder.name, f"matches version {release.version}", 0, attested)
+    converted = _converted_files(folder, changes, release)
+    causes = _causes(folder, changes, release, converted)
+    lines = [*_contradiction_lines(folder, snapshot), *causes, *plain_lines(result_topics(changes, MOST_LISTED))]
+    if not (changes.cells or changes.findings or changes.counts):
+        lines.append("No result moved.")
+    if converted:
+        lines += [*_files("These differ only in line endings", [(folder / path).as_posix() for path in converted])]
+        lines.append(f"Fix: {ONLY_LINE_ENDINGS}")
+    if causes:
+        command = f'studypress release {folder.name} --reason "…"'
+        lines.append(
+            f"Fix: If this is meant, run `{command}`, which makes {next_version(release.version, changes.step)}."
+        )
+    return Report(folder.name, f"differs from version {release.version}", 1, [*lines, *attested])
+
+
+def _contradiction_lines(folder: Path, snapshot: Snapshot) -> list[str]:
+    lines = [
+        f"The data contradict the finding {finding['id']!r} ({(folder / PAGE_FILE).as_posix()}, line "
+        f"{finding['line']}), which claims {claim['text']}. {claim['reason']}"
+        for finding, claim in contradictions(snapshot)
+    ]
+    return [*lines, "Fix: Rewrite the finding to say what the data show, or take it out."] if lines else []
+
+
+def _files(heading: str, names: list[str]) -> list[str]:
+    more = [f"  and {len(names) - MOST_LISTED:,} more"] if len(names) > MOST_LISTED else []
+    return [f"{heading}:", *(f"  {name}" for name in names[:MOST_LISTED]), *more] if names else []
+
+
+def _causes(folder: Path, changes: Changes, release: Release, converted: list[str]) -> list[str]:
+    data, inputs, others = [], [], []
+    skipped = set(converted)
+    for change in (change for change in changes.sources if change.path not in skipped):
+        source = change.after or change.before
+        assert source
+        how = "added" if change.before is None else "removed" if change.after is None else "changed"
+        name = f"{(folder / change.path).as_posix()} ({how})"
+        if source["tables"]:
+            data.append(name)
+        if source.get("input"):
+            inputs.append(name)
+        elif not source["tables"]:
+            others.append(name)
+    stale = f"An input of a reproduce step changed, so its outputs may be stale (`studypress reproduce {folder.name}`)"
+    lines = [*_files("The data changed", data), *_files(stale, inputs), *_files("Published files changed", others)]
+    if changes.study_file and STUDY_FILE not in skipped:
+        lines.append(f"The study file changed: {(folder / STUDY_FILE).as_posix()}")
+    if changes.prose and PAGE_FILE not in skipped:
+        lines.append(f"The prose changed: {(folder / PAGE_FILE).as_posix()}")
+    if changes.is_unexplained:
+        lines += ["The same data now give another result.", *library_lines(changes, release.version)]
+    elif changes.cells and changes.before.libraries != changes.after.libraries:
+        lines += ["The libraries differ as well.", *library_lines(changes, release.version)]
+    return lines
+
+
+def library_lines(changes: Changes, version: str) -> list[str]:
+    def listed(libraries: dict[str, str]) -> str:
+        return ", ".join(f"{name} {number}" for name, number in libraries.items())
+
+    then, now = changes.before.libraries, changes.after.libraries
+    if then == now:
+        return [f"Both used {listed(now)}, so look for SQL that depends on chance, the clock or the order of rows."]
+    return [f"Version {version} was computed with {listed(then)}.", f"This run used {listed(now)}."]
+
+
+def _converted_files(folder: Path, changes: Changes, release: Release) -> list[str]:
+    before, after = changes.before, changes.after
+    texts = {STUDY_FILE: (before.study_file, after.study_file), PAGE_FILE: (before.prose, after.prose)}
+    names = [n for n, (a, b) in texts.items() if a != b and with_line_feeds(a.encode()) == with_line_feeds(b.encode())]
+    return names + [change.path for change in changes.sources if _is_converted(folder, change, release)]
+
+
+def _is_converted(folder: Path, change: SourceChange, release: Release) -> bool:
+    path = folder / change.path
+    if not (change.before and change.after) or change.after["bytes"] > MOST_FILE_BYTES or not path.is_file():
+        return False
+    if change.before["sha256"] == change.after["sha256"]:
+        return False
+    if stored := release.stored_sources.get(change.path):
+        return with_line_feeds(stored.read_bytes()) == with_line_feeds(path.read_bytes())
+    return is_other_line_endings_of(path.read_bytes(), change.before["sha256"])
+
+
+def _not_computed(folder: Path, release: Release | None, error: InputError) -> Report:
+    """A fault in what was typed is bad input. A released file that is lost or changed is a failed check."""
+    lines = str(error).splitlines()
+    differing = [
+        f"{(folder / s['path']).as_posix()} ({how})"
+        for s in (release.snapshot.sources if release else ())
+        if (how := _state(folder, s))
+    ]
+    if release and differing:
+        lines = [*_files("These are not as they were released", differing), *lines]
+        return Report(folder.name, f"differs from version {release.version}, and cannot be recomputed", 1, lines)
+    return Report(folder.name, "cannot be computed", 2, lines)
+
+
+def _state(folder: Path, source: Source) -> str | None:
+    if source["public"]:
+        path = folder / source["path"]
+        return "missing" if not path.is_file() else "changed" if sha256_file(path) != source["sha256"] else None
+    try:
+        find(folder, source["path"])
+    except InputError:
+        return "private, and not here"
+    return None

@@ -1,0 +1,95 @@
+"""Runs a study's own steps. This is the only place where a study's code runs, and only when the user names it."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from corpus_tools.errors import InputError, Warn
+from corpus_tools.fingerprints import sha256_file
+from corpus_tools.patterns import find, match_path
+
+from ..compute import take_snapshot
+from ..pages.formats import counted
+from ..study.folder import STUDY_FILE, VERSIONS
+from ..study.load import load_study
+from .account import printable
+from .check import MOST_LISTED, Report, against_release
+from .model import Release
+from .store import load_releases
+
+_Stamps = dict[str, tuple[int, int]]
+
+
+def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
+    slug, steps, history = folder.name, load_study(folder).study.reproduce, load_releases(folder)
+    if not steps:
+        fix = f"`studypress check {slug}` recomputes the results from the data as they are."
+        raise InputError("has no `reproduce` steps", file=folder / STUDY_FILE, fix=fix)
+    patterns = [pattern for step in steps for pattern in step.outputs]
+    before = _outputs(folder, patterns)
+    # Last, so that the user's own Python wins, and `python` is still found where studypress was not activated.
+    environment = os.environ | {
+        "PATH": os.pathsep.join([os.environ.get("PATH", os.defpath), str(Path(sys.executable).parent)])
+    }
+    for number, step in enumerate(steps, 1):
+        name, started = f"Step {number} of {len(steps)}", time.monotonic()
+        say(f"{name}: {printable(step.run)}")
+        status = subprocess.run(step.run, shell=True, cwd=folder, env=environment, check=False).returncode
+        rest = ["The steps after it were not run."] if number < len(steps) else []
+        if status:
+            return Report(slug, f"step {number} failed with exit status {status}", 1, [step.run, *rest])
+        if missing := [pattern for pattern in step.outputs if not _outputs(folder, [pattern])]:
+            return Report(slug, f"step {number} did not write {', '.join(missing)}", 1, [step.run, *rest])
+        say(f"{name} took {time.monotonic() - started:.1f} s.")
+
+    after = _outputs(folder, patterns)
+    newest = history[-1] if history else None
+    lines = _output_lines(folder, patterns, after, newest)
+    if untouched := sum(before.get(path) == stamp for path, stamp in after.items()):
+        lines.append(f"The steps left {untouched:,} of them untouched. To make those again, delete them first.")
+    try:
+        snapshot = take_snapshot(folder, warn, newest.attestation() if newest else None)
+    except InputError as error:
+        return Report(slug, "the steps ran, but the study cannot be computed now", 1, lines + str(error).splitlines())
+    if newest is None:
+        return Report(slug, "the steps ran. This is a draft, so there is no release to compare with", 0, lines)
+    report = against_release(folder, snapshot, newest)
+    headline = f"the outputs and results match version {newest.version}" if report.status == 0 else report.headline
+    return Report(slug, headline, report.status, lines + report.lines)
+
+
+def _outputs(folder: Path, patterns: list[str]) -> _Stamps:
+    stamps = {}
+    for pattern in patterns:
+        try:
+            matches = find(folder, pattern, (VERSIONS,))
+        except InputError:
+            continue
+        for match in matches:
+            status = (folder / match.path).stat()
+            stamps[match.path] = (status.st_mtime_ns, status.st_ino)
+    return stamps
+
+
+def _output_lines(folder: Path, patterns: list[str], outputs: _Stamps, release: Release | None) -> list[str]:
+    if not patterns:
+        return ["The steps declare no `outputs`."]
+    if release is None:
+        return [f"There are {counted(len(outputs), 'output')}."]
+    public = {source["path"]: source["sha256"] for source in release.snapshot.sources if source["public"]}
+    private = [source["path"] for source in release.snapshot.sources if not source["public"]]
+    same = sum(sha256_file(folder / path) == public[path] for path in outputs if path in public)
+    known = sum(path in public for path in outputs)
+    lines = [
+        f"Of {counted(len(outputs), 'output')}, {same:,} match the release byte for byte and {known - same:,} differ."
+    ]
+    others = [path for path in outputs if path not in public]
+    unknown = [path for path in others if all(match_path(pattern, path) is None for pattern in private)]
+    if len(unknown) < len(others):
+        lines.append(f"{len(others) - len(unknown):,} are private, and are compared by their table's fingerprint.")
+    if unknown:
+        lines.append(f"The release has no fingerprint of {len(unknown):,}: {', '.join(unknown[:MOST_LISTED])}")
+    return lines

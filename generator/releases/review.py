@@ -1,0 +1,124 @@
+"""Works out what a branch does to each study, whether or not it has released yet."""
+
+import tempfile
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from corpus_tools.errors import InputError, ignore
+
+from ..compute import take_snapshot
+from ..snapshot import Snapshot
+from ..study.folder import DATA, STUDY_FILE
+from .account import contradictions
+from .changes import Changes, compare
+from .git import Base
+from .model import Release, Withdrawal
+from .published import newest_published, published_digests, published_withdrawals, tampering
+from .release import next_version
+from .store import Store, open_store
+
+
+@dataclass
+class StudyReview:
+    slug: str
+    snapshot: Snapshot | None = None
+    changes: Changes | None = None
+    """Since the base."""
+    base_version: str | None = None
+    is_new: bool = False
+    """There is nothing on the base to compare it with."""
+    faults: list[str] = field(default_factory=list)
+    """What was done to published releases."""
+    error: InputError | None = None
+    notes: list[str] = field(default_factory=list)
+    releases: list[Release] = field(default_factory=list)
+    withdrawals: list[Withdrawal] = field(default_factory=list)
+    """Those that the base does not have."""
+    newest: Release | None = None
+    due: str | None = None
+    """The version that its unreleased changes would make."""
+    stored_sources: dict[str, Path] = field(default_factory=dict)
+    """The base's copy of each public source that changed."""
+
+    def __bool__(self) -> bool:
+        return bool(self.changes or self.faults or self.error or self.notes or self.releases or self.withdrawals)
+
+    @property
+    def severity(self) -> tuple[bool, ...]:
+        step = self.changes.step if self.changes else None
+        return (
+            bool(self.snapshot and contradictions(self.snapshot)),
+            bool(self.faults or self.error),
+            step == "major" or any(release.kind == "retraction" for release in self.releases),
+            bool(self.changes and any(cell.flipped for cell in self.changes.cells)),
+            not self.is_new and step == "minor",
+        )
+
+
+def review_studies(folders: list[Path], base: Base, *, whole_site: bool) -> list[StudyReview]:
+    """Those that changed, worst first."""
+    reviews = [_review(folder, base) for folder in folders]
+    for slug in sorted(base.studies.keys() - {folder.name for folder in folders}) if whole_site else ():
+        if base.versions(slug):
+            reviews.append(
+                StudyReview(slug, faults=[f"It is released on {base.ref}, and was deleted or renamed here."])
+            )
+        elif STUDY_FILE in base.studies[slug] and not slug.startswith("."):
+            reviews.append(StudyReview(slug, notes=["This draft was deleted."]))
+    return sorted(filter(None, reviews), key=lambda review: review.severity, reverse=True)
+
+
+def _review(folder: Path, base: Base) -> StudyReview:
+    slug = folder.name
+    review = StudyReview(slug)
+    try:
+        store = open_store(folder, check_numbers=True)
+    except InputError as error:
+        store, review.faults = Store(), [f"A frozen release was edited or is damaged. {error}"]
+    else:
+        review.faults = tampering(base, slug, store)
+    digests, logged = set(published_digests(base, slug).values()), published_withdrawals(base, slug)
+    review.releases = [release for release in store.releases if release.digest not in digests]
+    review.withdrawals = [withdrawal for withdrawal in store.withdrawals if withdrawal not in logged]
+    newest = review.newest = store.releases[-1] if store.releases else None
+    published = newest_published(base, slug, store)
+    is_untouched = base.has_same_files(folder)
+    if is_untouched and not published and not newest:
+        return review
+    try:
+        snapshot = review.snapshot = take_snapshot(folder, ignore, newest.attestation() if newest else None)
+    except InputError as error:
+        review.error = error
+        return review
+    if newest and (unreleased := compare(newest.snapshot, snapshot)):
+        review.due = next_version(newest.version, unreleased.step)
+
+    if published:
+        review.base_version, before = published
+        changes = compare(before, snapshot)
+        # The base's own unreleased edits are not this branch's doing. Git cannot speak for private files.
+        in_git = all(source["public"] for c in changes.sources for source in (c.before, c.after) if source)
+        review.changes = None if is_untouched and changes.inputs_differ and in_git else changes
+        stored = next((r.stored_sources for r in store.releases if r.snapshot is before), {})
+        review.stored_sources = {
+            change.path: stored[change.path] for change in changes.sources if change.path in stored
+        }
+    elif draft := _draft_on(base, review):
+        review.changes = compare(draft, snapshot)
+    else:
+        nothing = replace(snapshot, sources=[], results={}, tables={}, findings=[])
+        review.is_new, review.changes = True, replace(compare(nothing, snapshot), cells=[], methods=[], study_file=True)
+    return review
+
+
+def _draft_on(base: Base, review: StudyReview) -> Snapshot | None:
+    if STUDY_FILE not in base.studies.get(review.slug, ()):
+        return None
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, DATA, review.slug)
+        base.export(review.slug, folder)
+        try:
+            return take_snapshot(folder, ignore)
+        except InputError:
+            review.notes.append("The base's draft cannot be computed from what git holds, so all of it is listed.")
+            return None
