@@ -1,0 +1,87 @@
+name: Review
+
+on:
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: review-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  # This job runs what the pull request says, so its token can only read.
+  review:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    env:
+      BASE: origin/${{ github.base_ref }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0  # releases are compared with an earlier commit
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - name: Install studypress from this checkout
+        run: pip install -c constraints.txt .
+      - name: Fetch the sources that live outside git
+        run: studypress fetch
+      - name: Write the review
+        if: ${{ !cancelled() }}
+        shell: bash  # with pipefail
+        run: studypress review --base "$BASE" | tee "$RUNNER_TEMP/review.md" >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v5
+        if: ${{ !cancelled() }}
+        with:
+          name: review
+          path: ${{ runner.temp }}/review.md
+          overwrite: true
+      - name: Check every study, and that published releases are untouched
+        if: ${{ !cancelled() }}
+        run: studypress check --base "$BASE"
+      - name: Build the site, with drafts and unreleased changes
+        id: build
+        if: ${{ !cancelled() }}
+        run: studypress build
+      - uses: actions/upload-artifact@v5
+        if: ${{ !cancelled() && steps.build.outcome == 'success' }}
+        with:
+          name: site
+          path: site
+          overwrite: true
+          retention-days: 14
+
+  # This job can write, so it checks out nothing and only posts text. A fork gets the job summary instead.
+  comment:
+    needs: review
+    if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      pull-requests: write
+    steps:
+      - uses: actions/download-artifact@v6
+        continue-on-error: true  # an old review must not stay up when there is no new one
+        with:
+          name: review
+      - name: Post the review as one comment that updates in place
+        shell: bash
+        env:
+          GH_TOKEN: ${{ github.token }}
+          ISSUES: repos/${{ github.repository }}/issues
+          NUMBER: ${{ github.event.pull_request.number }}
+          RUN: ${{ github.server_url }}/${{ github.repository }}/actions/runs/${{ github.run_id }}
+          MARKER: <!-- studypress review -->
+        run: |
+          [ -s review.md ] || echo "The review could not be written." > review.md
+          printf '%s\n%s\n\n[The checks, and the built site](%s)\n' "$MARKER" "$(cat review.md)" "$RUN" > comment.md
+          ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARKER))) | .id'
+          id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours" | tail -n 1)
+          if [ -n "$id" ]; then
+            gh api --silent --method PATCH "$ISSUES/comments/$id" --field body=@comment.md
+          else
+            gh api --silent "$ISSUES/$NUMBER/comments" --field body=@comment.md
+          fi
