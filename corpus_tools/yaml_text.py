@@ -166,5 +166,7 @@ def _known_keys(schema: dict[str, Any], path: KeyPath, value: Any) -> list[str]:
         value = value if isinstance(value, str) else value[key]
         below = (p.get("properties", {}).get(key) or p.get("items") or p.get("additionalProperties") for p in parts)
         parts = [found for part in below for found in alternatives(part)]
-        parts = [part for part in parts if part.get("required") and set(part["required"]) <= set(map(str, value))] or parts
+        parts = [
+            part for part in parts if part.get("required") and set(part["required"]) <= set(map(str, value))
+        ] or parts
     return list(dict.fromkeys(key for part in parts for key in part.get("properties", ())))

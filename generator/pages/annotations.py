@@ -27,8 +27,11 @@ def without_markers(markdown: str) -> str:
 
 
 def evidence_badges(classes: Sequence[str]) -> Markup:
+    """Measured data need no badge, unless they are mixed with others."""
     badge = Markup('<span class="sp-badge sp-evidence" title="{}">{}</span>')
-    return Markup(" ").join(badge.format(wording.EVIDENCE[kind], kind) for kind in classes if kind != "measured")
+    return Markup(" ").join(
+        badge.format(wording.EVIDENCE[kind], kind) for kind in classes if list(classes) != ["measured"]
+    )
 
 
 def annotate(markdown: str, page: PageContext) -> str:
@@ -50,7 +53,7 @@ def _annotate_paragraph(paragraph: str, page: PageContext) -> str:
         cautions = dict.fromkeys(wording.SHORT_CAUTIONS[c] for _, cell in cells for c in cell.get("cautions", ()))
         parts = [
             f'<sup class="sp-note-sign">{"".join(own_notes)}</sup>' if own_notes else "",
-            evidence_badges([kind for kind in classes if mixed or kind not in badged]),
+            evidence_badges(classes if mixed or not badged.issuperset(classes) else []),
             f'<span class="sp-caution">{text("; ".join(cautions))}</span>' if cautions else "",
         ]
         badged.update(classes)

@@ -2,15 +2,18 @@
 
 import json
 import re
+import traceback
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import yaml
-from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
+
+from corpus_tools.errors import InputError
 
 from . import formats
 
@@ -54,7 +57,14 @@ def _environment(overrides: Path) -> SandboxedEnvironment:
 
 def render(template: str, /, **values: Any) -> Markup:
     """Fills a template of templates/, or the site's own in overrides/. Every value is written with `text`."""
-    return Markup(_environment(OVERRIDES.absolute()).get_template(template).render(values))
+    try:
+        return Markup(_environment(OVERRIDES.absolute()).get_template(template).render(values))
+    except (TemplateError, TypeError) as error:
+        own = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(OVERRIDES.absolute()))]
+        if not own:
+            raise
+        fix = f"Compare it with the original in {TEMPLATES}."
+        raise InputError(str(error), file=own[-1].filename, place=f"line {own[-1].lineno}", fix=fix) from None
 
 
 def front_matter(meta: dict[str, Any], body: str) -> bytes:

@@ -26,7 +26,8 @@ def _row(name: str, result: Result) -> dict[str, object]:
         "name": name,
         "result": result,
         "badges": evidence_badges(result["evidence"]),
-        "sample": f"n = {n} {result['n_counts']}" + (f", df = {df}" if df else "") if n else "",
+        "sample": f"n = {n} {result['n_counts']}" if n else "",
+        "df": df,
         "margin": formats.margin_text(result, result["margin"]) if result["margin"] else "",
     }
 

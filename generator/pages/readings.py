@@ -102,7 +102,9 @@ class Reading:
     def __html__(self) -> Markup:
         if self._show and len(self._cells) == 1:
             name, _, cell = self._cells[0]
-            link = self._page.number(name, cell, self._text(), marker=True)
+            link = self._page.number(
+                name, cell, self._text(), marker=self._is_estimate or cell["label"] == "suggestive"
+            )
             return annotated(link, self._page, self._cells) if self._is_estimate else link
         parts = [(quoted.name, quoted.cell) for quoted in self._cells]
         return annotated(self._page.worked_out(self._formula, self._text(), parts), self._page, self._cells)

@@ -1,19 +1,59 @@
 """Warnings that something is about to become public which the author may take to be private."""
 
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
 from itertools import islice
 
 from corpus_tools.errors import InputError, Warn, listed
+from corpus_tools.patterns import is_literal
 from corpus_tools.readers import get_reader, reader_names, recognise
 
 from .sources import Scan, Wanted
 
 _FILES_TO_LOOK_INTO = 20
+_QUOTED = re.compile(r"""(?<!\w)(?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)")(?!\w)""")
+_DECLARED_TYPE = re.compile(r"(?<=`types: \{).+(?=: \w+\}`)", re.DOTALL)
+
+
+def without_own_names(error: InputError, study_file: str) -> InputError:
+    """A private file's columns and keys can be its units, so a message keeps only the names that study.yml gives."""
+
+    def known(name: str, otherwise: str, shown: str) -> str:
+        return shown if name.lower() in study_file.lower() else otherwise
+
+    def unquoted(text: str) -> str:
+        return _QUOTED.sub(lambda found: known(found[1] or found[2], "(not shown)", found[0]), text)
+
+    fix = error.fix and _DECLARED_TYPE.sub(lambda found: known(found[0], "COLUMN", found[0]), error.fix)
+    if fix and fix.startswith(("Did you mean", "Use one of:")) and unquoted(fix) != fix:
+        fix = "Correct the name. The table's own names are not shown, because it is private."
+    place = error.place and unquoted(error.place)
+    return InputError(unquoted(error.cause), file=error.file, place=place, found=error.found, fix=fix)
 
 
 def warn_of_tracked_files(scan: Scan, warn: Warn) -> None:
+    """And of the other ways in which private files, or their names, are out already or about to be."""
+    _warn_of_git(scan, warn)
+    if scan.once_public:
+        cause = f"{scan.once_public:,} of the private files were public in the last release, which still publishes them"
+        fix = f"Release this change, then take them out of old versions with `studypress withdraw {scan.folder.name}`."
+        warn(InputError(cause, file=scan.folder, fix=fix))
+    others = [source["path"] for source in scan.sources if source["public"] and not source["tables"]]
+    for source in (source for source in scan.sources if not source["public"] and others):
+        *folders, _ = source["path"].removeprefix("./").split("/")
+        depth = next((index + 1 for index, folder in enumerate(folders) if not is_literal(folder)), 0)
+        paths = [match.path for table in source["tables"] for match in scan.matches.get(table, ())] if depth else []
+        named = tuple({"/".join(path.split("/")[:depth]) + "/" for path in paths if path.count("/") >= depth})
+        if count := sum(path.startswith(named) for path in others):
+            cause = (
+                f"{count:,} published files are in folders that {source['path']!r} matched, and give away their names"
+            )
+            warn(InputError(cause, file=scan.folder, fix="Narrow `files`, or move those files to another folder."))
+
+
+def _warn_of_git(scan: Scan, warn: Warn) -> None:
     if not scan.private_paths or not shutil.which("git"):
         return
     listing = subprocess.run(["git", "ls-files", "-z"], cwd=scan.folder, capture_output=True, check=False).stdout

@@ -16,6 +16,8 @@ from ..snapshot import Source
 from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 
 _NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
+_LEAST_COPY_BYTES = 16
+"""Smaller files, such as an empty list, are alike by chance."""
 
 
 class Wanted(NamedTuple):
@@ -45,6 +47,8 @@ class Scan:
     absent: set[str] = field(default_factory=set)
     """Tables whose files are not here, and whose fingerprints come from the release."""
     private_paths: set[str] = field(default_factory=set)
+    once_public: int = 0
+    """How many of the private files the last release published."""
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def is_still_current(self) -> bool:
@@ -77,10 +81,13 @@ def scan_sources(
         scanner.expect_remote(file, remote_may_be_absent)
     # Private patterns go first, so that no later glob can publish one of their files.
     for want in sorted(wanted, key=lambda want: want.public):
-        if want.public:
-            scanner.add_public(want)
-        else:
-            scanner.add_private(want)
+        try:
+            (scanner.add_public if want.public else scanner.add_private)(want)
+        except OSError as error:
+            if not scanner.hide_names:
+                raise
+            cause = f"a file that {want.pattern!r} reaches cannot be read ({error.strerror})"
+            raise InputError(cause, file=want.file, place=want.place, fix="Check the files' permissions.") from None
     for file in remote:
         scanner.confirm_remote(file)
     scanner.scan.sources = sorted([*scanner.public.values(), *scanner.private.values()], key=lambda s: s["path"])
@@ -96,6 +103,7 @@ class _Scanner:
         self.public: dict[str, Source] = {}
         self.private: dict[str, Source] = {}
         self.absent_remote: dict[str, Source] = {}
+        self.private_contents: set[str] = set()
 
     def find(self, want: Wanted) -> tuple[list[Match], list[str]]:
         """The matches, and their paths with those of the other files that their reader opens."""
@@ -110,8 +118,17 @@ class _Scanner:
                     _refuse_outside(folder, other)
                     paths.append(other.relative_to(folder).as_posix())
         except InputError as error:
-            raise (error.redacted() if self.hide_names else error).at(want.file, want.place) from None
+            raise (self.without_names(error, want) if self.hide_names else error).at(want.file, want.place) from None
         return matches, list(dict.fromkeys(paths))
+
+    def without_names(self, error: InputError, want: Wanted) -> InputError:
+        """The nearest name to a misspelt one can be a private file's, and so can the file that a reader blames."""
+        hidden = error.redacted(str(self.scan.folder / want.pattern) if error.file and not want.public else None)
+        if hidden.fix and hidden.fix.startswith("Did you mean"):
+            names = {name for path in self.scan.private_paths for name in path.split("/")}
+            if not want.public or any(repr(name) in hidden.fix for name in names):
+                hidden.fix = "Check the name. Paths start at the study's folder, and letter case counts."
+        return hidden
 
     def fingerprint(self, paths: Sequence[str]) -> list[tuple[str, str]]:
         found = []
@@ -135,6 +152,8 @@ class _Scanner:
             self.scan.matches.setdefault(want.table, []).extend(matches)
             self.scan.private_paths.update(paths)
             parts = self.fingerprint(paths)
+            self.private_contents.update(sha for path, sha in parts if self.scan.stamps[path][0] >= _LEAST_COPY_BYTES)
+            self.scan.once_public += sum(path in self.released and self.released[path]["public"] for path in paths)
             alone = is_literal(want.pattern) and len(parts) == 1
             sha256 = parts[0][1] if alone else combined_fingerprint(parts)
             size = sum(self.scan.stamps[path][0] for path in paths)
@@ -153,6 +172,9 @@ class _Scanner:
         if self.scan.private_paths:
             paths = self.without_private(want, paths)
         for path, sha256 in self.fingerprint([path for path in paths if path not in self.public]):
+            if not want.table and sha256 in self.private_contents:
+                cause = f"{want.pattern!r} matches a copy of a private file, which would be published"
+                raise InputError(cause, file=want.file, place=want.place, fix="Delete the copy, or narrow the pattern.")
             self.public[path] = Source(
                 path=path, sha256=sha256, bytes=self.scan.stamps[path][0], public=True, tables=[]
             )

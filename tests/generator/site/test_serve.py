@@ -1,0 +1,44 @@
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+
+from tests.support import edit, write_study
+
+
+def test_edits_show_and_a_mistake_leaves_the_server_up(site):
+    folder = write_study(site)
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    server = subprocess.Popen([sys.executable, "-m", "studypress", "serve", "--port", str(port)])
+
+    def shows(text):
+        for _ in range(900):
+            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/studies/demo/") as response:
+                if text in (page := response.read().decode()):
+                    return "livereload" in page
+            time.sleep(0.1)
+        return False
+
+    try:
+        assert shows("An introduction.")
+        edit(folder / "page.md", "An introduction.", "{{ scor() }}")
+        assert shows("there is no result called")
+        edit(folder / "page.md", "{{ scor() }}", "Mended.")
+        assert shows("Mended.")
+        edit(folder / "study.yml", "A small study", "Another title")
+        assert shows("Another title")
+        edit(folder / "corpus/scores.csv", '"digest","north",a,4.1', '"digest","north",a,2.5')
+        assert shows("−1.60 points")
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def test_a_port_in_use_is_bad_input(site, cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        outcome = cli("serve", "--port", taken.getsockname()[1])
+    assert (outcome.status, "--port" in outcome.err) == (2, True)

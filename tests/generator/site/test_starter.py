@@ -1,0 +1,28 @@
+from studypress.site.settings import SiteSettings, load_settings
+from tests.support import write_files
+
+
+def test_init_sets_each_address_in_one_place(site):
+    install = "git+https://example.org/studypress.git"
+    assert load_settings() == SiteSettings(
+        "Studies", "https://example.org/lab/", "https://github.com/example/lab", install
+    )
+    holders = [path.name for path in site.rglob("*") if path.is_file() and install in path.read_text(encoding="utf-8")]
+    assert holders == ["mkdocs.yml"]
+    assert list((site / "data").iterdir()) == []
+    assert "data/** -text" in (site / ".gitattributes").read_text()
+
+
+def test_a_name_stays_text(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert cli("init", ".", "--name", 'Léa: "x" #1 $url').status == 0
+    assert load_settings() == SiteSettings('Léa: "x" #1 $url')
+
+
+def test_init_joins_a_repository_and_overwrites_nothing(cli, tmp_path):
+    write_files(tmp_path, {"README.md": "Mine", ".gitignore": "*.log"})
+    assert cli("init", tmp_path).status == 0
+    assert (tmp_path / "README.md").read_text() == "Mine"
+    assert {"*.log", "/site/"} <= set((tmp_path / ".gitignore").read_text().splitlines())
+    again = cli("init", tmp_path)
+    assert (again.status, "mkdocs.yml" in again.err) == (2, True)
