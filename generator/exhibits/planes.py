@@ -35,9 +35,8 @@ def _plane(x: Axis, y: Axis, titles: tuple[str, str], shapes: str, head: str, *,
         height = 100 - y.place(value)
         backdrop.append(marks.line(0, height, 100, height, "sp-gridline" if value else "sp-zero"))
         backdrop.append(marks.tick_label(0, height, label, "sp-beside"))
-    for value, label in x.ticks:
-        if upright_lines:
-            backdrop.append(marks.line(x.place(value), 0, x.place(value), 100, "sp-gridline"))
+    if upright_lines:
+        backdrop += [marks.line(x.place(value), 0, x.place(value), 100, "sp-gridline") for value, _ in x.ticks]
     # HTML, so that a bucket's long name can wrap. Each is a box as wide as the gap between ticks.
     gap = x.place(x.ticks[1][0]) - x.place(x.ticks[0][0]) if len(x.ticks) > 1 else 100
     steps = "".join(
