@@ -26,9 +26,7 @@ _DRAFT = "draft"
 def release_downloads(release: Release, site: SiteSettings, warn: Warn) -> dict[str, Path]:
     """The files for `studies/<slug>/<version>/`, made from the release alone."""
     slug, version = release.snapshot.slug, release.version
-    withdrawals = [vars(withdrawal) for withdrawal in release.withdrawals]
-    held = [withdrawn_sources(release), sorted(release.stored_tables), sorted(release.frozen)]
-    key = cache_key(slug, version, release.digest, withdrawals, held, vars(site))
+    key = cache_key(slug, _contents(release), vars(site))
     files, warnings = shelved(slug, version, key, lambda folder: _make_downloads(release, site, folder))
     for cause in warnings:
         fix = "Its archive still holds the sources. Run `studypress verify` on that to see what differs."
@@ -57,6 +55,10 @@ def draft_downloads(folder: Path, snapshot: Snapshot, attestation: Attestation |
 def keep_draft_tables(snapshot: Snapshot, tables: Mapping[str, "Table"]) -> None:
     """For `take_snapshot`'s `on_tables`: writes the tables while their rows are at hand."""
     shelved(snapshot.slug, _DRAFT, _tables_key(snapshot), lambda folder: _write_tables(snapshot, tables, folder))
+
+
+def _contents(release: Release) -> object:
+    return release.digest, [vars(withdrawal) for withdrawal in release.withdrawals]
 
 
 def _tables_key(snapshot: Snapshot) -> str:
@@ -90,10 +92,10 @@ def _released_tables(release: Release, folder: Path) -> Entry:
     read = [source["path"] for source in snapshot.sources if source["tables"]]
     # The draft's tables are the release's only if the release holds every file that they were read from.
     whole = all(path in release.stored_sources for path in read) and not release.withdrawals
-    if not whole:
-        return _compute_tables(release, folder)
-    name, key = f"{release.version}-tables", _tables_key(snapshot)
-    files, warnings = shelved(snapshot.slug, name, key, lambda target: _compute_tables(release, target))
+    key = _tables_key(snapshot) if whole else cache_key(_contents(release))
+    files, warnings = shelved(
+        snapshot.slug, f"{release.version}-tables", key, lambda target: _compute_tables(release, target)
+    )
     return {file: shutil.copyfile(path, folder / file) for file, path in files.items()}, warnings
 
 
@@ -121,6 +123,7 @@ def _compute_tables(release: Release, folder: Path) -> Entry:
     same = {name: table for name, table in tables.items() if table.rows.num_rows == snapshot.tables[name]["rows"]}
     warnings = [f"the table {name!r} is not offered, as it now has other rows" for name in tables if name not in same]
     files, _ = _write_tables(snapshot, same, folder)
+    # The manifest fingerprints these, so the site offers the very bytes that the archive holds.
     for name, stored in release.stored_tables.items():
         if f"{name}.parquet" in files:
             shutil.copyfile(stored, files[f"{name}.parquet"])

@@ -55,5 +55,5 @@ def offered_tables(snapshot: Snapshot) -> list[str]:
 
 
 def withdrawn_sources(release: Release) -> list[str]:
-    sources = release.snapshot.sources
+    sources = release.snapshot.sources if release.withdrawals else ()
     return [s["path"] for s in sources if s["public"] and "url" not in s and s["path"] not in release.stored_sources]
