@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..pages import formats
 from ..results.model import MetricInfo, Quantity, Result
 
-_MOST_STEPS = 5.5
+_MOST_STEPS = 6.4
 _PADDING = 0.04
 _MAGNITUDES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 PLAIN: MetricInfo = {"column": "", "label": "", "unit": None, "digits": None, "better": None}

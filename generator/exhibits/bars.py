@@ -88,7 +88,7 @@ def stacked(selection: Selection, part: str) -> Chart:
         [rows.Panel(axis, title, [_stack(selection, stack, columns, part, parts, axis) for stack in stacks])]
         for columns, stacks in layout
     ]
-    key = [(marks.series(index), selection.name(part, level)) for index, level in enumerate(parts)]
+    key = [(marks.series(index), selection.title(part, level)) for index, level in enumerate(parts)]
     note = with_unit("The number beside each bar is the sum of its parts", first["metric"], first["quantity"])
     notes = [f"{note}."]
     if any(sum(e.estimate is not None for e in stack) < len(parts) for _, stacks in layout for stack in stacks):
@@ -118,7 +118,7 @@ def _stack(
     shapes, values, start = [], [], 0.0
     for entry in stack:
         colour, name = marks.series(parts.index(entry.at[part])), selection.name(part, entry.at[part])
-        number = selection.number(entry)
+        shown = formats.estimate_text(entry.result, entry.cell, unit=False)
         if entry.estimate is not None and total:
             size = entry.estimate / total if share else entry.estimate
             percent = formats.amount(entry.estimate / total, {**PLAIN, "unit": "proportion"}, "level")
@@ -126,10 +126,9 @@ def _stack(
             tip = marks.Tip([*tip.lines[:2], f"{percent} of the total"], size, entry)
             shapes.append(marks.bar(axis.place(start), axis.place(start + size), f"{colour} sp-part", tip))
             start += size
-            if share:
-                number = selection.page.number(entry.name, entry.cell, percent)
+            shown = percent if share else shown
         swatch = f'<i class="sp-swatch {colour}"></i><span class="sp-visually-hidden">{text(name)} </span>'
-        values.append(f"<span>{swatch}{number}</span>")
+        values.append(f"<span>{swatch}{selection.page.number(entry.name, entry.cell, shown)}</span>")
     known = sum(entry.estimate is not None for entry in stack)
     value = text(formats.value_text(stack[0].result, total, unit=False) if known else "not defined")
     group, name = rows.place_of(selection, stack[0], columns) if columns else ("", "Total")

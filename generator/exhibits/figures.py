@@ -17,7 +17,7 @@ from .marks import Chart
 from .pivots import grid, unit_note
 from .planes import line, numeric, scatter
 from .runs import before_after, comes_first, dots
-from .selection import RESULT, Selection
+from .selection import RESULT, Selection, columns_of
 
 LAYOUTS = {
     "forest": (),
@@ -96,7 +96,8 @@ def _fitting(selection: Selection) -> str:
 def _numeric_steps(selection: Selection) -> str | None:
     for column in selection.whole.columns:
         steps = sum(level is not None for level in selection.levels(column))
-        if column != RESULT and steps >= _CURVE_FROM_STEPS and numeric(selection, column):
+        shared = all(column in columns_of(result) for result in selection.results.values())
+        if shared and steps >= _CURVE_FROM_STEPS and numeric(selection, column):
             return column
     return None
 

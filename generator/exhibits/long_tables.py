@@ -41,7 +41,9 @@ def _coordinates(selection: Selection) -> tuple[list[str], Callable[[Entry], str
     where = {c: in_views(selection.whole.keys if c == selection.driver and not alone else []) for c in columns}
 
     def cells(entry: Entry) -> str:
-        return "".join(row_head(selection.label(entry, [column]) or "–", where[column]) for column in columns)
+        return "".join(
+            row_head(selection.label(entry, [column], headed=True) or "–", where[column]) for column in columns
+        )
 
     return [column_head(heading(column), attributes=where[column]) for column in columns], cells
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from ..pages import formats, wording
-from ..results.model import Caution
-from .selection import RESULT, Entry, Selection, View, columns_of
+from ..results.model import Caution, Result
+from .selection import RESULT, Entry, Selection, View, columns_of, grouped
 
 _SIGNS: dict[Caution, str] = {"multiplicity": "†", "one_unit": "‡", "dominated": "§"}
 DIFFERENT = ("higher", "lower", "negligible")
@@ -39,7 +39,7 @@ def showing(selection: Selection, view: View, *, intervals: bool) -> list[str]:
         elif len(levels) == 1:
             parts.append(f"{words}: {selection.name(column, *levels)}")
         elif column == selection.driver:
-            parts.append(f"each {words}")
+            parts.append(f"by {words}")
     results = {entry.name: entry.result for entry in view.entries}.values()
     compared = [result for result in results if result["kind"] in ("contrast", "gate") and result["baseline"]]
     parts += _distinct(f"against {formats.level_name(r, r['arm'] or '', r['baseline'] or '')}" for r in compared)
@@ -61,18 +61,26 @@ def view_notes(selection: Selection, view: View, *, grid: bool) -> list[str]:
     cautions = {caution for entry in view.entries for caution in entry.cell.get("cautions", ())}
     notes = _chance(selection, view, 2 if grid else _MANY_TESTS)
     notes += [f"{sign} {wording.CAUTIONS[caution]}" for caution, sign in _SIGNS.items() if caution in cautions]
+    return notes + _hidden_opposites(selection, view)
+
+
+def _hidden_opposites(selection: Selection, view: View) -> list[str]:
     hidden = []
-    for entry in view.entries:
-        pooled = entry.result["kind"] in ("contrast", "correlation") and len(entry.cell["at"]) < len(
-            columns_of(entry.result)
-        )
-        if pooled and (sentence := wording.opposite_effects_sentence(entry.result, entry.cell)):
-            name = selection.label(entry, [column for column in view.columns if column in entry.at])
-            hidden.append(f"{name}. {sentence}" if name else sentence)
+    for entries in grouped(view.entries, [RESULT]).values():
+        result = entries[0].result
+        pooled = [entry for entry in entries if any(column not in entry.at for column in result["by"])]
+        if not pooled:
+            continue
+        # Only these cells can matter, and searching them all for each pooled one is slow in a large grid.
+        decided: Result = {**result, "cells": [c for c in result["cells"] if c["verdict"] in ("higher", "lower")]}
+        for entry in pooled:
+            if sentence := wording.opposite_effects_sentence(decided, entry.cell):
+                name = selection.label(entry, [column for column in view.columns if column in entry.at])
+                hidden.append(f"{name}. {sentence}" if name else sentence)
     if len(hidden) > _MOST_SENTENCES:
         more = len(hidden) - _MOST_SENTENCES + 1
         hidden[-more:] = [f"{more} more pooled cells hide opposite effects: open a number to see its own."]
-    return notes + hidden
+    return hidden
 
 
 def _chance(selection: Selection, view: View, fewest: int) -> list[str]:

@@ -43,7 +43,7 @@ def _tables(selection: Selection, view: View, top: str, largest: dict[str, float
     if driver is None or driver == top or driver not in view.columns or len(others) < 2:
         return _table(selection, view, top, largest)
     return "".join(
-        f'<div class="sp-panel"><div class="sp-panel-title"><bdi>{text(selection.name(driver, level))}</bdi></div>'
+        f'<div class="sp-panel"><div class="sp-panel-title"><bdi>{text(selection.title(driver, level))}</bdi></div>'
         f"{_table(selection, View(view.keys, entries, others), top, largest)}</div>"
         for (level,), entries in grouped(selection.in_order(view.entries, [driver]), [driver]).items()
     )
@@ -55,7 +55,7 @@ def _table(selection: Selection, view: View, top: str, largest: dict[str, float]
     levels = selection.levels(top, view.entries)
     heads = [column_head(heading(column)) for column in side]
     for level in levels:
-        name = selection.name(top, level)
+        name = selection.title(top, level)
         if top == RESULT and level:
             name = with_unit(name, selection.results[level]["metric"], selection.results[level]["quantity"])
         heads.append(column_head(name, numeric=True))
@@ -64,7 +64,10 @@ def _table(selection: Selection, view: View, top: str, largest: dict[str, float]
     last: list[str] = []
     for entries in grouped(selection.in_order(view.entries, side), side).values():
         found = {entry.at.get(top): entry for entry in entries}
-        cells = [row_head(max((selection.label(e, [column]) for e in entries), key=len) or "–") for column in side]
+        cells = [
+            row_head(max((selection.label(e, [column], headed=True) for e in entries), key=len) or "–")
+            for column in side
+        ]
         cells += [_cell(selection, found.get(level), largest, units) for level in levels]
         (last if all(entry.overall for entry in entries) else rows).append(f"<tr>{''.join(cells)}</tr>")
     return framed(heads, rows or last, last=last if rows else ())

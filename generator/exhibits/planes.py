@@ -1,6 +1,5 @@
 """Charts with two axes: a curve over ordered steps, and a scatter plot with its correlation."""
 
-import re
 from itertools import groupby
 from statistics import StatisticsError, linear_regression
 
@@ -14,18 +13,18 @@ from .bars import common_title, one_scale
 from .forest import forest, shared_axes
 from .marks import Chart
 from .notes import caution_signs, missing_points
-from .selection import RESULT, Entry, Selection, grouped, heading
+from .selection import NUMBER, RESULT, Entry, Selection, grouped, heading
 
 MOST_POINTS = 600
+_POINTS_IN_ALL_PANELS = 4000
 _MOST_NAMED_STEPS = 6
-_NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 _DASHES = ("", " sp-dashed", " sp-dotted")
 
 
 def numeric(selection: Selection, column: str) -> bool:
     """Whether the column's levels are distinct numbers that are shown as they are."""
     levels = [level for level in selection.levels(column) if level is not None]
-    plain = all(_NUMBER.fullmatch(level) and selection.name(column, level) == level for level in levels)
+    plain = all(NUMBER.fullmatch(level) and selection.name(column, level) == level for level in levels)
     return plain and len(set(map(float, levels))) == len(levels)
 
 
@@ -100,7 +99,7 @@ def line(selection: Selection, step: str) -> Chart:
             planes.append(_plane(x, y, titles, layers, head, upright_lines=False))
         bodies.append(_side_by_side(planes))
     swatches = {level: f"sp-stroke {styles[level]}{dashes[level]}" for level in curves if coloured}
-    key = [(swatch, selection.name(coloured, level)) for level, swatch in swatches.items()]
+    key = [(swatch, selection.title(coloured, level)) for level, swatch in swatches.items()]
     chart = Chart(bodies, key + marks.label_key(entries))
     for view in selection.views if coloured == selection.driver else ():
         for level in swatches.keys() & set(selection.levels(coloured, view.entries)):
@@ -144,14 +143,15 @@ def scatter(selection: Selection) -> Chart:
         points = [point for entry in selection.entries if entry.name == name for point in entry.points or ()]
         x = axis_for((point.get("x") for point in points), result["x_metric"], "level")
         axes[name] = x, axis_for((point["value"] for point in points), result["metric"], "level")
+    most = min(MOST_POINTS, max(20, _POINTS_IN_ALL_PANELS // len(selection.entries)))
     bodies = [
-        _side_by_side([_cloud(selection, entry, view.columns, *axes[entry.name]) for entry in view.entries])
+        _side_by_side([_cloud(selection, entry, view.columns, most, *axes[entry.name]) for entry in view.entries])
         for view in selection.views
     ]
     units = dict.fromkeys(" × ".join(result["unit"]) or "row" for result in selection.results.values())
     key = [(f"sp-round sp-run {marks.ACCENT}", f"One {', '.join(units).replace('_', ' ')}")]
-    notes = [f"A panel draws at most {MOST_POINTS} points, evenly spaced by rank. The line and the CSV use them all."]
-    crowded = any(len(entry.points or ()) > MOST_POINTS for entry in selection.entries)
+    notes = [f"A panel draws at most {most} points, evenly spaced by rank. The line and the CSV use them all."]
+    crowded = any(len(entry.points or ()) > most for entry in selection.entries)
     return Chart(
         bodies,
         [*key, (f"sp-stroke sp-dashed {marks.INK}", "Least-squares line")],
@@ -159,12 +159,12 @@ def scatter(selection: Selection) -> Chart:
     )
 
 
-def _cloud(selection: Selection, entry: Entry, columns: list[str], x: Axis, y: Axis) -> str:
+def _cloud(selection: Selection, entry: Entry, columns: list[str], most: int, x: Axis, y: Axis) -> str:
     result = entry.result
     metrics = result["x_metric"], result["metric"]
     known = sorted((p["x"], p["value"], p["name"]) for p in entry.points or () if "x" in p and p["value"] is not None)
     shapes = [_fitted_line([(x.place(across), 100 - y.place(up)) for across, up, _ in known])]
-    for across, up, name in known[:: -(-len(known) // MOST_POINTS) or 1]:
+    for across, up, name in known[:: -(-len(known) // most) or 1]:
         values = zip(metrics, (across, up), strict=True)
         tip = marks.Tip([name, *(f"{m['label']}: {formats.amount(v, m, 'level')}" for m, v in values)], across)
         radius = 4.5 if len(known) <= 60 else 3

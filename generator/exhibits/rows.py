@@ -66,7 +66,7 @@ def draw(views: list[list[Panel]]) -> list[str]:
     rows = [row for panels in views for panel in panels for row in panel.rows]
     names = max((len(row.name) for row in rows), default=0)
     values = max((max(_length(row.value) + 3, 0.85 * _length(row.detail)) for row in rows if row.shapes), default=0)
-    widths = f"--sp-name:{min(names + 1, 26)}ch;--sp-value:{min(values, 26):.0f}ch"
+    widths = f"--sp-name:{min(names + 4, 26)}ch;--sp-value:{min(values, 26):.0f}ch"
     return ["".join(_panel(panel, widths) for panel in panels) for panels in views]
 
 

@@ -1,6 +1,7 @@
 """Which cells an exhibit shows, in what order, and under which choice of the selector."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ RESULT = "\0result"
 POOLED, ALL = "p", "a"
 """Keys of the selector's two own choices. A level's key is its place in `Selection.followed`."""
 
+MOST_CELLS = 5000
+NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
 _FEW_LEVELS = 12
 
 Levels = tuple[str | None, ...]
@@ -102,11 +105,19 @@ class Selection:
         self.names[RESULT] = dict(zip(names, options.texts("labels", len(names)) or self._titles(), strict=True))
 
         selector = page.snapshot.about["selector"]
+        for name, result in self.results.items():
+            if axis in self.columns and axis not in columns_of(result):
+                fix = "Add it to that result's `by`, or show that result on its own."
+                raise InputError(f"the result {name!r} is not broken down by {axis!r}", fix=fix)
         self.driver = selector if selector in self.columns and selector not in (axis, *options.filters) else None
         self._check(options.filters)
         orders = {column: options.filters.get(column, list(levels)) for column, levels in self.names.items()}
         self._ranks = {column: {level: rank for rank, level in enumerate(order)} for column, order in orders.items()}
         self.entries = [entry for name in names for entry in self._entries(name, options.filters)]
+        if len(self.entries) > MOST_CELLS:
+            cause = f"this would show {len(self.entries):,} cells, and the limit is {MOST_CELLS:,}"
+            widest = max(self.columns, key=lambda column: len(self.names[column]))
+            raise InputError(cause, fix=f"Filter {widest!r} to some of its levels, or pool over it with none.")
         if options.filters and not self.entries:
             raise InputError("no cell matches all of these filters", fix="Leave one of them out.")
 
@@ -160,10 +171,15 @@ class Selection:
             return f"{name} ({', '.join(apart or own)})"
         return name
 
-    def label(self, entry: Entry, columns: Iterable[str]) -> str:
+    def title(self, column: str, level: str | None) -> str:
+        """A name for where no heading gives the column: a bare number would say nothing, so it is "Step 4"."""
+        name = self.name(column, level)
+        return f"{heading(column)} {name}" if column != RESULT and NUMBER.fullmatch(name) else name
+
+    def label(self, entry: Entry, columns: Iterable[str], *, headed: bool = False) -> str:
         """An entry's levels in words, leaving out the columns that its result does not have."""
-        own = [RESULT, *columns_of(entry.result)]
-        return ", ".join(self.name(column, entry.at.get(column)) for column in columns if column in own)
+        own, say = [RESULT, *columns_of(entry.result)], self.name if headed else self.title
+        return ", ".join(say(column, entry.at.get(column)) for column in columns if column in own)
 
     def number(self, entry: Entry, *, unit: bool = False) -> Markup:
         return self.page.number(entry.name, entry.cell, formats.estimate_text(entry.result, entry.cell, unit=unit))

@@ -102,7 +102,7 @@
         : { x0: across(get("x")), x1: across(get("x") + get("width")), y0: 0, y1: 1, fillcolor: fill };
       return { type: shape.tagName, xref: "x", yref: "paper", layer: "below", line, ...place };
     });
-    const { color, backgroundColor, borderTopColor, fontFamily } = getComputedStyle(panel.closest(".sp-exhibit"));
+    const { color, backgroundColor, fontFamily } = getComputedStyle(panel.closest(".sp-exhibit"));
     const layout = {
       width: box.width + 2 * OVERHANG,
       height: box.height + 2 * OVERHANG,
@@ -116,7 +116,7 @@
       dragmode: false,
       hovermode: "closest",
       hoverlabel: {
-        align: "left", bgcolor: paint(backgroundColor), bordercolor: paint(borderTopColor),
+        align: "left", bgcolor: paint(backgroundColor), bordercolor: paint(color, 0.5),
         font: { color: paint(color), family: fontFamily, size: 12 },
       },
       shapes,

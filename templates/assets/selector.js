@@ -35,13 +35,14 @@
     const name = select.options[index].text;
     for (const exhibit of document.querySelectorAll(".sp-exhibit[data-levels]")) show(exhibit, choices[index], all, name);
 
-    const unknown = wanted !== all && !choices.includes(wanted);
-    const status = bar.querySelector(".sp-selector-status");
-    status.classList.toggle("sp-visually-hidden", !unknown);
     const showing = `Figures and tables show: ${name}.`;
-    status.textContent = unknown
-      ? `This study has no ${column} “\u2068${wanted.slice(0, 60)}\u2069”. ${showing}`
-      : announce ? showing : "";
+    if (announce) bar.querySelector("[role=status]").textContent = showing;
+    document.querySelector(".sp-unknown-level")?.remove();
+    if (wanted !== all && !choices.includes(wanted)) {
+      const notice = Object.assign(document.createElement("p"), { className: "sp-unknown-level", role: "alert" });
+      notice.textContent = `This study has no ${column} “\u2068${wanted.slice(0, 60)}\u2069”. ${showing}`;
+      bar.after(notice);
+    }
     // Instant navigation makes links within the page absolute, and following one would then drop the choice.
     for (const link of document.querySelectorAll('a[href*="#"]:not([href^="#"])')) {
       if (link.origin === location.origin && link.pathname === location.pathname) link.search = location.search;

@@ -75,8 +75,9 @@ def test_what_the_reader_is_looking_at_stays_put(publish, visit):
 def test_an_unknown_level_falls_back_and_says_so(publish, visit):
     page = visit(studies(publish) + "layouts/?model=<b>Z</b>")
     shows(page, "−1.50")
-    expect(page.locator(".sp-selector [role=status]")).to_have_text(re.compile("no model “.<b>Z</b>.”.*Pooled"))
-    assert page.locator(".sp-selector [role=status]").bounding_box()["width"] > 200
+    expect(page.get_by_role("alert")).to_have_text(re.compile("no model “.<b>Z</b>.”.*Pooled"))
+    page.get_by_role("combobox", name="Model").select_option("A")
+    expect(page.get_by_role("alert")).to_have_count(0)
 
 
 def test_hostile_levels_survive_the_address(publish, visit):

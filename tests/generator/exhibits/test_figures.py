@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -74,6 +75,8 @@ def test_a_stack_adds_its_parts(context, shown):
     assert stack.value_at(stack.all("sp-part")[1].get("x")) == 31 * 406
     shares = shown(figure(context, ["read", "written"], share=True))
     assert shares.texts("sp-number")[:2] == ["91.0%", "9.0%"]
+    alone = figure(PageContext(context.snapshot), ["read", "written"], share=True)
+    assert alone.count(' id="n-') == 6
     assert stack.texts("sp-evidence") == ["replayed"]
 
 
@@ -140,6 +143,23 @@ def test_private_and_withdrawn_points_are_explained_in_place(context, shown):
     assert "no longer available" in shown(figure(withdrawn, ["lean"])).notes
 
 
+def test_a_level_that_is_a_bare_number_gets_its_columns_name(context, shown):
+    bars = shown(figure(context, ["curve"], layout="bars", strategy="full", step=[2, 10]))
+    assert bars.texts("sp-name") == ["Step 2", "Step 10"]
+
+
+def test_a_lone_pooled_number_is_joined_by_its_levels_unless_the_author_objects(context, shown):
+    assert shown(figure(context, ["score"], strategy="digest")).texts("sp-name") == ["A", "B", "Pooled"]
+    assert shown(figure(context, ["score"], strategy="digest", side_by_side=False)).texts("sp-name") == ["Digests"]
+
+
+def test_too_many_cells_are_refused(context):
+    result = context.snapshot.results["score"]
+    crowded = replace(context.snapshot, results={"score": {**result, "cells": result["cells"] * 1000}}, points={})
+    with pytest.raises(InputError, match="6,000 cells, and the limit is 5,000"):
+        figure(PageContext(crowded), ["score"])
+
+
 def test_the_csv_holds_every_level_unrounded(context):
     figure(context, ["score"], strategy="window")
     rows = list(csv.DictReader(io.StringIO(context.files["figure-1.csv"].decode())))
@@ -166,6 +186,7 @@ def test_the_csv_holds_every_level_unrounded(context):
         ("lean", {"side_by_side": "yes"}, "true or false"),
         ("level read", {"layout": "stacked"}, "same unit"),
         ("price", {"task": None}, "not pooled"),
+        ("curve read", {"x": "step"}, "'read' is not broken down by 'step'"),
         ("when", {}, "holds text"),
         ("score score", {}, "different results"),
     ],
@@ -194,6 +215,7 @@ def test_every_layout_draws_or_refuses_any_results(hostile_snapshot, shown, make
         assert all(map(str.strip, markup.split("\n")))
         exhibit = shown(markup, "a")
         assert exhibit.all("table")
+        assert set(re.findall('href="#(.*?)"', markup)) <= set(re.findall(' id="(.*?)"', markup))
         assert not exhibit.all("img") + exhibit.all("script")
         places = [
             part.get(name) for part in exhibit.all("circle") + exhibit.all("line") for name in ("cx", "cy", "x1", "y1")
@@ -214,15 +236,15 @@ def test_hostile_labels_stay_text(hostile_snapshot, shown):
 def test_an_axis_holds_its_values_and_has_distinct_ticks(values, from_zero):
     axis = axis_for(values, PLAIN, "level", from_zero=from_zero)
     assert all(0 <= axis.place(value) <= 100 for value in values)
-    assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 6
+    assert 2 <= len({label for _, label in axis.ticks}) == len(axis.ticks) <= 7
 
 
 def test_ticks_carry_the_unit_and_shorten_large_numbers():
     def labels(high, unit):
         return [label for _, label in axis_for([high], {**PLAIN, "unit": unit}, "level", from_zero=True).ticks]
 
-    assert labels(0.6, "proportion") == ["0%", "20%", "40%", "60%"]
-    assert labels(60_000, "$") == ["$0", "$20k", "$40k", "$60k"]
+    assert labels(0.7, "proportion") == ["0%", "20%", "40%", "60%"]
+    assert labels(70_000, "$") == ["$0", "$20k", "$40k", "$60k"]
 
 
 def test_exhibits_load_no_numeric_library():
