@@ -51,9 +51,8 @@ def release(
     made = make_release(folder, warn, reason, kind.value if kind else None, amend=amend, base=base)
     version = made.manifest.version
     replacing = f", in place of the unpublished {made.replaced}" if made.replaced else ""
-    print(
-        f"Released {folder.name} {version} ({'first release' if made.changes is None else made.manifest.kind}){replacing}."
-    )
+    name = "first release" if made.changes is None else made.manifest.kind
+    print(f"Released {folder.name} {version} ({name}){replacing}.")
     lines = attestation_lines(made.snapshot, made.replaced or version)
     if made.changes is not None:
         lines = [f"What changed: {summary(made.changes)}.", *plain_lines(topics(made.changes, 5)), *lines]
@@ -141,7 +140,7 @@ def withdraw(
     from ..releases.withdraw import withdraw as take_down
 
     folder = study_folder(slug)
-    entry, deleted = take_down(folder, paths or [], table or [], version or [], reason)
+    entry, deleted = take_down(folder, paths or [], table or [], version or [], reason, warn)
     print(f"Withdrew {printable(withdrawn_names(entry))} from {folder.name} {', '.join(entry.versions)}.")
     print(f"  Deleted {len(deleted):,} of the files in {(folder / VERSIONS).as_posix()}. Commit that, and deploy.")
     print("  Git's history and copies that readers made still hold the data, and results are never withdrawn.")

@@ -15,6 +15,14 @@ _T = TypeVar("_T")
 _NONE = "none"
 _MOST_CHARACTERS = 300
 _COUNT_NAMES = {"rows": "rows used", "dropped": "rows with no value", "unmatched": "rows left unmatched"}
+_FIELD_NAMES = {
+    "estimate": "unrounded",
+    "low": "lower end, unrounded",
+    "high": "upper end, unrounded",
+    "p_adjusted": "adjusted p",
+    "p_equivalence": "p for equivalence",
+    "wider_equivalent": "equivalent at the wider margin",
+}
 
 
 class Row(NamedTuple):
@@ -95,7 +103,7 @@ def summary(changes: Changes) -> str:
         *tallies("finding", findings, "withdrawn"),
         (sum(change.flipped for change in cells), "verdict", "flipped"),
         (len(changes.methods), "change", "of method"),
-        (sum(bool(change.fields) for change in cells), "number", "moved"),
+        (sum(bool(change.fields) and not change.flipped for change in cells), "number", "moved"),
         *tallies("number", cells, "removed"),
         (0 if cells else len(changes.counts), "row count", "changed"),
         (sum(bool(change.before and change.after) for change in sources), "source", "changed"),
@@ -154,12 +162,14 @@ def _setting_row(change: SettingChange) -> Row:
         return Row(owner, *((_NONE, "added") if change.after else ("present", "removed")))
     before, after = _setting_text(change.before), _setting_text(change.after)
     # A long query is shown from just before the place where it differs.
-    same = next(
-        (i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), min(len(before), len(after))
-    )
-    start = max(0, same - 60) if max(len(before), len(after)) > _MOST_CHARACTERS else 0
+    start = max(0, shared_start(before, after) - 60) if max(len(before), len(after)) > _MOST_CHARACTERS else 0
     name = _COUNT_NAMES.get(change.key, change.key) if change.part == "result" else change.key
     return Row(f"{owner}, {name}", _clipped(before, start), _clipped(after, start))
+
+
+def shared_start(before: str, after: str) -> int:
+    differing = (index for index, (old, new) in enumerate(zip(before, after, strict=False)) if old != new)
+    return next(differing, min(len(before), len(after)))
 
 
 def _clipped(text: str, start: int) -> str:
@@ -190,7 +200,7 @@ def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:
     if texts[0] == texts[1]:
         key = change.fields[0]
         exact = _told_apart(*(_field(cell, key) for _, cell in sides))
-        texts = [f"{text}; {key.replace('_', ' ')} {value}" for text, value in zip(texts, exact, strict=True)]
+        return Row(f"{subject}, {_FIELD_NAMES.get(key, key.replace('_', ' '))}", *exact)
     return Row(subject, *texts)
 
 

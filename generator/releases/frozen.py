@@ -106,7 +106,7 @@ def read_manifest(data: bytes) -> Manifest:
         raise InputError(cause, file=layout.MANIFEST, fix="Upgrade studypress.")
     stored = parse(data, layout.MANIFEST, _StoredManifest)
     parts = {part["name"]: Part(part["sha256"], part["in"]) for part in stored["parts"]}
-    manifest = Manifest(**{key: stored[key] for key in _StoredManifest.__required_keys__} | {"parts": parts})
+    manifest = Manifest(parts=parts, **{key: stored[key] for key in _StoredManifest.__required_keys__ - {"parts"}})
     sound = {
         "version": layout.VERSION.fullmatch(manifest.version),
         "time": is_time(manifest.time),
@@ -188,6 +188,8 @@ class Thaw:
         tables, results = description["tables"], document["results"]
         if not all(_NAME.fullmatch(name) for name in (*tables, *results)):
             raise InputError("has a name that no table or result can have", file=layout.DESCRIPTION, fix=RESTORE)
+        if not all(isinstance(table := result.get("table"), str) and table in tables for result in results.values()):
+            raise InputError("has a result of a table that the release lacks", file=layout.RESULTS, fix=RESTORE)
         return Snapshot(
             slug=self._slug,
             study_file=_text(frozen, STUDY_FILE),

@@ -48,6 +48,8 @@ class Release:
     """Those that touch this version."""
     time: str = ""
     """ISO, to the second, in UTC."""
+    rendered: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
+    """HTML about this release that every version's page repeats, kept for the length of one build."""
 
     def attestation(self, *, remote_may_be_absent: bool = False) -> Attestation:
         return Attestation(self.snapshot, self.stored_tables, remote_may_be_absent)

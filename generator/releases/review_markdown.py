@@ -6,18 +6,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from os.path import commonprefix
 from pathlib import Path
 
 from corpus_tools.text import plain_lines
 
 from ..pages.formats import counted
 from ..study.folder import DATA, PAGE_FILE, STUDY_FILE
-from .account import SOURCES, Row, Topic, contradictions, printable, summary, topics
+from .account import SOURCES, Row, Topic, contradictions, printable, shared_start, summary, topics
 from .attested import attestation_lines
 from .changes import Changes
 from .check import library_lines
-from .history import withdrawn_names
+from .history import KIND_NAMES, withdrawn_names
 from .review import StudyReview
 
 MOST_BYTES = 60_000
@@ -102,16 +101,16 @@ def _status(review: StudyReview) -> Iterator[str]:
     if review.is_new and review.snapshot:
         private = sum(not source["public"] for source in review.snapshot.sources)
         public = counted(len(review.snapshot.sources) - private, "public source")
-        yield f"**A new study**, with {counted(len(review.snapshot.results), 'result')}, {public} and {private} private."
+        results = counted(len(review.snapshot.results), "result")
+        yield f"**A new study**, with {results}, {public} and {private or 'none'} private."
     elif changes:
         yield f"**Since {review.base_version or 'the draft on the base'}:** {summary(changes)}."
     if changes and changes.is_unexplained:
         libraries = " ".join(library_lines(changes, review.base_version or "the draft"))
         yield f"**The same data now give another result.** {inert(libraries)}"
     for release in review.releases:
-        act = "Retracted in" if release.kind == "retraction" else "Released as"
         reason = f" The reason given: {inert(release.reason)}" if release.reason else ""
-        yield f"**{act} {release.version}** ({'first release' if release.kind == 'first' else release.kind}).{reason}"
+        yield f"**{KIND_NAMES[release.kind]}, released as {release.version}.**{reason}"
     for withdrawal in review.withdrawals:
         what, versions = inert(withdrawn_names(withdrawal)), ", ".join(withdrawal.versions)
         yield f"**Data withdrawn** from {versions}: {what}. The reason given: {inert(withdrawal.reason)}"
@@ -188,7 +187,7 @@ def _diff(old: str, new: str) -> list[str]:
     # A paragraph on one long line is shown from just before the place where it differs.
     for index, (removed, added) in enumerate(pairwise(lines.copy())):
         if (removed[0], added[0]) == ("-", "+"):
-            start = len(commonprefix([removed[1:], added[1:]])) - 100
+            start = shared_start(removed[1:], added[1:]) - 100
             if start > _MOST_CHARACTERS // 2:
                 lines[index : index + 2] = [f"-…{removed[start:]}", f"+…{added[start:]}"]
     return lines

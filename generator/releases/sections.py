@@ -1,8 +1,6 @@
 """The parts of a study's page that speak of its versions. Each is one block of HTML."""
 
 import shlex
-from functools import lru_cache
-from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
 
 from markupsafe import Markup
@@ -57,29 +55,17 @@ def version_switcher(edition: Edition) -> Markup:
 
 def correction_log(edition: Edition) -> Markup:
     entries = [
-        (entry, _what_changed(_ByDigest(entry), Path.cwd()) if isinstance(entry, ReleaseEntry) else None)
+        (entry, _what_changed(entry) if isinstance(entry, ReleaseEntry) else None)
         for entry in log_entries(edition.history)
     ]
     return render("releases/log.html", edition=edition, entries=entries, withdrawn_names=withdrawn_names)
 
 
-class _ByDigest:
-    """A digest covers the release before it too, so it stands for all that an entry says."""
-
-    def __init__(self, entry: ReleaseEntry) -> None:
-        self.entry = entry
-
-    def __hash__(self) -> int:
-        return hash(self.entry.release.digest)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _ByDigest) and other.entry.release.digest == self.entry.release.digest
-
-
-@lru_cache(maxsize=100)
-def _what_changed(key: _ByDigest, _site: Path) -> Markup:
+def _what_changed(entry: ReleaseEntry) -> Markup:
     """Every version's page shows the whole log, which would otherwise cost the square of their number."""
-    return render("releases/changes.html", entry=key.entry) if key.entry.previous else Markup()
+    if "changes" not in entry.release.rendered:
+        entry.release.rendered["changes"] = render("releases/changes.html", entry=entry) if entry.previous else ""
+    return Markup(entry.release.rendered["changes"])
 
 
 def reproduce_section(edition: Edition) -> Markup:
@@ -98,8 +84,8 @@ def reproduce_section(edition: Edition) -> Markup:
     archive = f"{slug}-{release.version}.zip" if release else ""
     if release:
         address = site.study_url(quote(slug), release.version)
-        download = [shlex.join(["curl", "-fL", "-o", archive, address + quote(archive)])] if address else []
-        recompute = [*install, *download, shlex.join(["studypress", "verify", archive])]
+        download = [shlex.join(["curl", "-fL", address + quote(archive), "-o", archive])] if address else []
+        recompute = [*install, *download, shlex.join(["studypress", "verify", archive, "--digest", release.digest])]
     else:
         recompute = [*install, *clone, *fetch, shlex.join(["studypress", "results", slug])]
     return render(

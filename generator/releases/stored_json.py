@@ -1,6 +1,7 @@
 """JSON as a release stores it: a line for each cell, source or row, so that a diff shows just what moved."""
 
 import json
+import sys
 from collections.abc import Callable
 from functools import cache
 from types import UnionType
@@ -10,6 +11,7 @@ from corpus_tools.errors import InputError
 
 RESTORE = "A release is never edited. Restore it from git or from its publisher; to change a study, release it again."
 
+_LARGEST = sys.float_info.max
 _inline = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -60,6 +62,8 @@ def _fits(shape: Any) -> Callable[[Any], bool]:
     """Keys that the type does not know are allowed."""
     origin, arguments = get_origin(shape), get_args(shape)
     if types := _plain_types(shape):
+        if float in types:
+            return lambda value: type(value) in types and (type(value) not in (int, float) or abs(value) <= _LARGEST)
         return lambda value: type(value) in types
     if is_typeddict(shape):
         required, fields = shape.__required_keys__, {key: _fits(of) for key, of in get_type_hints(shape).items()}

@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from corpus_tools.errors import InputError
@@ -35,13 +36,17 @@ def files_in(root: Path, *, hidden: bool = False) -> set[str]:
     return files
 
 
-@contextmanager
-def one_writer() -> Iterator[None]:
+def one_writer() -> AbstractContextManager[object]:
+    _LOCK.parent.mkdir(exist_ok=True)
+    return _lock(_LOCK.absolute())
+
+
+@cache
+def _lock(path: Path) -> AbstractContextManager[object]:
+    """One object for each path, so that whoever holds it can take it again."""
     from filelock import FileLock
 
-    _LOCK.parent.mkdir(exist_ok=True)
-    with FileLock(_LOCK):
-        yield
+    return FileLock(path)
 
 
 class Transaction:
@@ -79,10 +84,14 @@ def changing(versions: Path) -> Iterator[Transaction]:
 
 def finish(versions: Path) -> None:
     """Carries out a change that has been decided. It can be interrupted and repeated, so whoever comes next does it."""
-    decided = versions / _DECIDED
-    if not decided.is_dir():
-        return
-    files_in(versions, hidden=True)
+    if (decided := versions / _DECIDED).is_dir():
+        with one_writer():
+            if decided.is_dir():
+                _carry_out(decided, versions)
+
+
+def _carry_out(decided: Path, versions: Path) -> None:
+    files_in(versions, hidden=True)  # Refuses links.
     for name in sorted(files_in(decided / _NEW, hidden=True)):
         (versions / name).parent.mkdir(parents=True, exist_ok=True)
         (decided / _NEW / name).replace(versions / name)

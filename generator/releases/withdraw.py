@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from corpus_tools.errors import InputError, listed, suggest
+from corpus_tools.errors import InputError, Warn, listed, suggest
 from corpus_tools.patterns import match_path
 
 from ..snapshot import Source
@@ -18,7 +18,12 @@ from .writing import now, write_latest
 
 
 def withdraw(
-    folder: Path, patterns: Sequence[str], tables: Sequence[str], versions: Sequence[str], reason: str | None
+    folder: Path,
+    patterns: Sequence[str],
+    tables: Sequence[str],
+    versions: Sequence[str],
+    reason: str | None,
+    warn: Warn,
 ) -> tuple[Withdrawal, list[str]]:
     """Gives the log's new entry, and the files of versions/ that were deleted."""
     if not (reason := checked_reason(reason)):
@@ -31,7 +36,7 @@ def withdraw(
             raise InputError("has no release to withdraw data from", file=folder, fix="Delete the file from the draft.")
         *old, newest = store.releases
         chosen = _chosen(folder, old, newest, versions)
-        contents = {sha256 for pattern in patterns for sha256 in _contents(folder, pattern, chosen, newest)}
+        contents = {sha256 for pattern in patterns for sha256 in _contents(folder, pattern, chosen, newest, warn)}
         # By content, since a copy under another name or in another version would keep the data up.
         held = [(r.version, s["path"]) for r in old for s in _still_up(r) if s["sha256"] in contents]
         affected = {version for version, _ in held}
@@ -76,7 +81,7 @@ def _still_up(release: Release) -> list[Source]:
     return [source for source in release.snapshot.sources if source["public"] and source["path"] not in gone]
 
 
-def _contents(folder: Path, pattern: str, chosen: list[Release], newest: Release) -> set[str]:
+def _contents(folder: Path, pattern: str, chosen: list[Release], newest: Release, warn: Warn) -> set[str]:
     """The fingerprints of what the pattern names, but for what the newest version still publishes."""
     inside = pattern.replace("\\", "/").removeprefix(f"{folder.as_posix()}/")
     sources = [source for release in chosen for source in _still_up(release)]
@@ -85,10 +90,12 @@ def _contents(folder: Path, pattern: str, chosen: list[Release], newest: Release
         cause = f"no old version publishes {pattern!r}, or it is withdrawn already"
         raise InputError(cause, file=folder, fix=suggest(inside, (source["path"] for source in sources)))
     current = {source["sha256"]: source["path"] for source in _still_up(newest)}
-    if named <= current.keys():
-        cause = f"the newest version, {newest.version}, still publishes this"
-        found = listed(sorted(current[sha256] for sha256 in named))
-        raise InputError(cause, file=folder / inside, found=found, fix=_release_first(folder))
+    if staying := sorted(current[sha256] for sha256 in named & current.keys()):
+        cause = f"the newest version, {newest.version}, still publishes this, so it stays up"
+        fault = InputError(cause, file=folder / inside, found=listed(staying), fix=_release_first(folder))
+        if len(staying) == len(named):
+            raise fault
+        warn(fault)
     return named - current.keys()
 
 

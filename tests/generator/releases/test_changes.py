@@ -1,0 +1,74 @@
+from copy import deepcopy
+from dataclasses import replace
+
+import pytest
+
+from studypress.releases.account import topics
+from studypress.releases.changes import compare, is_same
+from studypress.releases.store import load_releases
+from tests.support import edit
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        (0.1 + 0.2, 0.3, True),
+        (3e-17, -5e-17, True),
+        (1234.5, 1234.5000005, True),
+        (1234.5, 1234.50001, False),
+        (1e-9, 2e-9, False),
+        (5e12, 5e12 + 1, False),
+        (4, 4.0, True),
+        (None, 0.0, False),
+        ("1.10", "1.1", False),
+    ],
+)
+def test_the_tolerance(old, new, same):
+    assert is_same(old, new) is same
+
+
+def test_noise_wording_and_new_fields_are_no_change_but_a_flipped_verdict_is(lab):
+    before = load_releases(lab.folder)[0].snapshot
+    after = replace(deepcopy(before), libraries={"numpy": "9"})
+    result = after.results["score"]
+    result["explanations"], result["method"], result["added"], result["settings"]["added"] = [], "Other words", 1, 1
+    result["cells"].reverse()
+    after.findings[0]["claims"][0]["reason"] = "Other words"
+    for cell in result["cells"]:
+        cell["estimate"] *= 1 + 1e-13
+        cell["added"] = 1
+    assert not compare(before, after) and not compare(after, before)
+
+    result["cells"][0]["verdict"] = "negligible"
+    changes = compare(before, after)
+    assert [(change.at, change.flipped) for change in changes.cells] == [(result["cells"][0]["at"], True)]
+    assert changes.result_lines()[0] == "Flipped verdicts:"
+
+
+def test_a_change_too_small_for_the_pages_digits_is_still_told_apart(lab):
+    before = load_releases(lab.folder)[0].snapshot
+    after = deepcopy(before)
+    next(c for c in after.results["score"]["cells"] if c["at"] == {"strategy": "digest"})["estimate"] = -1.500002
+    assert (
+        compare(before, after).result_lines()[1] == "  score (digest, pooled over model), unrounded: -1.5 -> -1.500002"
+    )
+
+
+def test_changes_of_method_and_wording_are_named(lab):
+    for old, new in [
+        ("margin: 0.25", "margin: 0.5"),
+        ("{contrast: score}", "{contrast: score, where: item = 'a', note: Chosen later.}"),
+        ("{summary: score}", "{summary: score, unit: item, pair: []}"),
+    ]:
+        edit(lab.folder / "study.yml", old, new)
+    edit(lab.folder / "page.md", "A window may help", "Windows may help")
+    lab.release()
+    rows = {topic.title: set(topic.rows) for topic in topics(compare(*(r.snapshot for r in load_releases(lab.folder))))}
+    assert rows["Changes of method"] >= {
+        ("result score, margin", "0.25", "0.5"),
+        ("result score, where", "not set", "item = 'a'"),
+        ("result level, unit", "company", "item"),
+    }
+    assert rows["Titles of findings"] == {("window-helps", "A window may help", "Windows may help")}
+    assert rows["Descriptions"] == {("result score, notes", "not set", "Chosen later.")}
+    assert rows["Rows behind the results"] == {("result score, rows used", "48", "24")}
