@@ -68,7 +68,7 @@ class Citation:
     @property
     def authors(self) -> list[Author]:
         """The site stands in where a study names nobody."""
-        named = [Author(**{**author, "name": one_line(author["name"])}) for author in self.about["authors"]]  # type: ignore[typeddict-item]
+        named = [Author(**{**author, "name": one_line(author["name"])}) for author in self.about["authors"]]
         return named or [Author(name=self.publisher, orcid=None, affiliation=None)]
 
     @property

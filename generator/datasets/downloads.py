@@ -62,8 +62,12 @@ def _contents(release: Release) -> object:
 
 
 def _tables_key(snapshot: Snapshot) -> str:
-    read = [(source["path"], source["sha256"]) for source in snapshot.sources if source["tables"]]
-    return cache_key(snapshot.study_file, read, snapshot.absent, snapshot.results if snapshot.absent else None)
+    fingerprints = {name: table["fingerprint"] for name, table in snapshot.tables.items()}
+    known = set(fingerprints.values())
+    # The fingerprint of a table of one file leaves out the path, which a pattern can make a column of.
+    paths = [source["path"] for source in snapshot.sources if source["sha256"] in known and source["tables"]]
+    attested = snapshot.results if snapshot.absent else None
+    return cache_key(snapshot.study_file, fingerprints, paths, snapshot.absent, attested)
 
 
 def _write_tables(snapshot: Snapshot, tables: Mapping[str, "Table"], folder: Path) -> Entry:

@@ -77,7 +77,8 @@ def _licence(licence: str) -> dict[str, Any]:
 def _tabular(table: TableInfo) -> dict[str, Any]:
     header = io.StringIO()
     write_csv(header, [column["name"] for column in table["columns"]], ())
-    names = next(csv.reader([header.getvalue()]))
+    # A reader trims a header's cells before it matches them with these.
+    names = [name.strip() for name in next(csv.reader([header.getvalue()]))]
     fields = [
         _present({"name": name, "type": c["type"].replace("text", "string"), "description": column_meaning(c)})
         for name, c in zip(names, table["columns"], strict=True)

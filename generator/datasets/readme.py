@@ -32,11 +32,10 @@ def verify_commands(release: Release, site: SiteSettings) -> str:
 
 def why_not_offered(snapshot: Snapshot, name: str, release: Release | None) -> str:
     """For a public table that has no CSV."""
-    table = snapshot.tables[name]
-    sources = [source for source in snapshot.sources if set(source["tables"]) & set(table["origins"])]
+    origins = set(snapshot.tables[name]["origins"])
     if name not in snapshot.rows:
         return "Its rows were withdrawn."
-    if release and any("url" in source for source in sources):
+    if release and any("url" in source and origins.intersection(source["tables"]) for source in snapshot.sources):
         return "It is made from files that are kept elsewhere, so it is offered only as those."
     limit = f"{layout.MOST_TABLE_CELLS:,} cells and {layout.MOST_TABLE_BYTES // 10**6} MB"
     return f"It is offered only as its source files. Copies are made of tables of up to {limit}."

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -11,7 +12,8 @@ from ..pages.edition import Edition
 from ..pages.markup import render, text
 from ..pages.wording import EVIDENCE
 from ..releases.sections import is_retracted
-from ..snapshot import PREVIEW_ROWS, Column, Snapshot, TableInfo, Value
+from ..releases.store import is_stored
+from ..snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
 from . import layout, metadata
 from .citation import Citation
 from .layout import archive_name
@@ -57,7 +59,7 @@ def data_section(edition: Edition, downloads: Mapping[str, Path]) -> Markup:
         tables=[_table_view(edition, downloads, name) for name in snapshot.tables],
         attested=attested,
         recomputed=[name for name in snapshot.results if name not in attested],
-        sources=sorted(snapshot.sources, key=lambda s: (s["public"], "url" not in s, not s["tables"]))[:_MOST_SOURCES],
+        sources=_first_sources(snapshot),
         withdrawn=set(layout.withdrawn_sources(release)) if release else set(),
         evidence=EVIDENCE,
         lines=_lines,
@@ -95,6 +97,12 @@ def _is_at_hand(snapshot: Snapshot, name: str) -> bool:
             pending += (unseen := {other for other in table["reads"] if other in snapshot.tables} - seen)
             seen |= unseen
     return True
+
+
+def _first_sources(snapshot: Snapshot) -> list[Source]:
+    """Those that the archive lacks come first, since this is where a reader learns of them."""
+    lacking = [source for source in snapshot.sources if not is_stored(source)]
+    return [*lacking, *islice(filter(is_stored, snapshot.sources), _MOST_SOURCES)][:_MOST_SOURCES]
 
 
 def _block(template: str, **values: object) -> Markup:

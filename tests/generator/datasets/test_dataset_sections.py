@@ -21,7 +21,8 @@ from tests.support import STUDY, scores_csv
 HOSTILE = '</script><img src=x> }{ \\input{x} 50% & "it\'s" *a*'
 NAMED = STUDY.replace(
     "[Example Lab]",
-    "[{name: Josiah van Carberry, orcid: 0000-0002-1825-0097, affiliation: Example University}, Smith and Sons]\ndoi: 10.5281/zenodo.1234",
+    "[{name: Josiah van Carberry, orcid: 0000-0002-1825-0097, affiliation: Example University}, "
+    "Smith and Sons]\ndoi: 10.5281/zenodo.1234",
 )
 
 

@@ -137,6 +137,14 @@ def test_a_draft_replaces_its_stale_files_and_outlives_a_damaged_cache(site):
         draft_downloads(FOLDER, snapshot, None, ignore)
 
 
+def test_renaming_a_tables_only_file_changes_the_column_made_from_its_path(site):
+    write_study("", study="title: T\ntables: {t: {from: '{name}.csv'}}\n", page="", files={"one.csv": "x\n1\n"})
+    for name in ("two", "three"):
+        next(FOLDER.glob("*.csv")).rename(FOLDER / f"{name}.csv")
+        snapshot = take_snapshot(FOLDER, ignore, cached=True, on_tables=keep_draft_tables)
+        assert draft_downloads(FOLDER, snapshot, None, ignore)["demo-draft-t.csv"].read_text() == f"name,x\n{name},1\n"
+
+
 def test_an_interrupted_entry_is_never_used(site):
     def make(folder, interrupt=False):
         write_files(folder, {"a": "half" if interrupt else "whole"})
