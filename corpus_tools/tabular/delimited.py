@@ -36,6 +36,8 @@ def _rows(content: str, delimiter: str) -> Rows:
     line = 1
     try:
         for row in reader:
+            if len(row) > limits.ROW_CELLS:
+                limits.check(len(row), limits.ROW_CELLS, "cells in a row", f"line {line}")
             yield line, row
             line = reader.line_num + 1
     except csv.Error:

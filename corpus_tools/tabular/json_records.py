@@ -63,6 +63,8 @@ def _record_lists(document: dict[str, Any], prefix: str = "") -> Iterator[tuple[
 
 def _parse(content: str, line: int | None) -> Any:
     place = f"line {line}" if line else None
+    if len(content) > limits.JSON_VALUES:
+        limits.check(sum(map(content.count, ",[{")), limits.JSON_VALUES, "commas and brackets in a JSON file", place)
     try:
         document = _decode(content)
         if "\\u" in content and _SURROGATE_ESCAPE.search(content):

@@ -6,11 +6,15 @@ TEXT_BYTES = 1_000_000_000
 """One CSV or JSON Lines file, unpacked."""
 DOCUMENT_BYTES = 200_000_000
 """One JSON file or workbook, unpacked: these are parsed whole."""
+JSON_VALUES = 10_000_000
+"""In one JSON file, counted by its commas and brackets before it is parsed."""
 PARQUET_BYTES = 8_000_000_000
 LINE_CHARACTERS = 20_000_000
 LINES = 30_000_000
 ROWS = 100_000_000
 COLUMNS = 2_000
+ROW_CELLS = 20_000
+"""In a line of CSV, empty ones included: a spreadsheet may write all of its 16,384 columns."""
 CELLS = 500_000_000
 SHEET_CELLS = 20_000_000
 NESTING = 50

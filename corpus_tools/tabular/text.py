@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zlib
 from collections.abc import Iterator
 
@@ -11,7 +12,8 @@ from ..progress import progress
 from . import limits
 
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-_BLOCK = 1 << 24
+_BLOCK = 1 << 20
+_LINE_END = re.compile(r"\r\n?|\n")
 
 
 def check_is_data(start: bytes) -> None:
@@ -39,8 +41,9 @@ def _unpack(data: bytes, limit: int) -> bytes:
             # Measured first, so that a file past the limit is refused without being held in memory.
             while file.read(_BLOCK):
                 limits.check(file.tell(), limit, "bytes in an unpacked file of this format")
+            size = file.tell()
             file.seek(0)
-            return file.read()
+            return file.read(size)
     except (OSError, EOFError, zlib.error):
         raise InputError("the gzip data is damaged or cut short", fix="Copy or compress the file again.") from None
 
@@ -73,14 +76,16 @@ def _wrong_encoding(data: bytes, offset: int, encoding: str) -> InputError:
 
 def lines(text: str) -> Iterator[str]:
     """The lines with their ends, of any kind. Unlike str.splitlines, it splits on nothing else."""
-    start = count = 0
+    if len(text) > limits.LINES:
+        limits.check(max(text.count("\n"), text.count("\r")), limits.LINES, "lines in a file")
+    start = 0
     with progress("Reading a large file", len(text)) as advance:
         while start < len(text):
             # A block at a time, since StringIO takes four bytes for each character.
-            end = text.find("\n", start + (1 << 20)) + 1 or len(text)
+            furthest = start + _BLOCK + limits.LINE_CHARACTERS + 1
+            line_end = _LINE_END.search(text, start + _BLOCK, furthest)
+            end = line_end.end() if line_end else furthest
             block = io.StringIO(text[start:end], newline="").readlines()
-            count += len(block)
-            limits.check(count, limits.LINES, "lines in a file")
             limits.check(max(map(len, block)), limits.LINE_CHARACTERS, "characters in a line")
             yield from block
             advance(end - start)

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from corpus_tools.errors import InputError
-from corpus_tools.tabular import limits
+from corpus_tools.tabular import limits, text
 
 reusing_files = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=80)
 PIECES = [*'",;\t\n\r {}[]:-.%\0é', "arm", "score", "used", "1", "234", "e9", "Total", "true", "null", "\ufeff", "sep="]
@@ -23,6 +23,8 @@ PIECES = [*'",;\t\n\r {}[]:-.%\0é', "arm", "score", "used", "1", "234", "e9", "
         ("DOCUMENT_BYTES", "t.json", " " * 60 + "{}"),
         ("LINE_CHARACTERS", "t.csv", "a" * 60),
         ("LINES", "t.jsonl", "\n" * 60),
+        ("ROW_CELLS", "t.csv", "a" + "," * 60),
+        ("JSON_VALUES", "t.json", str([[]] * 30)),
         ("ROWS", "t.jsonl", '{"a": 1}\n' * 60),
         ("COLUMNS", "t.json", json.dumps({f"c{n}": n for n in range(60)})),
         ("CELLS", "t.csv", "a,b\n" + "1,2\n" * 30),
@@ -59,3 +61,10 @@ def test_what_the_csv_module_writes_is_read_back(files, rows, delimiter):
     csv.writer(stream, delimiter=delimiter).writerows([("arm", "score"), *rows])
     read = files.read(stream.getvalue(), decimal="point", totals="keep")
     assert read == {"arm": [arm.strip() or None for arm, _ in rows], "score": [score for _, score in rows]}
+
+
+@reusing_files
+@given(st.text("ab\r\n\u2028"))
+def test_blocks_split_no_line(monkeypatch, content):
+    monkeypatch.setattr(text, "_BLOCK", 3)
+    assert list(text.lines(content)) == io.StringIO(content, newline="").readlines()
