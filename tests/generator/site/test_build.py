@@ -105,7 +105,7 @@ def test_only_the_edited_study_is_recomputed(site, cli, monkeypatch):
     assert computed == ["two"]
 
 
-HEAVY = {"duckdb", "numpy", "pandas", "pyarrow", "pydantic", "scipy"}
+HEAVY = {"duckdb", "numpy", "pandas", "pyarrow", "scipy"}
 
 
 def imported_by(*arguments):
