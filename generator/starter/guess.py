@@ -44,6 +44,9 @@ def guess_design(profile: Profile, plan: Plan, request: Request, path_columns: S
     plan.decisions |= {role: given(role, names, known) for role, names in flags.items() if names}
     if request.metrics:
         plan.decisions["metric"] = given("metric", request.metrics, known)
+    for name in plan.chosen("arm"):
+        if clash := next((role for role in ("unit", "pair", "by", "metric") if name in plan.chosen(role)), None):
+            raise InputError(f"{name!r} cannot be both the arm and --{clash}", fix=f"Give --{clash} another column.")
     if "arm" not in plan.decisions:
         choices = [column.name for column in _free(profile, plan) if column.count <= MOST_ARMS]
         question = "Which column names the conditions to compare?"

@@ -20,11 +20,9 @@ def synth(
     modules: Annotated[int, typer.Option(min=1, help="How many modules a run has.")] = 21,
 ) -> None:
     """Write a synthetic corpus with planted effects, and a study of it. The default is 8,064 files."""
-    from importlib.resources import files
-
     from corpus_tools.synth import Shape, write_corpus
 
-    from ... import templates
+    from ...pages.markup import TEMPLATES
     from ...starter.staging import new_folder
     from ...study.folder import PAGE_FILE, STUDY_FILE
 
@@ -32,5 +30,5 @@ def synth(
     with new_folder(folder) as staged:
         write_corpus(staged, shape, seed)
         for name, template in ((STUDY_FILE, "synthetic.yml"), (PAGE_FILE, "synthetic.md")):
-            (staged / name).write_bytes((files(templates) / "new_study" / template).read_bytes())
+            (staged / name).write_bytes((TEMPLATES / "new_study" / template).read_bytes())
     say(f"Wrote {shape.files:,} synthetic files and a study of them to {folder}. planted.json has the true effects.")
