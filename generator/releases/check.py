@@ -48,7 +48,7 @@ def check_deleted(slug: str, base: Base) -> Report:
 def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
     slug = folder.name
     try:
-        store = open_store(folder, check_numbers=True)
+        store = open_store(folder)
     except InputError as error:
         return Report(slug, "a frozen release was edited or is damaged", 1, str(error).splitlines())
     if base and (faults := tampering(base, slug, store)):

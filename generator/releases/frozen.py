@@ -165,9 +165,8 @@ def snapshot_from_frozen(slug: str, frozen: Mapping[str, bytes]) -> Snapshot:
 class Thaw:
     """Reads parts whose fingerprints have been checked, each once however many versions share it."""
 
-    def __init__(self, slug: str, *, check_numbers: bool = True) -> None:
-        """Checking the type of every number is most of the cost, so a build leaves that to `check`."""
-        self._slug, self._check_numbers = slug, check_numbers
+    def __init__(self, slug: str) -> None:
+        self._slug = slug
         self._parsed: dict[tuple[str, str], Any] = {}
 
     def snapshot(self, manifest: Manifest, frozen: Mapping[str, bytes]) -> Snapshot:
@@ -181,14 +180,14 @@ class Thaw:
 
         def each(parts: dict[str, str], shape: Any) -> dict[str, Any]:
             present = {name: part for name, part in parts.items() if part in frozen and part in manifest.parts}
-            return {name: read(part, shape if self._check_numbers else list[Any]) for name, part in present.items()}
+            return {name: read(part, shape) for name, part in present.items()}
 
         description = read(layout.DESCRIPTION, _Description)
-        document = read(layout.RESULTS, _Results if self._check_numbers else _Outline)
+        document = read(layout.RESULTS, _Results)
         tables, results = description["tables"], document["results"]
         if not all(_NAME.fullmatch(name) for name in (*tables, *results)):
             raise InputError("has a name that no table or result can have", file=layout.DESCRIPTION, fix=RESTORE)
-        if not all(isinstance(table := result.get("table"), str) and table in tables for result in results.values()):
+        if not all(result["table"] in tables for result in results.values()):
             raise InputError("has a result of a table that the release lacks", file=layout.RESULTS, fix=RESTORE)
         return Snapshot(
             slug=self._slug,
@@ -203,11 +202,6 @@ class Thaw:
             points=each({name: layout.points_part(name) for name in results}, Points),
             rows=each({name: layout.rows_part(name) for name in tables}, list[list[Value]]),
         )
-
-
-class _Outline(TypedDict):
-    results: dict[str, dict[str, Any]]
-    findings: list[_StoredFinding]
 
 
 def _text(frozen: Mapping[str, bytes], name: str) -> str:

@@ -55,7 +55,7 @@ def make_release(
 ) -> Released:
     reason = checked_reason(reason)
     with one_writer():
-        store = open_store(folder, check_numbers=True)
+        store = open_store(folder)
         newest = store.releases[-1] if store.releases else None
         if amend:
             amended = _unpublished(folder, newest, base)

@@ -72,7 +72,7 @@ def _review(folder: Path, base: Base) -> StudyReview:
     slug = folder.name
     review = StudyReview(slug)
     try:
-        store = open_store(folder, check_numbers=True)
+        store = open_store(folder)
     except InputError as error:
         store, review.faults = Store(), [f"A frozen release was edited or is damaged. {error}"]
     else:

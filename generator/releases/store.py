@@ -38,7 +38,7 @@ def load_releases(folder: Path) -> list[Release]:
     return open_store(folder).releases
 
 
-def open_store(folder: Path, *, check_numbers: bool = False) -> Store:
+def open_store(folder: Path) -> Store:
     root = folder / VERSIONS
     if root.is_symlink():
         raise InputError("is a link, and releases are kept in the study's own folder", file=root, fix=RESTORE)
@@ -46,7 +46,7 @@ def open_store(folder: Path, *, check_numbers: bool = False) -> Store:
         return Store()
     finish(root)
     files = files_in(root)
-    return _Reader(root, files, Thaw(folder.name, check_numbers=check_numbers)).store() if files else Store()
+    return _Reader(root, files, Thaw(folder.name)).store() if files else Store()
 
 
 def is_stored(source: Source) -> bool:
