@@ -70,6 +70,9 @@ def study_text(plan: Plan, request: Request, title: str) -> str:
             lines.append(f"  {role}: {_yaml(shown)}" if value else f"  # {role}: COLUMN")
     lines += ["", "# To show that a difference is too small to matter, give its metric a `margin`.", "metrics:"]
     lines += [f"  {_yaml(column)}: {_yaml(metric)}" for column, metric in plan.metrics.items()]
+    if plan.compared:
+        lines += ["", "# The order of the arms, before any that are not listed. A mapping gives them display names."]
+        lines += ["levels:", f"  {_yaml(plan.chosen('arm')[0])}: {_yaml(plan.chosen('baseline'))}"]
     lines += ["", *["# `adjust: holm` allows for making many comparisons at once."] * bool(plan.compared), "results:"]
     where = {"where": plan.where} if plan.where else {}
     for column, (change, mean, total) in name_results(plan).items():
@@ -92,12 +95,19 @@ def page_text(plan: Plan) -> str:
     parts = ["{# Say here what was run, on what, and why. Type no result: call it, as below. #}\n" + opening]
     if plan.compared:
         parts.append(_finding_example(plan, results[plan.compared[0]].change or ""))
-    if plan.is_usage:
-        parts += ["## Totals", f"{{{{ table({', '.join(str(each.total) for each in results.values())}) }}}}"]
-    parts += ["## Averages", f"{{{{ table({', '.join(each.mean for each in results.values())}) }}}}"]
+    # With no arm, the selector's levels are what there is to compare.
+    layout = ", side_by_side=true" if by and not arm else ""
+    columns = {
+        "Totals": [each.total for each in results.values()],
+        "Averages": [each.mean for each in results.values()],
+    }
+    for heading, names in columns.items():
+        if shown := ", ".join(filter(None, names)):
+            caption = f', caption="{heading} of each metric"' if len(names) > 1 else ""
+            parts += [f"## {heading}", f"{{{{ table({shown}{caption}{layout}) }}}}"]
     for column, (change, mean, _) in results.items():
         if change or arm or by or plan.chosen("unit"):
-            parts += [f"## {_prose(plan.metrics[column]['label'])}", f"{{{{ figure({change or mean}) }}}}"]
+            parts += [f"## {_prose(plan.metrics[column]['label'])}", f"{{{{ figure({change or mean}{layout}) }}}}"]
     return "\n\n".join(parts) + "\n"
 
 
