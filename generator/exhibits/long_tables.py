@@ -1,7 +1,7 @@
 """Tables with a row for each cell, point or condition. One table serves every view: its rows say where they belong."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from ..pages import formats, wording
 from ..pages.markup import text
@@ -34,9 +34,9 @@ def _keys(selection: Selection) -> dict[Entry, list[str]]:
     return keys
 
 
-def _coordinates(selection: Selection) -> tuple[list[str], Callable[[Entry], str]]:
+def _coordinates(selection: Selection, also: Sequence[str] = ()) -> tuple[list[str], Callable[[Entry], str]]:
     """The leading column heads, and a function for a row's. The selector's column shows only where it varies."""
-    columns = selection.whole.columns or selection.arms[:1] or [RESULT]
+    columns = list(dict.fromkeys([*selection.whole.columns, *also])) or selection.arms[:1] or [RESULT]
     alone = columns == [selection.driver]
     where = {c: in_views(selection.whole.keys if c == selection.driver and not alone else []) for c in columns}
 
@@ -160,35 +160,47 @@ def conditions_sheet(selection: Selection) -> Sheet:
     return header(selection, ["condition", "met", "seen"]), rows
 
 
+def _by_side(entry: Entry) -> list[Entry]:
+    """The baseline's runs come with every arm's cell. This puts them under the baseline's own name."""
+    points, arm, baseline = entry.points or [], entry.result["arm"], entry.result["baseline"]
+    theirs = [point for point in points if point.get("baseline")]
+    if not (theirs and arm and baseline):
+        return [entry]
+    own = [point for point in points if not point.get("baseline")]
+    return [replace(entry, at=entry.at | {arm: baseline}, points=theirs), replace(entry, points=own)]
+
+
 def points_table(selection: Selection) -> tuple[str, Sheet]:
     """The single values that a scatter plot or dots draw."""
-    entries, keys = [entry for entry in selection.whole.entries if entry.points], _keys(selection)
-    heads, coordinates = _coordinates(selection)
-    first = entries[0].result
-    single = len(selection.results) == 1
-    paired, sides = "x_metric" in first, has_sides(first)
-    heads += [column_head("Side")] * sides + [column_head(heading(" × ".join(first["unit"]) or "row"))]
+    keys, places = _keys(selection), [RESULT, *selection.columns]
+    groups = {
+        side.levels(places): (side, keys[entry])
+        for entry in selection.whole.entries
+        for side in _by_side(entry)
+        if side.points
+    }
+    first = next(iter(selection.results.values()))
+    single, paired, sides = len(selection.results) == 1, "x_metric" in first, has_sides(first)
+    heads, coordinates = _coordinates(selection, selection.arms if sides else ())
+    heads.append(column_head(heading(" × ".join(first["unit"]) or "row")))
     if paired:
         heads.append(column_head(first["x_metric"]["label"] if single else "x", numeric=True))
     heads.append(column_head(first["metric"]["label"] if single else "Value", numeric=True))
     rows: list[str] = []
     records = []
-    room = max(1, MOST_POINT_ROWS // len(entries))
-    for entry in entries:
-        result, lead = entry.result, f"<tr{in_views(keys[entry])}>{coordinates(entry)}"
+    room = max(1, MOST_POINT_ROWS // len(groups))
+    for place, (entry, views) in groups.items():
+        result, lead = entry.result, f"<tr{in_views(views)}>{coordinates(entry)}"
         quantity: Quantity = "level" if paired or sides else result["quantity"]
         for index, point in enumerate(entry.points or ()):
-            side = ["baseline" if point.get("baseline") else "arm"] * sides
             values = [(point.get("x"), result.get("x_metric", result["metric"]))] * paired
             values.append((point["value"], result["metric"]))
-            place = entry.levels([RESULT, *selection.columns])
-            records.append([*place, *side, point["name"], *(value for value, _ in values)])
+            records.append([*place, point["name"], *(value for value, _ in values)])
             if index < room:
-                names = "".join(f"<td>{text(name)}</td>" for name in (*side, point["name"]))
                 shown = ((v, "–" if v is None else formats.amount(v, metric, quantity)) for v, metric in values)
-                rows.append(f"{lead}{names}{''.join(number_cell(text(words), v) for v, words in shown)}</tr>")
+                numbers = "".join(number_cell(text(words), value) for value, words in shown)
+                rows.append(f"{lead}<td>{text(point['name'])}</td>{numbers}</tr>")
     html = framed(heads, rows)
     if len(rows) < len(records):
         html += f'<p class="sp-cut">Only the first {room:,} values of each cell are listed. The CSV has them all.</p>'
-    fields = [*["side"] * sides, "name", *(["x", "y"] if paired else ["value"])]
-    return html, (header(selection, fields), records)
+    return html, (header(selection, ["name", *(["x", "y"] if paired else ["value"])]), records)

@@ -103,6 +103,7 @@ def test_a_gate_shows_each_run_beside_the_medians(context, shown):
     assert dots.texts("sp-name") == ["Full context", "Digests", "Window"]
     assert dots.texts("sp-value") == ["100 baseline", "40 −60.0%, rule met", "30 −70.0%, rule not met"]
     assert [len(dots.all("circle", row)) for row in dots.all("sp-row")] == [6, 6, 6]
+    assert [row[0] for row in dots.rows(1)[1:]] == ["Full context"] * 6 + ["Digests"] * 6 + ["Window"] * 6
 
 
 def test_before_comes_before_after(context, shown):
