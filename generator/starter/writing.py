@@ -97,7 +97,7 @@ def page_text(plan: Plan) -> str:
         parts.append(_finding_example(plan, results[plan.compared[0]].change or ""))
     # With no arm, the selector's levels are what there is to compare.
     layout = ", side_by_side=true" if by and not arm else ""
-    columns = {
+    columns: dict[str, list[str | None]] = {
         "Totals": [each.total for each in results.values()],
         "Averages": [each.mean for each in results.values()],
     }
