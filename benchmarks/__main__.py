@@ -1,6 +1,7 @@
 """Runs the benchmarks, or those that are named, and prints a Markdown table."""
 
 import argparse
+import compileall
 import os
 import sys
 import tempfile
@@ -22,6 +23,9 @@ def main() -> int:
         f"{os.cpu_count()} cores, Python {sys.version.split()[0]}\n\n| What | Measured | Target | |\n|---|---|---|---|"
     )
     missed = False
+    # As pip does when it installs a wheel.
+    for package in ("generator", "corpus_tools"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     for name in names:
         with tempfile.TemporaryDirectory() as scratch:
             try:

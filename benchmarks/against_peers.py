@@ -43,6 +43,7 @@ def measure(scratch: Path) -> Rows:
         return run(quarto, ["quarto", "render"], environment=os.environ | {"QUARTO_PYTHON": str(python)})
 
     def after_an_edit() -> Cost:
+        run(site, [*STUDYPRESS, "build"])
         add_a_sentence(prose)
         return run(site, [*STUDYPRESS, "build"])
 

@@ -56,7 +56,9 @@ def new_site(root: Path) -> Path:
 
 def cold_build(site: Path) -> Cost:
     remove(site, ".studypress", "site", "docs/studies")
-    return run(site, [*STUDYPRESS, "build"])
+    # A new temporary folder has no compiled templates in it.
+    with tempfile.TemporaryDirectory() as empty:
+        return run(site, [*STUDYPRESS, "build"], environment=os.environ | {"TMPDIR": empty})
 
 
 def add_a_sentence(prose: Path) -> None:

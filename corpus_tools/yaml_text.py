@@ -80,13 +80,22 @@ _PLAIN_WORDS = {
 }
 
 
+_PASTED_IN = {
+    "\t": "Use spaces, not tabs.",
+    "\xa0": "Replace the no-break spaces, which come from a web page or a word processor, with ordinary ones.",
+    "```": "Take out the ``` lines around it.",
+}
+_QUOTE_IT = "Line up the indentation, and put text that holds `: `, `#`, brackets or braces in quotes."
+
+
 def load_yaml(text: str, file: str) -> Document:
     reader = _Reader(file)
     try:
         root = _ShallowLoader(plain_lines(text)).get_single_node()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        fix = "Indent with spaces, not tabs, and put text that holds `: `, `#`, brackets or braces in quotes."
+        nearby = "".join(plain_lines(text).split("\n")[max(0, mark.line - 1) : mark.line + 1]) if mark else ""
+        fix = next((fix for sign, fix in _PASTED_IN.items() if sign in nearby), _QUOTE_IT)
         place = f"line {mark.line + 1}" if mark else None
         raise InputError(f"is not valid YAML: {error.problem}", file=file, place=place, fix=fix) from None
     except yaml.YAMLError:

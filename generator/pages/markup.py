@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
-from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
+from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
@@ -53,6 +53,10 @@ def _environment(overrides: Path) -> SandboxedEnvironment:
         script_json=script_json, date=formats.date_text, size=formats.size_text, counted=formats.counted
     )
     return environment
+
+
+def keep_compiled_templates(compiled: BytecodeCache) -> None:
+    _environment(OVERRIDES.absolute()).bytecode_cache = compiled
 
 
 def render(template: str, /, **values: Any) -> Markup:

@@ -29,8 +29,9 @@ def verdict_sentence(result: Result, cell: Cell) -> str:
     reference = formats.level_name(result, result["arm"] or "", baseline) if baseline else "zero"
     margin = formats.margin_text(result, result["margin"]) if result["margin"] else ""
     direction = "Higher" if not isinstance(cell["estimate"], str) and cell["estimate"] > 0 else "Lower"
-    adjusted = "adjust" in result
-    evidence = "the adjusted p-value clears the bar" if adjusted else "the interval excludes zero"
+    evidence = "the interval excludes zero" if _excludes_zero(cell) else "the p-value clears the bar"
+    if "adjust" in result:
+        evidence = "the adjusted p-value clears the bar"
     match cell["verdict"]:
         case "higher" | "lower":
             return f"{direction} than {reference}: {evidence}."
@@ -50,15 +51,21 @@ def verdict_sentence(result: Result, cell: Cell) -> str:
     return "A description of the data: no test was made."
 
 
+def _excludes_zero(cell: Cell) -> bool:
+    return (cell["low"] or 0) * (cell["high"] or 0) > 0
+
+
 def _inconclusive(result: Result, cell: Cell) -> str:
     span = formats.range_text(result, cell)
     if span is None:
         return f"Inconclusive: {cell.get('reason', 'there is no interval')}."
-    if "adjust" in result and (cell["low"] or 0) * (cell["high"] or 0) > 0:
+    if "adjust" in result and _excludes_zero(cell):
         return (
             f"Inconclusive after adjusting for the number of comparisons, although the unadjusted interval, {span}, "
             "excludes zero."
         )
+    if _excludes_zero(cell):
+        return f"Inconclusive: the test cannot rule out zero, although the approximate interval, {span}, just does."
     return f"Inconclusive: the data cannot rule out anything from {span}, zero included."
 
 

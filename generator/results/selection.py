@@ -127,7 +127,7 @@ class Selection:
         return baseline
 
     def _keep_units_private(self) -> None:
-        units = {column.lower() for column in self.spec.unit}
+        units = {column.lower() for column in (*self.spec.unit, *self.table.design_units)}
         named = next((column for column in self.coordinates if column.lower() in units), None)
         if named and not self.table.public:
             cause = f"cells by {named!r} would publish the names of the units of the private table {self.table.name!r}"

@@ -5,12 +5,14 @@ import filecmp
 import shutil
 from pathlib import Path
 
+import jinja2
 from filelock import FileLock
 
 from corpus_tools.errors import InputError, Warn
 
-from ..cache import CACHE
+from ..cache import CACHE, cache_key
 from ..pages.edition import Edition
+from ..pages.markup import keep_compiled_templates
 from ..study.folder import require_site
 from .generate import Files, generate
 from .mkdocs_run import run_mkdocs
@@ -35,6 +37,9 @@ def build_site(
         if strict and warnings:
             raise InputError("--strict makes the warnings above errors", fix="Mend them, or build without --strict.")
 
+    # Compiled templates are code, so they stay in the user's own temporary folder, where no pull request can put any.
+    compiled = jinja2.FileSystemBytecodeCache(pattern=f"studypress-{cache_key(jinja2.__version__)[:12]}-%s")
+    keep_compiled_templates(compiled)
     THEME.parent.mkdir(exist_ok=True)
     # One build at a time, from reading to writing, or a slow old one could overwrite a quick new one.
     with FileLock(THEME.parent / "build.lock"):
@@ -42,7 +47,8 @@ def build_site(
         stop_if_strict()
         _mirror(generated.studies, STUDIES)
         _mirror(generated.theme, THEME)
-        return run_mkdocs(target, _last_change(generated.editions), note, stop_if_strict), generated.editions
+        built = run_mkdocs(target, _last_change(generated.editions), compiled, note, stop_if_strict)
+    return built, generated.editions
 
 
 def _last_change(editions: list[Edition]) -> datetime.date:

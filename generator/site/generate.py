@@ -24,6 +24,7 @@ from .settings import SiteSettings, load_settings
 
 Files = dict[str, bytes | Path]
 """Content, or the file to copy, by relative path."""
+_NOT_KEPT = b"This file was withdrawn, or lives outside this site. See the data section of the study's page.\n"
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def _page_files(folder: Path, edition: Edition, downloads: dict[str, Path]) -> F
     linked = [path for path in linked_files(snapshot.prose) if path in public]
     files: Files
     if release:
-        files = {path: release.stored_sources[path] for path in linked if path in release.stored_sources}
+        files = {path: release.stored_sources.get(path, _NOT_KEPT) for path in linked}
         files["results.json"] = release.frozen["results.json"]
     else:
         files = {path: folder / path for path in linked}

@@ -8,8 +8,9 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from jinja2 import TemplateError
+from jinja2 import BytecodeCache, Environment, FileSystemLoader, TemplateError
 
 from corpus_tools.errors import InputError, Warn
 
@@ -18,7 +19,9 @@ from ..study.folder import SITE_FILE
 _NEEDED_EXTENSIONS = ("attr_list", "pymdownx.blocks.html")
 
 
-def run_mkdocs(target: Path | None, date: datetime.date, warn: Warn, before_swap: Callable[[], None]) -> Path:
+def run_mkdocs(
+    target: Path | None, date: datetime.date, compiled: BytecodeCache, warn: Warn, before_swap: Callable[[], None]
+) -> Path:
     with (
         _environment(SOURCE_DATE_EPOCH=str(calendar.timegm(date.timetuple())), NO_MKDOCS_2_WARNING="1"),
         _logging(warn),
@@ -35,6 +38,7 @@ def run_mkdocs(target: Path | None, date: datetime.date, warn: Warn, before_swap
             target = target or Path(config.site_dir)
             unfinished = target.with_name(f".{target.name}.unfinished")
             config.site_dir = str(unfinished)
+            _speed_up(config.theme, compiled)
             try:
                 config.plugins.on_startup(command="build", dirty=False)
                 build(config)
@@ -47,6 +51,29 @@ def run_mkdocs(target: Path | None, date: datetime.date, warn: Warn, before_swap
             fix = "Correct mkdocs.yml, or the page or template that is named above."
             raise InputError(f"MkDocs could not build the site: {error}", file=SITE_FILE, fix=fix) from None
     return target
+
+
+class _ThemeLoader(FileSystemLoader):
+    def list_templates(self) -> list[str]:
+        """MkDocs copies no hidden file, so listing Material's 14,000 icons in .icons/ would be wasted."""
+        names = set()
+        for root in self.searchpath:
+            for folder, below, files in os.walk(root):
+                below[:] = [name for name in below if not name.startswith(".")]
+                names |= {Path(folder, name).relative_to(root).as_posix() for name in files}
+        return sorted(names)
+
+
+def _speed_up(theme: Any, compiled: BytecodeCache) -> None:
+    """Halves MkDocs' time on a small site, and changes no byte of what it writes."""
+    make_environment = theme.get_env
+
+    def quicker_environment() -> Environment:
+        environment: Environment = make_environment()
+        environment.loader, environment.bytecode_cache = _ThemeLoader(theme.dirs), compiled
+        return environment
+
+    theme.get_env = quicker_environment
 
 
 def _swap(new: Path, target: Path) -> None:

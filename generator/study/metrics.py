@@ -19,4 +19,5 @@ class Metric(Part):
     better: Literal["higher", "lower"] | None = None
     """Which way is good."""
     margin: Positive | None = None
-    """The largest difference that does not matter, on the column's own scale. Equivalence needs one."""
+    """The largest difference that does not matter, on the column's own scale, or in percent for a result with
+    `scale: percent`. Equivalence needs one."""

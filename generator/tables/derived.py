@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 import pyarrow as pa
+from pyarrow import compute
 
 from corpus_tools.errors import InputError, listed
 
@@ -19,6 +20,7 @@ _CELL_COLUMNS = {
     **dict.fromkeys(("p_adjusted", "arm_level", "baseline_level", "setup"), pa.float64()),
     **dict.fromkeys(("attempts", "successes"), pa.int64()),
 }
+_FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
 _PLAIN_TYPES = (pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32())
 
 
@@ -28,19 +30,30 @@ def query_rows(sql: str, inputs: Mapping[str, pa.Table]) -> pa.Table:
     if repeated := [name for name, count in Counter(n.lower() for n in rows.column_names).items() if count > 1]:
         fix = "Name each column once with `as`, or join with `using`."
         raise InputError("the query gives two columns the same name", found=listed(repeated), fix=fix)
-    if all(column.type in _PLAIN_TYPES for column in rows.schema):
+    if all(column.type in _PLAIN_TYPES and _fits(column) for column in rows.columns):
         return rows
     casts = (f"cast({identifier(c.name)} as {_plain_type(rows[c.name])}) as {identifier(c.name)}" for c in rows.schema)
     return Engine({"answer": rows}).query(f"select {', '.join(casts)} from answer")
 
 
+def _fits(column: pa.ChunkedArray) -> bool:
+    """DuckDB has dates past the year 9999 and whole numbers past 64 bits, and a table has neither."""
+    if column.type == pa.date32():
+        column, least, most = column.cast(pa.int32()), _FIRST_DAY, _LAST_DAY
+    elif column.type == pa.uint64() or pa.types.is_decimal(column.type):
+        least, most = -(2**63), 2**63 - 1
+    else:
+        return True
+    return all(edge is None or least <= edge <= most for edge in compute.min_max(column).as_py().values())
+
+
 def _plain_type(column: pa.ChunkedArray) -> str:
     kind = column.type
     if pa.types.is_integer(kind) or (pa.types.is_decimal(kind) and kind.scale == 0):
-        return "bigint"
+        return "bigint" if _fits(column) else "double"
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return "double"
-    return "boolean" if kind == pa.bool_() else "date" if kind == pa.date32() else "varchar"
+    return "boolean" if kind == pa.bool_() else "date" if kind == pa.date32() and _fits(column) else "varchar"
 
 
 def result_rows(result: Result) -> pa.Table:

@@ -47,7 +47,6 @@ class Engine:
     def query(self, sql: str) -> pa.Table:
         """Runs one query. An author's SQL must have passed `parse_query` or `parse_condition` first."""
         alarm = threading.Timer(MOST_SECONDS, self._connection.interrupt)
-        alarm.daemon = True
         alarm.start()
         try:
             return self._collect(sql)
@@ -55,6 +54,8 @@ class Engine:
             raise _explained(str(error)) from None
         finally:
             alarm.cancel()
+            # Or the thread could be the last to hold the connection, and closing it while Python exits would abort.
+            alarm.join()
 
     def _collect(self, sql: str) -> pa.Table:
         batches, rows, size = [], 0, 0

@@ -97,6 +97,8 @@ def _refuse_what_is_not_data(node: dict[str, Any]) -> None:
     if node.get("type") == "TABLE_FUNCTION" and (name := node["function"]["function_name"]) not in _TABLE_FUNCTIONS:
         fix = "SQL reaches no file: declare the file as a table with `from`, and use that table's name."
         raise InputError(f"the SQL calls {name}(), which reads from outside the study's tables", fix=fix)
+    if node.get("type") == "SHOW_REF":
+        raise InputError("the SQL describes the database instead of querying a table", fix="Write a plain `select`.")
     used = _UNREPEATABLE_FUNCTIONS & {node.get("function_name", "").lower()}
     used |= _CLOCK_KEYWORDS & {".".join(node.get("column_names", ())).lower()}
     if used or ((sample := node.get("sample")) and sample.get("seed", -1) < 0):

@@ -1,6 +1,7 @@
 """Finds and fingerprints a study's files. It runs on every build, so it imports nothing heavy."""
 
 import os
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,6 +16,7 @@ from corpus_tools.readers import get_reader, reader_names
 from ..snapshot import Source
 from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 
+_NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
 _LEAST_COPY_BYTES = 16
 """Smaller files, such as an empty list, are alike by chance."""
@@ -64,7 +66,7 @@ def _stamp(path: str) -> tuple[int, int]:
 
 def combined_fingerprint(parts: Sequence[tuple[str, str]]) -> str:
     """The SHA-256 of what `sha256sum` would print for these (name, fingerprint) pairs, in order of name."""
-    return sha256_bytes("".join(f"{sha256}  {name}\n" for name, sha256 in sorted(parts)).encode(errors="replace"))
+    return sha256_bytes("".join(f"{sha256}  {name}\n" for name, sha256 in sorted(parts)).encode())
 
 
 def scan_sources(
@@ -111,6 +113,8 @@ class _Scanner:
         try:
             matches = find(folder, want.pattern, _NEVER_SOURCES)
             paths = [match.path for match in matches]
+            if odd := next((path for path in paths if _NOT_UTF_8.search(path)), None):
+                raise InputError("a file's name is not UTF-8 text", found=ascii(odd), fix="Rename the file.")
             if want.reader and want.reader in reader_names():
                 reader = get_reader(want.reader)
                 beside = {other for path in paths for other in reader.companions(folder / path)}

@@ -1,5 +1,6 @@
 """A study's table: its rows, and what follows them through every query."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +19,8 @@ class Table:
     public: bool
     notes: list[str]
     """The notes of the results that it was made from."""
+    design_units: Sequence[str] = ()
+    """The study's unit columns, whose values stay private with the table even where a result has another unit."""
 
     @cached_property
     def engine(self) -> Engine:

@@ -59,3 +59,13 @@ def test_bad_yaml_is_refused_with_its_line(text, place, cause):
 def test_any_text_is_read_or_refused(text):
     with contextlib.suppress(InputError):
         assert isinstance(load_yaml(text, "f").value, dict | list | str | None)
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [("a:\n\tb: 1", "tabs"), ("a:\xa01\nb: 2", "no-break"), ("```yaml\na: 1", "```"), ("a: b: c", "quotes")],
+)
+def test_the_fix_names_what_was_pasted_in(text, fix):
+    with pytest.raises(InputError) as refused:
+        load_yaml(text, "f")
+    assert fix in refused.value.fix

@@ -38,7 +38,7 @@ def test_withdrawn_data_is_nowhere_and_the_rest_is_as_it_was(draft, site):
     assert "copy.txt, corpus/scores.csv, photo.svg from demo 1.0.0, 1.0.1" in draft.run(*withdraw)
     draft.run("check", "--base", "main")
     assert "Data withdrawn" in draft.review()
-    draft.run("build")
+    draft.run("build", "--strict")
     assert holders("Jane Roe", draft.versions, "site", "docs") == []
     for old, new in zip(before, load_releases(draft.folder), strict=True):
         assert (old.digest, old.snapshot.sources) == (new.digest, new.snapshot.sources)

@@ -33,6 +33,13 @@ def test_a_path_that_is_missing_or_leaves_the_folder_is_refused(tmp_path, patter
         take_snapshot(folder, ignore)
 
 
+def test_a_name_that_is_not_text_is_refused(tmp_path):
+    folder = write_study(tmp_path, study=STUDY + "files: '*.txt'\n")
+    write_files(folder, {"caf\udce9.txt": "x"})
+    with pytest.raises(InputError, match="name is not UTF-8"):
+        take_snapshot(folder, ignore)
+
+
 def test_prose_that_links_out_of_the_folder_is_refused(tmp_path):
     folder = write_study(tmp_path)
     (folder / "page.md").rename(tmp_path / "elsewhere.md")

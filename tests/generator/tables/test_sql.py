@@ -25,6 +25,7 @@ def answer(tmp_path, sql):
         ("with a as (select sum(x) as s from a) select * from a;", [{"s": 3}]),
         ("select 1.25 * max(X) as w from A -- comment", [{"w": 2.5}]),
         ("unpivot (select max(x) as x from a) on x into name n value v", [{"n": "x", "v": 2}]),
+        ("select date 'infinity' as d, 2::hugeint << 69 as h", [{"d": "infinity", "h": 2.0**70}]),
         ("select [1, 2] as l, date '2026-01-02'::text as d", [{"l": "[1, 2]", "d": "2026-01-02"}]),
     ],
 )
@@ -49,6 +50,7 @@ def test_queries(tmp_path, sql, rows):
         ("select nope from a", "column that does not exist"),
         ("select k + 1 from a", "mixes text with numbers"),
         ("select * from a join b on a.k = b.k", "the same name"),
+        ("from (show all tables)", "describes the database"),
         ("selec 1", "does not parse"),
         ("select * from q", "cycle: q reads q"),
     ],
@@ -121,3 +123,9 @@ def test_a_label_stays_text_through_a_rename(tmp_path):
 def test_where_is_one_condition(tmp_path, where):
     with pytest.raises(InputError, match=r"results\.r"):
         analysed(tmp_path, more=f'results: {{r: {{summary: x, where: "{where}"}}}}')
+
+
+def test_a_result_with_another_unit_cannot_name_the_private_units(tmp_path):
+    more = "design: {unit: k}\nresults: {r: {summary: y, table: b, unit: [], by: [k]}}"
+    with pytest.raises(InputError, match="names of the units"):
+        analysed(tmp_path, "b: {from: b.csv, publish: false}", more=more)
