@@ -67,7 +67,7 @@ def publish(tmp_path_factory):
 
 @pytest.fixture
 def visit(browser):
-    """`visit(address, width=…, dark=…, script=…)` opens a page. A console error or a request elsewhere fails the test."""
+    """`visit(address, width=…, dark=…, script=…)` opens a page. A console error or an outside request fails it."""
     contexts, faults = [], []
 
     def visit(address, *, width=1280, dark=False, script=True, **options):

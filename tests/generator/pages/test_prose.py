@@ -58,8 +58,8 @@ def test_evidence_is_badged(as_text):
 
 
 def test_a_label_stays_text_in_prose_and_in_a_table(as_html, as_text, hostile):
-    loop = '{% for arm in score.levels("strategy") %}\n| {{ arm }} | {{ arm ~ " " ~ score(strategy=arm).n }} |\n{% endfor %}'
-    page = f"| Arm | n |\n|---|---|\n{loop}"
+    row = '| {{ arm }} | {{ arm ~ " " ~ score(strategy=arm).n }} |'
+    page = '| Arm | n |\n|---|---|\n{% for arm in score.levels("strategy") %}\n' + row + "\n{% endfor %}"
     assert f"{hostile}\n{hostile} 4" in as_text(page)
     assert "<img" not in as_html(page)
 
