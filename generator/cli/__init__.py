@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help answers at once."""
 
+import atexit
 import gc
 import io
 import sys
@@ -44,6 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 when all is well, 1 when a check failed and 2 on bad input."""
     # Importing makes many objects and little garbage, so looking for cycles so often is a tenth of a short build.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
