@@ -48,7 +48,9 @@ class Document:
         path, context = problem["loc"], problem.get("ctx", {})
         if problem["type"] == "extra_forbidden":
             known = _known_keys(model.model_json_schema(), path[:-1], self.value)
-            raise self.error(path, f"{path[-1]!r} is not a known key here", suggest(str(path[-1]), known))
+            split_at_a_comma = problem["input"] is None and " " in str(path[-1])
+            fix = "Inside braces, put text that holds a comma in quotes." if split_at_a_comma else None
+            raise self.error(path, f"{path[-1]!r} is not a known key here", fix or suggest(str(path[-1]), known))
         if problem["type"] == "missing":
             raise self.error(path[:-1], f"{path[-1]!r} is missing", f"Add a line `{path[-1]}: …`.")
         if isinstance(raised := context.get("error"), Invalid):
@@ -85,7 +87,7 @@ _PASTED_IN = {
     "\xa0": "Replace the no-break spaces, which come from a web page or a word processor, with ordinary ones.",
     "```": "Take out the ``` lines around it.",
 }
-_QUOTE_IT = "Line up the indentation, and put text that holds `: `, `#`, brackets or braces in quotes."
+_QUOTE_IT = "Line up the indentation, and put text that holds `: `, `#`, a comma, brackets or braces in quotes."
 
 
 def load_yaml(text: str, file: str) -> Document:

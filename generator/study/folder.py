@@ -1,6 +1,7 @@
 """Where a site keeps its studies. Paths are relative to the site's root, where commands run."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from corpus_tools.errors import InputError, suggest
@@ -20,7 +21,8 @@ def require_site() -> None:
 
 
 def check_slug(slug: str) -> None:
-    if not re.fullmatch(r"[^\W_][\w-]{0,79}", slug):
+    # A dot may stand inside a version number, as in gpt-4.1, but may not make the name look like a file's.
+    if not re.fullmatch(r"[^\W_](?:[\w-]|\.(?=\d)){0,79}", unicodedata.normalize("NFC", slug)):
         fix = "It is part of the page's address: use letters, digits and hyphens."
         raise InputError(f"{slug!r} cannot be a study's name", file=DATA / slug, fix=fix)
     if slug.lower() == "corrections":

@@ -197,3 +197,10 @@ def test_commands_outside_a_site_say_so(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     outcome = cli("build")
     assert (outcome.status, "studypress init" in outcome.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.parametrize("slug", ["gpt-4.1", "cafe\u0301"])
+def test_a_studys_name_may_hold_a_version_or_an_accent(site, cli, slug):
+    write_study(site, slug)
+    assert [cli(*command).status for command in (["release", slug], ["build", "--strict"])] == [0, 0]
+    assert cli("verify", site / f"site/studies/{slug}/1.0.0/{slug}-1.0.0.zip").status == 0

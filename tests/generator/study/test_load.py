@@ -52,6 +52,7 @@ def test_authors_and_identifiers(tmp_path):
         ("{contrast: score}", "{contrast: score, adjust: bonferroni}", 11, "'holm' or 'bh'"),
         ("{contrast: score}", "{contrast: score, table: score}", 11, "Did you mean 'scores'?"),
         ("{contrast: score}", "score", 11, "a result is a mapping"),
+        ("{contrast: score}", "{contrast: score, note: Late, and odd}", 11, "a comma in quotes"),
         ("  level:", "  score:", 12, "'score' is repeated"),
         ("  level:", "  figure:", 12, "already has a meaning"),
         ("  level:", "  my-level:", 12, "cannot be used as a name"),
