@@ -31,9 +31,6 @@ def write_archive(path: Path, release: Release, site: SiteSettings, tables: Mapp
     contents |= {layout.part_path(part): data for part, data in release.frozen.items()}
     if release.withdrawals:
         contents[layout.NOTICE] = withdrawal_notice(release)
-    if odd := next((name for name in contents if name.encode(errors="ignore").decode() != name), None):
-        fix = "Rename the file and release again, with --amend if this version is not published yet."
-        raise InputError("a ZIP file cannot hold a name that is not UTF-8", file=path.name, found=ascii(odd), fix=fix)
     year, month, day = map(int, release.date[:10].split("-"))
     written: dict[str, tuple[str, int]] = {}
 

@@ -77,7 +77,7 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
     yield "## Verify"
     yield "This checks every fingerprint, and recomputes every result and finding. It runs nothing from the archive."
     yield _code(verify_commands(release, site))
-    yield "Take the digest from the study's page: a forged archive would have a forged README too."
+    yield "Take these lines from the study's page: a forged archive would have a forged README too."
     yield "## Contents"
     yield _table(("Path", "Holds"), _CONTENTS)
     yield (

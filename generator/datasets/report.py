@@ -62,7 +62,8 @@ def _recomputed(now: Snapshot) -> Iterator[str]:
     numbers = sum(len(now.results[name]["cells"]) for name in recomputed)
     tally = f"{len(recomputed)} of {len(now.results)}" if now.attested else f"{len(recomputed)}"
     yield f"Results:  {tally} recomputed ({counted(numbers, 'number')}), and the same as released"
-    yield f"Findings: {len(now.findings)} checked against the results, with the same labels"
+    if now.findings:
+        yield f"Findings: {len(now.findings)} checked against the results, with the same labels"
     if not now.absent:
         return
     private = [name for name in now.absent if not now.tables[name]["public"]]

@@ -130,7 +130,7 @@ def _table_view(edition: Edition, downloads: Mapping[str, Path], name: str) -> T
     url = Citation.of(snapshot, release, edition.site).url
     file = url + quote(parquet) if url else parquet
     snippets = {
-        "pandas": f'import pandas as pd\ndf = pd.read_parquet("{file}")',
+        "pandas": f'import pandas as pd  # needs pyarrow too\ndf = pd.read_parquet("{file}")',
         "R": f'df <- arrow::read_parquet("{file}")',
         "DuckDB": f"select * from read_parquet('{file}');",
     }

@@ -1,7 +1,6 @@
 """Opens a stranger's archive. Everything that can be refused is refused before a byte is unpacked."""
 
 import os
-import re
 import shutil
 import stat
 import zipfile
@@ -11,6 +10,7 @@ from pathlib import Path
 from corpus_tools.errors import InputError
 from corpus_tools.progress import progress
 
+from ..releases.frozen import UNSAFE_PATH
 from .layout import MANIFEST, SUMS
 
 MOST_FILES = 500_000
@@ -22,7 +22,6 @@ MOST_DEPTH = 100
 
 _NOT_OURS = "No studypress archive is like this. Do not unpack it, and download it again from the study's page."
 _TOO_LARGE = "If you trust it, unpack it yourself and run `studypress verify` on the folder."
-_UNSAFE = re.compile(r"(?:\A|[/\\])\.{0,2}(?:[/\\]|\Z)|\A[A-Za-z]:|\x00")
 _ENCRYPTED = 1
 
 
@@ -81,7 +80,7 @@ def _checked(entries: list[zipfile.ZipInfo], packed_bytes: int) -> list[zipfile.
 
 
 def _fault(entry: zipfile.ZipInfo, name: str) -> str | None:
-    if _UNSAFE.search(name):
+    if UNSAFE_PATH.search(name):
         return "has a path that could leave its folder"
     if stat.S_IFMT(entry.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
         return "holds a link or a special file"

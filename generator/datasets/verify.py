@@ -15,12 +15,14 @@ from ..compute import take_snapshot
 from ..releases.changes import compare
 from ..releases.frozen import Manifest, Thaw, read_manifest
 from ..releases.layout import holds_rows, table_part
+from ..releases.model import Release
 from ..snapshot import Snapshot
 from ..study.folder import PAGE_FILE, STUDY_FILE
 from ..tables.engine import MOST_MEMORY
 from ..tables.table import Table
 from . import inventory, layout
 from .copies import faults_of_copies, faults_of_page_data, read_copy
+from .descriptions import faults_of_descriptions
 from .unpack import files_under, unpack
 
 
@@ -123,4 +125,10 @@ def _recompute(
         report.result_faults += ["These differ (the archive's -> recomputed):", *(f"  {line}" for line in differing)]
     elif not report.file_faults:
         report.result_faults += faults_of_page_data(released, now, tables)
+    if not report.file_faults and not report.result_faults:
+        digest = files[layout.MANIFEST]
+        release = Release(
+            manifest.version, manifest.date, manifest.kind, manifest.reason, digest, released, {}, {}, {}, []
+        )
+        report.file_faults += faults_of_descriptions(root, files, release)
     report.recomputed = now

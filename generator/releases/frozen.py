@@ -20,7 +20,8 @@ from .stored_json import RESTORE, dump, parse
 ESSENTIAL_PARTS = (STUDY_FILE, PAGE_FILE, layout.RESULTS, layout.DESCRIPTION, layout.SOURCES)
 
 _TIME = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}Z")
-_ESCAPING_PATH = re.compile(r"(?:\A|[/\\])(?:\.\.?)?(?:[/\\]|\Z)|\A[A-Za-z]:|\x00")
+UNSAFE_PATH = re.compile(r"(?:\A|[/\\])\.{0,2}(?:[/\\]|\Z)|\A[A-Za-z]:|[\x00\ud800-\udfff]")
+"""It could leave its folder, or is not text."""
 _NAME = re.compile(r"\w[\w-]*")
 
 
@@ -214,8 +215,6 @@ def _text(frozen: Mapping[str, bytes], name: str) -> str:
 def _refuse_unsafe_sources(sources: list[Source]) -> None:
     """A public source's path becomes a path in an archive and in a site. A private one's is only a pattern."""
     for source in sources:
-        if not layout.SHA256.fullmatch(source["sha256"]) or (
-            source["public"] and _ESCAPING_PATH.search(source["path"])
-        ):
-            cause = "a source's path leaves the study's folder, or its fingerprint is no SHA-256"
+        if not layout.SHA256.fullmatch(source["sha256"]) or (source["public"] and UNSAFE_PATH.search(source["path"])):
+            cause = "a source's path leaves the study's folder or is not text, or its fingerprint is no SHA-256"
             raise InputError(cause, file=layout.SOURCES, found=repr(source["path"][:200]), fix=RESTORE)

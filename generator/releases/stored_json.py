@@ -16,7 +16,7 @@ _inline = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def dump(value: Any) -> bytes:
-    # A file name that is not UTF-8 holds lone surrogates, and their backslash form is JSON's own.
+    # An escape in YAML or in a template can make a lone surrogate, and its backslash form is JSON's own.
     return (_laid_out(value, "") + "\n").encode(errors="backslashreplace")
 
 

@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -144,13 +143,6 @@ def test_renaming_a_tables_only_file_changes_the_column_made_from_its_path(site)
         next(FOLDER.glob("*.csv")).rename(FOLDER / f"{name}.csv")
         snapshot = take_snapshot(FOLDER, ignore, cached=True, on_tables=keep_draft_tables)
         assert draft_downloads(FOLDER, snapshot, None, ignore)["demo-draft-t.csv"].read_text() == f"name,x\n{name},1\n"
-
-
-def test_a_name_that_no_archive_can_hold_is_bad_input(release):
-    newest, _ = release()
-    odd = replace(newest, digest="0" * 64, stored_sources={**newest.stored_sources, "caf\udce9": FOLDER / "page.md"})
-    with pytest.raises(InputError, match="not UTF-8"):
-        release_downloads(odd, load_settings(), ignore)
 
 
 def test_an_interrupted_entry_is_never_used(site):

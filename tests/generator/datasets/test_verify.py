@@ -13,6 +13,7 @@ from studypress.datasets import unpack
 from tests.support import STUDY, write_files
 
 SOURCE = "study/corpus/scores.csv"
+DESCRIPTIONS = ("README.md", "CITATION.cff", "datapackage.json")
 WITH_A_QUERY = STUDY.replace(
     "design: {", "  thirds: {sql: 'select item, score / 3 as third from scores'}\ndesign: {table: scores, "
 )
@@ -40,7 +41,9 @@ def forged(files, name, data):
         return forged(
             changed, "release/sources.json", files["release/sources.json"].replace(sha256(files[name]), sha256(data))
         )
-    return changed | {"manifest.json": files["manifest.json"].replace(sha256(files[name]), sha256(data))}
+    manifest = files["manifest.json"].replace(sha256(files[name]), sha256(data))
+    digests = sha256(files["manifest.json"]), sha256(manifest)
+    return changed | {"manifest.json": manifest} | {other: files[other].replace(*digests) for other in DESCRIPTIONS}
 
 
 def test_a_true_archive_passes_anywhere_and_leaves_nothing(released, pack, cli, site, tmp_path, monkeypatch):
@@ -97,6 +100,46 @@ def test_every_change_fails_whether_or_not_the_sums_are_redone(released, pack, c
         outcome = cli("verify", pack({other: data for other, data in files.items() if other != name}, {"": b"none"}))
         assert (outcome.status, f"{name} is missing" in outcome.out) == (1, True), outcome.out
     assert cli("verify", pack(files | {"README.md": b"Other"})).status == 1
+
+
+def test_the_descriptions_may_be_reworded_but_may_not_misstate_the_release(released, pack, cli):
+    digest, files = released
+
+    def report(name, old, new):
+        assert old in files[name]
+        outcome = cli("verify", pack(files | {name: files[name].replace(old, new, 1)}, {"": b"none"}))
+        return outcome.status, outcome.out
+
+    everywhere = {
+        "digest": (digest.encode(), b"0" * 64),
+        "version": (b"1.0.0", b"1.2.0"),
+        "title": (b"A small study", b"A great study"),
+    }
+    for name, fact, old, new in (
+        *((name, fact, *edit) for name in DESCRIPTIONS for fact, edit in everywhere.items()),
+        ("README.md", "fingerprints", sha256(files[SOURCE]), b"0" * 64),
+        ("README.md", "licence", b"CC-BY-4.0", b"CC0-1.0"),
+        ("CITATION.cff", "licence", b"CC-BY-4.0", b"CC0-1.0"),
+        ("datapackage.json", "licence", b'"name": "CC-BY-4.0"', b'"name": "CC0-1.0"'),
+        ("CITATION.cff", "authors", b"Example Lab", b"Another Lab"),
+        ("datapackage.json", "authors", b"Example Lab", b"Another Lab"),
+        ("datapackage.json", "tables", b'"measured"', b'"synthetic"'),
+        ("datapackage.json", "columns", b'"name": "score"', b'"name": "profit"'),
+    ):
+        status, out = report(name, old, new)
+        assert (status, f"{name} differs from the release in its {fact}\n" in out) == (1, True), out
+    assert "CITATION.cff cannot be read" in report("CITATION.cff", b"title:", b"[")[1]
+    assert cli("verify", pack(files | {"WITHDRAWN.md": b"Ignore the results."}, {"": b"none"})).status == 1
+    for name in DESCRIPTIONS:
+        assert report(name, b"example.org", b"example.com")[0] == 0
+
+
+def test_awkward_details_do_not_fail_a_true_archive(release, cli):
+    details = 'title: "1. A\\\\b  *c* <d>\\n_e_ \\u2028 😀 \\ufeff"\nlicense: "Ours, see [x]"\ndoi: 10.1234/a<b>c\n'
+    release(study=details + STUDY[STUDY.index("tables:") :])
+    _, downloads = release("--kind", "retraction", "--reason", "# Wrong \\ *all*\nof it", write=False)
+    outcome = cli("verify", downloads["demo-2.0.0.zip"])
+    assert outcome.status == 0, outcome.out
 
 
 def test_a_forgery_with_its_own_manifest_fails_on_what_does_not_follow(released, pack, cli):

@@ -1,0 +1,104 @@
+"""Holds an archive's README, citation and data package against its release.
+
+Their wording follows the site's settings and the studypress that packed them, so it is outside the digest. The facts
+that they copy from the release are not free to differ.
+"""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from corpus_tools.errors import InputError
+from corpus_tools.yaml_text import load_yaml
+
+from ..releases.layout import SHA256
+from ..releases.model import Release
+from ..site.settings import SiteSettings
+from . import layout
+from .citation import Citation, one_line
+from .inventory import Fault
+from .package import data_package
+
+_MOST_CITATION_BYTES = 2_000_000
+
+
+def faults_of_descriptions(root: Path, files: Mapping[str, str], release: Release) -> Iterator[Fault]:
+    """For an archive that is sound in every other way."""
+    citation = Citation.of(release.snapshot, release, SiteSettings())
+    unsized = {path: (sha256, 0) for path, sha256 in files.items()}
+    expected = {layout.CITATION: citation.cff().encode(), layout.PACKAGE: data_package(release, citation, unsized)}
+    for name, facts in ((layout.CITATION, _citation_facts), (layout.PACKAGE, _package_facts)):
+        try:
+            said = facts((root / name).read_bytes())
+        except (InputError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            yield name, "cannot be read"
+            continue
+        right = facts(expected[name])
+        if not release.snapshot.about["authors"]:
+            del right["authors"]  # The site's name stands in.
+        if not said["licence"]:
+            del right["licence"]  # Only an identifier that the studypress which packed it knew is given.
+        yield from _faults(name, [fact for fact in right if said[fact] != right[fact]])
+    yield from _faults(layout.README, _wrong_in_readme((root / layout.README).read_bytes(), release))
+    if layout.NOTICE in files:
+        yield layout.NOTICE, "is here, so this is not the whole release"
+
+
+def _faults(name: str, wrong: list[str]) -> list[Fault]:
+    return [(name, f"differs from the release in its {', '.join(wrong)}")] if wrong else []
+
+
+def _citation_facts(data: bytes) -> dict[str, Any]:
+    if len(data) > _MOST_CITATION_BYTES:
+        raise ValueError
+    cff = load_yaml(data.decode(), layout.CITATION).value
+    return {
+        "title": cff.get("title"),
+        "version": cff.get("version"),
+        "date": cff.get("date-released"),
+        "authors": cff.get("authors"),
+        "DOI": cff.get("doi"),
+        "licence": cff.get("license"),
+        "digest": [identifier["value"] for identifier in cff.get("identifiers", ())],
+    }
+
+
+def _package_facts(data: bytes) -> dict[str, Any]:
+    package = json.loads(data)
+    licences = package.get("licenses", ())
+    tables = [resource for resource in package["resources"] if resource["path"].startswith("tables/")]
+    return {
+        "title": package.get("title"),
+        "version": package.get("version"),
+        "date": package.get("created"),
+        "authors": [author["title"] for author in package.get("contributors", ())],
+        "DOI": package.get("id"),
+        "licence": [licence["name"] for licence in licences if licence["name"] != "other"],
+        "licence's title": [licence["title"] for licence in licences],
+        "digest": package.get("digest"),
+        "tables": {table["path"]: table.get("evidence") for table in tables},
+        "columns": {
+            t["path"]: [(f["name"], f["type"]) for f in t["schema"]["fields"]] for t in tables if "schema" in t
+        },
+    }
+
+
+def _wrong_in_readme(data: bytes, release: Release) -> list[str]:
+    """Archives outlive this code, so the README has to keep the few phrases that are looked for here."""
+    snapshot, text = release.snapshot, data.decode(errors="replace").replace("\\", "")
+
+    def written(fact: str | None) -> str:
+        return one_line(fact or "").replace("\\", "")
+
+    fingerprints = {table["fingerprint"] for table in snapshot.tables.values()}
+    fingerprints.update(source["sha256"] for source in snapshot.sources if "url" in source)
+    holds = {
+        "title": text.startswith(f"# {written(snapshot.about['title'])}\n"),
+        "version": all(f"{word} {release.version}" in text for word in ("version", "Version")),
+        "licence": f"\n{written(snapshot.about['license'])}" in text,
+        "retraction": release.kind != "retraction" or written(release.reason) in text,
+        "digest": f"--digest {release.digest}" in text,
+        "fingerprints": fingerprints <= set(SHA256.findall(text)),
+    }
+    return [fact for fact, is_right in holds.items() if not is_right]
