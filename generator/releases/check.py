@@ -11,6 +11,7 @@ from corpus_tools.patterns import find
 from ..compute import take_snapshot
 from ..snapshot import Snapshot, Source
 from ..study.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
+from ..tables.sources import is_absence
 from .account import contradictions, plain_lines, printable, result_topics
 from .attested import attestation_lines
 from .changes import Changes, SourceChange, compare
@@ -79,7 +80,8 @@ def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Repor
         return Report(folder.name, f"matches version {release.version}", 0, attested)
     converted = _converted_files(folder, changes, release)
     causes = _causes(folder, changes, release, converted)
-    lines = [*_contradiction_lines(folder, snapshot), *causes, *plain_lines(result_topics(changes, MOST_LISTED))]
+    against = _contradiction_lines(folder, snapshot)
+    lines = [*against, *causes, *plain_lines(result_topics(changes, MOST_LISTED))]
     if not (changes.cells or changes.findings or changes.counts):
         lines.append("No result moved.")
     if converted:
@@ -87,9 +89,8 @@ def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Repor
         lines.append(f"Fix: {ONLY_LINE_ENDINGS}")
     if causes:
         command = f'studypress release {folder.name} --reason "…"'
-        lines.append(
-            f"Fix: If this is meant, run `{command}`, which makes {next_version(release.version, changes.step)}."
-        )
+        when = "If this is meant, mend the findings above and" if against else "If this is meant,"
+        lines.append(f"Fix: {when} run `{command}`, which makes {next_version(release.version, changes.step)}.")
     return Report(folder.name, f"differs from version {release.version}", 1, [*lines, *attested])
 
 
@@ -182,6 +183,6 @@ def _state(folder: Path, source: Source) -> str | None:
         return "missing" if not path.is_file() else "changed" if sha256_file(path) != source["sha256"] else None
     try:
         find(folder, source["path"])
-    except InputError:
-        return "private, and not here"
+    except InputError as error:
+        return "private, and not here" if is_absence(error) else None
     return None

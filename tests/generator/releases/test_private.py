@@ -37,3 +37,13 @@ def test_without_the_private_files_results_are_attested(draft, site):
     edit(draft.folder / "study.yml", "baseline: full", "baseline: window")
     assert "where the private files are" in draft.run("check", status=1)
     draft.run("release", "demo", "--reason", "x", status=2)
+
+
+def test_private_files_that_are_here_and_refused_are_not_taken_for_absent(draft, tmp_path):
+    draft.write_private()
+    draft.release()
+    draft.move_private([5, 6, 7, 8])
+    (tmp_path / "outside.csv").write_text("a\n1\n")
+    (draft.folder / f"private/{draft.marker}2.csv").symlink_to(tmp_path / "outside.csv")
+    said = draft.run("check", status=2)
+    assert "a link leads out" in said and draft.marker not in said
