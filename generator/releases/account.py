@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..pages import formats
 from ..results.model import Cell, Result
 from ..snapshot import Claim, Finding, Snapshot, Source
-from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange
+from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of
 
 SOURCES = "Sources"
 
@@ -47,15 +47,18 @@ def topics(changes: Changes, most: int | None = None) -> list[Topic]:
     """Everything but the lines of the prose, with at most `most` rows in each topic."""
     others = [
         _topic(SOURCES, changes.sources, _source_row, most),
-        _topic("Titles of findings", [c for c in changes.findings if c.retitled], _title_row, most),
+        _titles(changes, most),
         _topic("Descriptions", changes.details, _setting_row, most),
     ]
     return [*_result_topics(changes, most), *(topic for topic in others if topic.total)]
 
 
 def result_topics(changes: Changes, most: int | None = None) -> list[Topic]:
-    titles = _topic("Titles of findings", [c for c in changes.findings if c.retitled], _title_row, most)
-    return _result_topics(changes, most) + ([titles] if titles.total else [])
+    return [topic for topic in (*_result_topics(changes, most), _titles(changes, most)) if topic.total]
+
+
+def _titles(changes: Changes, most: int | None) -> Topic:
+    return _topic("Titles of findings", [change for change in changes.findings if change.retitled], _title_row, most)
 
 
 def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
@@ -99,7 +102,7 @@ def summary(changes: Changes) -> str:
     findings, cells, sources = changes.findings, changes.cells, changes.sources
     counts = [
         (sum(change.relabelled for change in findings), "finding", "relabelled"),
-        (sum(change.reclaimed for change in findings), "finding", "with other claims"),
+        (sum(change.reclaimed for change in findings), "finding", "with changed claims"),
         *tallies("finding", findings, "withdrawn"),
         (sum(change.flipped for change in cells), "verdict", "flipped"),
         (len(changes.methods), "change", "of method"),
@@ -131,15 +134,18 @@ def printable(text: str) -> str:
 
 
 def _finding_row(change: FindingChange) -> Row:
-    def state(finding: Finding | None, otherwise: str) -> str:
-        if finding is None:
-            return otherwise
-        claims = "; ".join(claim["text"] for claim in finding["claims"])
-        return f"{finding['label']}, claiming {claims}" if change.reclaimed else finding["label"]
+    def state(finding: Finding | None, other: Finding | None, otherwise: str) -> str:
+        if finding is None or other is None or not change.reclaimed:
+            return finding["label"] if finding else otherwise
+        own, shared = sorted(claims_of(finding) - claims_of(other)), claims_of(finding) & claims_of(other)
+        if not own:
+            return f"{finding['label']}, with only the claims that both versions make"
+        return f"{finding['label']}, {'also ' if shared else ''}claiming {'; '.join(own)}"
 
     finding = change.after or change.before
     assert finding
-    return Row(f"{finding['title']} ({change.id})", state(change.before, _NONE), state(change.after, "withdrawn"))
+    before, after = state(change.before, change.after, _NONE), state(change.after, change.before, "withdrawn")
+    return Row(f"{finding['title']} ({change.id})", before, after)
 
 
 def _title_row(change: FindingChange) -> Row:

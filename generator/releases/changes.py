@@ -45,7 +45,7 @@ class FindingChange:
     @property
     def reclaimed(self) -> bool:
         """It claims something else now."""
-        return self.before is not None and self.after is not None and _claims(self.before) != _claims(self.after)
+        return self.before is not None and self.after is not None and claims_of(self.before) != claims_of(self.after)
 
     @property
     def retitled(self) -> bool:
@@ -183,7 +183,7 @@ def _presentation(result: Result) -> dict[str, Any]:
     }
 
 
-def _claims(finding: Finding) -> set[str]:
+def claims_of(finding: Finding) -> set[str]:
     return {claim["text"] for claim in finding["claims"]}
 
 

@@ -22,9 +22,17 @@ def _git(*arguments: str, given: bytes = b"") -> bytes | None:
     return done.stdout if done.returncode == 0 else None
 
 
-def is_ignored(path: Path) -> bool:
-    command = ["git", "check-ignore", "-q", "--", str(path)]
-    return bool(shutil.which("git")) and subprocess.run(command, capture_output=True, check=False).returncode == 0
+def ignored_files(folder: Path) -> set[str]:
+    """What `git add` would leave out, by path from the folder."""
+    listing = _git("-C", str(folder), "ls-files", "-z", "--others", "--ignored", "--exclude-standard") or b""
+    return set(listing.decode(errors="replace").split("\0")[:-1])
+
+
+def site_folder() -> str:
+    """Where the site is in its repository: empty at the top, and else ending in a slash."""
+    here = Path.cwd()
+    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
+    return "".join(f"{part}/" for part in here.relative_to(top).parts)
 
 
 def base_branches() -> list[str]:

@@ -11,7 +11,7 @@ from ..study.folder import VERSIONS
 from . import layout
 from .changes import Changes, Step, compare
 from .frozen import Manifest, freeze
-from .git import Base, base_branches, is_ignored
+from .git import Base, base_branches, ignored_files
 from .model import Kind, Release
 from .store import Store, is_stored, open_store
 from .transaction import one_writer
@@ -132,18 +132,17 @@ def _stored_tables(folder: Path, snapshot: Snapshot, newest: Release | None) -> 
 
 
 def _warn_of_leftovers(folder: Path, store: Store, snapshot: Snapshot, warn: Warn) -> None:
-    if is_ignored(folder / VERSIONS / layout.LATEST):
+    ignored, stored = ignored_files(folder), [source for source in snapshot.sources if is_stored(source)]
+    amend = f"If that is a mistake, take the data out and run `studypress release {folder.name} --amend`."
+    if f"{VERSIONS}/{layout.LATEST}" in ignored:
+        cause = "git ignores this folder, so the release would not be committed"
         fix = "Take the rule out of .gitignore: `git check-ignore -v` on this folder shows which."
-        warn(
-            InputError(
-                "git ignores this folder, so the release would not be committed", file=folder / VERSIONS, fix=fix
-            )
-        )
+        warn(InputError(cause, file=folder / VERSIONS, fix=fix))
+    elif left_out := [source["path"] for source in stored if source["path"] in ignored]:
+        cause = "this release publishes files that git ignores"
+        fix = f"{amend} Otherwise commit them with `git add -f`, or `check` fails in every clone."
+        warn(InputError(cause, file=folder, found=listed(left_out), fix=fix))
     withdrawn = {sha256 for withdrawal in store.withdrawals for sha256 in withdrawal.sha256}
-    if back := [s["path"] for s in snapshot.sources if is_stored(s) and s["sha256"] in withdrawn]:
-        fix = f"If that is a mistake, take the data out and run `studypress release {folder.name} --amend`."
-        warn(
-            InputError(
-                "this release publishes data that was withdrawn before", file=folder, found=listed(back), fix=fix
-            )
-        )
+    if back := [source["path"] for source in stored if source["sha256"] in withdrawn]:
+        cause = "this release publishes data that was withdrawn before"
+        warn(InputError(cause, file=folder, found=listed(back), fix=amend))

@@ -13,6 +13,7 @@ from .account import summary
 from .attested import attestation_lines, rests_on_private_rows
 from .changes import compare
 from .feed import corrections_feed, corrections_page
+from .git import site_folder
 from .history import KIND_NAMES, ReleaseEntry, log_entries, retraction, withdrawn_names
 from .model import Release
 
@@ -41,7 +42,7 @@ def banners(edition: Edition) -> Markup:
         "releases/banners.html",
         edition=edition,
         retraction=retraction(edition.history),
-        since="" if since is None else summary(since),
+        since=summary(since) if since else "",
         marked=bool(since and (since.findings or any(cell.before for cell in since.cells))),
         withdrawn_names=withdrawn_names,
         attested=attestation_lines(snapshot, newest.version) if newest else [],
@@ -75,10 +76,11 @@ def reproduce_section(edition: Edition) -> Markup:
     install = [*install, shlex.join(["pip", "install", site.install])] if site.install else []
     clone = []
     if site.repository:
-        clone = [shlex.join(["git", "clone", site.repository, f"{slug}-site"]), shlex.join(["cd", f"{slug}-site"])]
+        inside = f"{slug}-site/{site_folder()}".rstrip("/")
+        clone = [shlex.join(["git", "clone", site.repository, f"{slug}-site"]), shlex.join(["cd", inside])]
         if release:
             manifest = shlex.quote((DATA / slug / VERSIONS / release.version / layout.MANIFEST).as_posix())
-            clone.append(f'git checkout "$(git log -1 --format=%H -- {manifest})"')
+            clone.append(f'git switch --detach "$(git log -1 --format=%H -- {manifest})"')
     is_remote = any("url" in source for source in snapshot.sources)
     fetch = [shlex.join(["studypress", "fetch", slug])] if is_remote else []
     archive = f"{slug}-{release.version}.zip" if release else ""

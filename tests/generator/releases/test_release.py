@@ -158,6 +158,9 @@ def test_a_release_survives_gitignore_and_autocrlf(draft, tmp_path):
     draft.commit()
     git("-c", "core.autocrlf=true", "clone", ".", str(tmp_path / "clone"))
     assert load_releases(tmp_path / "clone/data/demo")[0].frozen == load_releases(draft.folder)[0].frozen
+    Path(".gitignore").write_text("*.log\n")
+    write_files(draft.folder, {"study.yml": STUDY + "files: ['*.log']\n", "run.log": "A key."})
+    assert "files that git ignores\n  Found: 'run.log'" in draft.run("release", "demo", "--reason", "x")
     Path(".gitignore").write_text("versions/\n")
     git("rm", "-r", "--cached", "data/demo/versions")
     draft.add_prose()

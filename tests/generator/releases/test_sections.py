@@ -1,6 +1,7 @@
 import html
 import re
 import shlex
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -10,7 +11,7 @@ from studypress.pages.edition import Edition
 from studypress.releases import sections
 from studypress.releases.store import load_releases
 from studypress.site.settings import SiteSettings
-from tests.support import DIFFERENCES, STUDY, page_html, page_text, scores_csv, write_files, write_study
+from tests.support import DIFFERENCES, STUDY, git, page_html, page_text, scores_csv, write_files, write_study
 
 HOSTILE = "<script>x</script> *b* {{ 1 }} ]]> | `c`"
 SITE = SiteSettings("Lab", "https://example.org/lab/", "https://github.com/example/lab", "sp @ git+https://x/y;z")
@@ -66,8 +67,23 @@ def test_the_commands_get_that_very_version(draft):
         ["studypress", "verify", "demo-1.0.0.zip", "--digest", edition.release.digest],
     ]
     assert step == [["python", "make it.py"]]
-    assert "versions/1.0.0/manifest.json" in collect[2][2] and collect[3] == ["studypress", "reproduce", "demo"]
+    assert "versions/1.0.0/manifest.json" in collect[2][3] and collect[3] == ["studypress", "reproduce", "demo"]
     assert commands(edition_of(draft, SiteSettings()))[0][0][:2] == ["studypress", "verify"]
+
+
+def test_the_commands_find_a_site_in_a_folder_of_its_repository(draft, site, tmp_path):
+    write_files(draft.folder, {"study.yml": STUDY + "reproduce: [{run: make}]\n"})
+    git("init", cwd=site.parent)
+    for text in ("First.", "Second."):
+        draft.add_prose(text)
+        draft.release()
+        git("add", ".")
+        git("commit", "-m", text)
+    section = sections.reproduce_section(edition_of(draft, replace(SITE, repository=str(site.parent)), 0))
+    *lines, _ = html.unescape(re.findall(r"<code>(.*?)</code>", section)[-1]).splitlines()
+    script = "\n".join([*lines, "cat data/demo/versions/LATEST"])
+    latest = subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
+    assert latest.startswith("1.0.0 ")
 
 
 def test_an_error_is_reported_against_its_version(lab):
