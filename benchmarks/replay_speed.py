@@ -3,7 +3,6 @@
 import io
 import json
 import random
-import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
@@ -79,9 +78,3 @@ def _write_pipeline(path: Path, steps: int) -> list[str]:
     ]
     path.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
     return texts
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for what, measured, target in measure(Path(folder)):
-            print(f"{what}: {measured:.2f} (target {target:g})")

@@ -4,7 +4,6 @@ import csv
 import json
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 SIZE_BYTES = 10**9
@@ -42,9 +41,3 @@ def _write_transcript(path: Path) -> int:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(line % number for number in range(messages))
     return messages
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for what, measured, target in measure(Path(folder)):
-            print(f"{what}: {measured:.0f} (target: under {target:.0f})")

@@ -14,7 +14,7 @@ from .tabular.options import ReadOptions
 from .tokens import DEFAULT_ENCODING, token_counter
 from .verbatim import read_verbatim
 
-MAX_TEXT_BYTES = 50 * 2**20
+MOST_TEXT_BYTES = 50 * 2**20
 _OWN_COLUMNS = ("file", "row", "tokens", "encoding", "tiktoken", "sha256")
 
 
@@ -75,9 +75,9 @@ def _counted(count: Callable[[str], int], text: str, path: Path, place: str | No
 
 def _text(path: Path) -> str:
     with open_bytes(path) as stream:
-        content = stream.read(MAX_TEXT_BYTES + 1)
-    if len(content) > MAX_TEXT_BYTES:
-        cause = f"the text is larger than the limit of {MAX_TEXT_BYTES // 2**20} MB"
+        content = stream.read(MOST_TEXT_BYTES + 1)
+    if len(content) > MOST_TEXT_BYTES:
+        cause = f"the text is larger than the limit of {MOST_TEXT_BYTES // 2**20} MB"
         raise InputError(cause, file=path, fix="Split it into several files.")
     try:
         # A zero byte is valid UTF-8, but marks UTF-16 or a binary file.

@@ -11,7 +11,7 @@ from typing import Any
 
 from .errors import InputError, Warn
 
-MAX_LINE_BYTES = 64 * 2**20
+MOST_LINE_BYTES = 64 * 2**20
 
 
 def json_lines(path: Path, warn: Warn, advance: Callable[[float], None] | None = None) -> Iterator[tuple[int, Any]]:
@@ -21,12 +21,12 @@ def json_lines(path: Path, warn: Warn, advance: Callable[[float], None] | None =
     """
     any_whole = False
     with open_bytes(path) as stream:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), start=1):
+        for number, line in enumerate(iter(lambda: stream.readline(MOST_LINE_BYTES + 1), b""), start=1):
             if advance:
                 advance(len(line))
-            if len(line) > MAX_LINE_BYTES:
+            if len(line) > MOST_LINE_BYTES:
                 raise InputError(
-                    f"the line is longer than the limit of {MAX_LINE_BYTES // 2**20} MB",
+                    f"the line is longer than the limit of {MOST_LINE_BYTES // 2**20} MB",
                     file=path,
                     place=f"line {number}",
                     fix="Write one JSON value on each line.",

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from .errors import InputError, Warn, listed, suggest
-from .rate_cards import KINDS, Kind, RateCard, Rates, load_rate_card
+from .rate_cards import KINDS, Kind, Rate, RateCard, Rates, load_rate_card
 from .yaml_text import Invalid
 
 if TYPE_CHECKING:
@@ -26,7 +26,8 @@ class Pricing(BaseModel):
     card: str | None = None
     """The path of a dated rate card, relative to the study. Give this or `weights`."""
     weights: Rates | None = None
-    """What one token of each kind counts for, whatever the model."""
+    """What one token of each kind counts for, whatever the model. A list gives input, cache write, cache read and
+    output, in that order."""
     column: str | None = Field(default=None, min_length=1)
     """The name of the new column: by default `cost` for a card and `weighted` for weights."""
     model_column: str = "model"
@@ -37,6 +38,16 @@ class Pricing(BaseModel):
     """The column for a kind of token, where it is not named after the kind."""
     assume_zero: list[Kind] = Field(default_factory=list)
     """Kinds of token for which a missing count means that there were none."""
+
+    @field_validator("weights", mode="before", json_schema_input_type=Rates | list[Rate] | None)
+    @classmethod
+    def _in_the_usual_order(cls, value: object) -> object:
+        if not isinstance(value, list):
+            return value
+        if len(value) != len(KINDS):
+            fix = f"Give them in the order {', '.join(KINDS)}, or each with its name."
+            raise Invalid(f"a list of weights takes 4 numbers, not {len(value)}", fix)
+        return dict(zip(KINDS, value, strict=True))
 
     @model_validator(mode="after")
     def _has_one_source_of_rates(self) -> Self:

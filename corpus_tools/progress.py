@@ -3,8 +3,13 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 QUIET_SECONDS = 2.0
+_shown: list["Progress"] = []
 
 
 @contextmanager
@@ -35,9 +40,18 @@ def _display(description: str, total: float | None) -> Iterator[Callable[[float]
 
     console = Console(stderr=True)
     if console.is_terminal:
-        with Progress(console=console, transient=True, redirect_stdout=False) as bar:
-            task = bar.add_task(escape(description), total=total)
+        # A terminal has one live display, so work inside other work adds a line to it.
+        if not _shown:
+            _shown.append(Progress(console=console, transient=True, redirect_stdout=False))
+            _shown[0].start()
+        bar = _shown[0]
+        task = bar.add_task(escape(description), total=total)
+        try:
             yield lambda done: bar.update(task, completed=done)
+        finally:
+            bar.remove_task(task)
+            if not bar.tasks:
+                _shown.pop().stop()
         return
 
     # A log cannot redraw a bar, so it gets a line now and then.

@@ -6,22 +6,17 @@ from pathlib import Path
 import pyarrow as pa
 
 from .errors import InputError, Warn, suggest
-from .tabular.cells import Cells
+from .patterns import Match
 from .tabular.columns import filled_chunks
 from .tabular.options import Expected, ReadOptions
-from .tabular.read import _reader, format_of
+from .tabular.read import read_cells
 
 
 def read_verbatim(paths: Sequence[Path], options: ReadOptions, needed: Iterable[str], warn: Warn) -> pa.Table:
     """Every column as text. A study's table trims cells and reads `1.10` as a number; a count or a copy must not."""
     needed = list(needed)
-    cells = Cells(options, Expected(named=frozenset(needed)))
-    for path in paths:
-        try:
-            _reader(options.reader or format_of(str(path)))(cells, str(path), warn)
-            cells.flush()
-        except InputError as error:
-            raise error.at(path) from None
+    matches = [Match(path.as_posix(), {}) for path in paths]
+    cells = read_cells(Path(), matches, options, Expected(named=frozenset(needed)), warn)
     columns = {
         column.name: pa.chunked_array([chunk.cast(pa.string()) for chunk in filled_chunks(cells, column)])
         for column in cells.columns.values()

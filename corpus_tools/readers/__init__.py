@@ -45,3 +45,11 @@ def get_reader(name: str) -> Reader:
 def recognise(path: Path) -> str | None:
     """The name of the reader whose file this looks like."""
     return next((name for name in reader_names() if get_reader(name).recognises(path)), None)
+
+
+def refuse_foreign(path: Path, reader: str) -> None:
+    """Formats share field names, such as `input_tokens`, but not their meanings, so a mix-up could pass unnoticed."""
+    if not get_reader(reader).recognises(path) and (other := recognise(path)):
+        raise InputError(
+            f"this is not a file for the {reader} reader", file=path, place="line 1", fix=f"Use the {other} reader."
+        )

@@ -1,6 +1,6 @@
 """The usage objects of OpenAI, Anthropic and Gemini, which count cached and reasoning tokens in different ways."""
 
-from ._fields import Record, count, part
+from ..json_fields import Record, count, part
 from ._tokens import Tokens, anthropic_tokens
 
 USAGE_KEYS = ("usage", "usageMetadata", "usage_metadata")

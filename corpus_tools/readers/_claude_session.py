@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ._fields import Record, count, number, part, printable
+from ..json_fields import Record, count, number, part, printable
 from ._tally import Tally
 from ._tokens import Spend, Tokens, anthropic_tokens
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import InputError
+from ..json_fields import Record
+from ..json_files import check_size, not_a, parse
 from ..progress import progress
-from ._fields import Record
-from ._files import check_size, not_a, parse
 
 ZSTANDARD = 93
 # A log whose run is unfinished has only the second.

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..json_fields import Record, count, label, part, parts
 from . import ColumnType, Row
-from ._fields import Record, count, label, part, parts
 
 KINDS = ("input", "cache_write", "cache_read", "output")
 TOKEN_COLUMNS: dict[str, ColumnType] = dict.fromkeys((*KINDS, "reasoning"), "integer")

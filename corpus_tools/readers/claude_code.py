@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from ..errors import InputError, Warn
-from . import ColumnType, Row
+from ..json_fields import Record, label, part
+from ..json_files import head, not_a, peek, records, stem
+from . import ColumnType, Row, refuse_foreign
 from ._claude_session import Session
-from ._fields import Record, label, part
-from ._files import head, not_a, peek, records, refuse_foreign, stem
 from ._message_ledger import MessageLedger
 from ._tally import Tally
 from ._tokens import SIDE_COLUMNS, TOKEN_COLUMNS, Spend, Tokens, anthropic_extras, anthropic_tokens

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import InputError, Warn
-from . import ColumnType, Row
-from ._fields import Record, count, label, part
-from ._files import not_a, peek, records, refuse_foreign, stem
+from ..json_fields import Record, count, label, part
+from ..json_files import not_a, peek, records, stem
+from . import ColumnType, Row, refuse_foreign
 from ._tally import Tally
 from ._tokens import TOKEN_COLUMNS, Tokens
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from statistics import fmean
 
 from ..errors import InputError, Warn
-from . import ColumnType, Row
+from ..json_fields import Record, as_number, count, label, number, part, parts, printable
+from ..json_files import document, head, not_a, peek, stem
+from . import ColumnType, Row, refuse_foreign
 from ._eval_archive import header_then_samples, is_eval_archive
-from ._fields import Record, as_number, count, label, number, part, parts, printable
-from ._files import document, head, not_a, peek, refuse_foreign, stem
 from ._scores import SCORE_COLUMNS, mean_differs, score_rows
 from ._tally import Tally
 from ._tokens import TOKEN_COLUMNS, TOTAL_DIFFERS, Tokens

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError, Warn, listed
-from . import ColumnType, Row
-from ._fields import Record, as_number, count, label, part, printable
-from ._files import document, not_a, peek, records, refuse_foreign
+from ..json_fields import Record, as_number, count, label, part, printable
+from ..json_files import document, not_a, peek, records
+from . import ColumnType, Row, refuse_foreign
 from ._scores import SCORE_COLUMNS, mean_differs
 from ._tally import Tally
 

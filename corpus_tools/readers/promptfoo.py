@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError, Warn
-from . import ColumnType, Row
-from ._fields import Record, count, label, number, part, parts, printable
-from ._files import head, not_a, peek, records, refuse_foreign, stem
+from ..json_fields import Record, count, label, number, part, parts, printable
+from ..json_files import head, not_a, peek, records, stem
+from . import ColumnType, Row, refuse_foreign
 from ._scores import SCORE_COLUMNS, score_rows
 from ._tally import Tally
 from ._tokens import TOKEN_COLUMNS, TOTAL_DIFFERS, Tokens

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError, Warn, ignore
-from . import ColumnType, Row
+from ..json_fields import Record, label, part
+from ..json_files import not_a, peek, records, stem
+from . import ColumnType, Row, refuse_foreign
 from ._api_usage import USAGE_KEYS, api_tokens
-from ._fields import Record, label, part
-from ._files import not_a, peek, records, refuse_foreign, stem
 from ._tally import Tally
 from ._tokens import SIDE_COLUMNS, TOKEN_COLUMNS, TOTAL_DIFFERS, Spend, Tokens, anthropic_extras
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..errors import InputError, listed
-from ..readers._fields import Record, label, part, parts
+from ..json_fields import Record, label, part, parts
 from .conversation import Message, Role, ToolCall
 
 ROLES: dict[str, Role] = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..readers._fields import Record, label, part
+from ..json_fields import Record, label, part
 from .chat_formats import MessageParser
 from .conversation import Conversation, Message
 

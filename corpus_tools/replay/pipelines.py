@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..errors import InputError
-from ..readers._fields import Record, label
+from ..json_fields import Record, label
 from .chat_formats import text_field
 from .conversation import Pipeline, PipelineStep
 

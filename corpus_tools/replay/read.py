@@ -7,8 +7,8 @@ from os import PathLike
 from pathlib import Path
 
 from ..errors import InputError, Warn, listed
-from ..readers._fields import Record, label, parts
-from ..readers._files import records, stem
+from ..json_fields import Record, label, parts
+from ..json_files import records, stem
 from .chat_formats import MessageParser, as_text
 from .claude_code import Transcript
 from .conversation import Conversation, Message, Pipeline

@@ -1,7 +1,7 @@
 """SWE-agent's trajectories."""
 
 from ..errors import InputError
-from ..readers._fields import Record, label, parts
+from ..json_fields import Record, label, parts
 from .chat_formats import MessageParser, as_text
 from .conversation import Message
 

@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from ..errors import InputError, Warn, ignore, listed, suggest
 from ..patterns import Match
 from ..progress import progress
-from ..readers import reader_names
+from ..readers import get_reader, reader_names, recognise
 from .cells import Cells, fold
 from .columns import declared_type, filled_chunks, typed_column
 from .distinct import Distinct
 from .duplicates import without_duplicates
 from .options import Expected, ReadOptions
 from .other_tools import read_with_reader
+from .totals import without_total_labels
 
 # Each is imported when first used: openpyxl alone takes longer to load than most tables take to read.
 _FORMATS = {
@@ -42,6 +43,18 @@ def read_file(
 
 def read_table(root: Path, matches: Sequence[Match], options: ReadOptions, expected: Expected, warn: Warn) -> pa.Table:
     """The rows of all the files, in order, with a text column for each {name} of their pattern."""
+    cells = read_cells(root, matches, options, expected, warn)
+    if cells.sources and not options.reader:
+        _warn_if_a_log(cells.sources[0].file, warn)
+    _add_pattern_columns(cells, matches)
+    _check_columns(cells, expected, warn)
+    arrays = {column.name: typed_column(cells, column, expected, warn) for column in cells.columns.values()}
+    table = without_duplicates(pa.table(arrays), cells, matches)
+    return without_total_labels(table, cells, warn)
+
+
+def read_cells(root: Path, matches: Sequence[Match], options: ReadOptions, expected: Expected, warn: Warn) -> Cells:
+    """What the files hold, before any column has a type."""
     cells = Cells(options, expected)
     warnings = _Warnings(warn)
     folder = "" if root == Path() else f"{root}{os.sep}"
@@ -59,10 +72,7 @@ def read_table(root: Path, matches: Sequence[Match], options: ReadOptions, expec
                 raise InputError(f"the file cannot be read ({error.strerror})", file=path, fix=fix) from None
             advance(1)
     warnings.finish()
-    _add_pattern_columns(cells, matches)
-    _check_columns(cells, expected, warn)
-    arrays = {column.name: typed_column(cells, column, expected, warn) for column in cells.columns.values()}
-    return without_duplicates(pa.table(arrays), cells, matches)
+    return cells
 
 
 def format_of(path: str) -> str:
@@ -72,8 +82,20 @@ def format_of(path: str) -> str:
         fix = f"Set the table's `reader` to one of {listed([*_FORMATS, *reader_names()], 20)}."
         if extension in ("xls", "ods", "numbers"):
             fix = "Save it as .xlsx or as CSV."
+        elif extension == "eval":
+            fix = "If it is an Inspect log, set the table's `reader: inspect`."
         raise InputError("the file's extension is not that of a known format", fix=fix)
     return name
+
+
+def _warn_if_a_log(path: str, warn: Warn) -> None:
+    """Read as plain rows, a log's repeated messages and running totals would be summed, and its text kept."""
+    if format_of(path) in ("json", "jsonl") and (name := recognise(Path(path))):
+        cause = f"this looks like a log for the {name} reader, but is read as plain rows"
+        if get_reader(name).holds_text(Path(path)):
+            cause += ". It holds prompts and replies, which a public table publishes"
+        fix = f"Set the table's `reader: {name}`, or `reader: {format_of(path)}` if plain rows are meant."
+        warn(InputError(cause, file=path, fix=fix))
 
 
 @cache

@@ -9,6 +9,7 @@ import typer
 from corpus_tools.errors import InputError
 
 from .console import say, warn
+from .corpus.inputs import Settings, table_settings
 
 app = typer.Typer()
 
@@ -40,10 +41,7 @@ def new(
     reader: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format, or the reader of a harness's files.")
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="A table's setting, such as sheet=Results or decimal=comma."),
-    ] = None,
+    settings: Settings = None,
     title: Annotated[str | None, typer.Option(help="The study's title. The default comes from its name.")] = None,
     author: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An author. Repeat it for several.")] = None,
     evidence: Annotated[
@@ -76,7 +74,7 @@ def new(
         authors=author or (),
         evidence=evidence,
         publish=publish,
-        settings=_settings([*(settings or ()), *([f"reader={reader}"] if reader else ())]),
+        settings=table_settings(settings, reader),
         ask=_ask if sys.stdin.isatty() and sys.stdout.isatty() and not yes else None,
     )
     try:
@@ -90,34 +88,15 @@ def new(
     print("To change a guess, edit study.yml. Next: studypress serve")
 
 
-def _settings(given: Sequence[str]) -> dict[str, Any]:
-    from corpus_tools.tabular.options import ReadOptions
-    from corpus_tools.yaml_text import Document, load_yaml
-
-    settings: dict[str, Any] = {}
-    for setting in given:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise InputError(f"--set {setting!r} has no value", fix="Write it as KEY=VALUE, such as decimal=comma.")
-        if key in ("missing", "names"):
-            settings.setdefault(key, []).extend(value.split(","))
-        else:
-            settings[key] = load_yaml(value, "--set").value if key == "types" else value
-    try:
-        Document("--set", settings, {}).validate(ReadOptions)
-    except InputError as error:
-        error.place = (error.place or "").removeprefix("line 1").strip(" ()")
-        raise
-    return settings
-
-
 def _ask(question: str, answers: Sequence[str], default: str) -> str:
+    # Where an answer is itself a number, such as 5 shots, a list's numbers would be taken for it.
+    numbered = {} if any(map(str.isdigit, answers)) else {str(n): answer for n, answer in enumerate(answers, 1)}
     say(question)
     for number, answer in enumerate(answers, 1):
-        say(f"  {number}. {answer!r}")
+        say(f"  {number}. {answer!r}" if numbered else f"  {answer!r}")
     while True:
-        typed = typer.prompt("Number or name", default=str(answers.index(default) + 1), err=True).strip()
-        numbered = {str(number): answer for number, answer in enumerate(answers, 1)}
-        if chosen := numbered.get(typed) or (typed if typed in answers else None):
+        typed: str = typer.prompt("Number or name" if numbered else "Name", default=default, err=True).strip()
+        begun = [answer for answer in answers if answer.lower().startswith(typed.lower()) and not typed.isdigit()]
+        if chosen := typed if typed in answers else numbered.get(typed) or (begun[0] if len(begun) == 1 else None):
             return chosen
-        say(f"Give a number from 1 to {len(answers)}.")
+        say(f"Give a name, or a number from 1 to {len(answers)}." if numbered else "Give one of the names.")

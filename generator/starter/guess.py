@@ -151,13 +151,6 @@ def _comparison(profile: Profile, plan: Plan, request: Request, arm: str) -> Non
         hinted = words.baseline_among(levels)
         guess = Decision([hinted or levels[0]], "its name says so" if hinted else "it comes first", bool(hinted))
         plan.decide("baseline", guess, request, "Which arm are the others compared with?", levels[:MOST_ARMS])
-    baseline = plan.chosen("baseline")[0]
-    for metric in plan.metrics:
-        if baseline in (arms := profile.arms_with(metric, arm)) and len(arms) > 1:
-            plan.compared.append(metric)
-            plan.example_arm = plan.example_arm or next(level for level in arms if level != baseline)
-    if alone := [metric for metric in plan.metrics if metric not in plan.compared]:
-        plan.notes.append(f"Only described, for want of the baseline or of a second arm: {listed(alone)}.")
     if not unit:
         unit = [words.unused("row", list(profile.columns))]
         derive(profile, plan, "numbered", f"select *, row_number() over () as {identifier(unit[0])}\nfrom {{}}")
@@ -167,9 +160,7 @@ def _comparison(profile: Profile, plan: Plan, request: Request, arm: str) -> Non
         # The second run of one arm has nothing to do with the second run of another, unlike a seed.
         is_repeat = words.head(unit[-1]) in words.REPEAT and not request.unit
         plan.is_paired = profile.shared(unit, arm) >= 0.5 and not is_repeat
-    if not plan.is_paired:
-        plan.notes.append("The arms do not share their units, so they are compared with Welch's test.")
-    elif "pair" not in plan.decisions:
+    if plan.is_paired and "pair" not in plan.decisions:
         pair: list[str] = []
         for other in sorted(_free(profile, plan), key=lambda other: other.head not in _UNIT_WORDS):
             keys = [*unit, *plan.chosen("by"), *pair]
@@ -179,3 +170,17 @@ def _comparison(profile: Profile, plan: Plan, request: Request, arm: str) -> Non
                 pair.append(other.name)
         if pair:
             plan.decisions["pair"] = Decision(pair, "it varies inside a unit, and the arms share it")
+    _choose_compared(profile, plan, arm)
+
+
+def _choose_compared(profile: Profile, plan: Plan, arm: str) -> None:
+    baseline = plan.chosen("baseline")[0]
+    keys = [name for role in (("by", "unit", "pair") if plan.is_paired else ("by",)) for name in plan.chosen(role)]
+    for metric in plan.metrics:
+        if others := profile.arms_beside(baseline, metric, arm, keys):
+            plan.compared.append(metric)
+            plan.example_arm = plan.example_arm or others[0]
+    if plan.compared and not plan.is_paired:
+        plan.notes.append("The arms do not share their units, so they are compared with Welch's test.")
+    if alone := [metric for metric in plan.metrics if metric not in plan.compared]:
+        plan.notes.append(f"Only described, for want of the baseline or of an arm to match with it: {listed(alone)}.")

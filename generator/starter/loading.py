@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from corpus_tools.errors import InputError, ignore, listed
+from corpus_tools.patterns import Match
 from corpus_tools.readers import get_reader, reader_names, recognise
 from corpus_tools.tabular import read_file, read_table
 from corpus_tools.tabular.json_records import record_keys
@@ -46,8 +47,7 @@ def load(files: Files, request: Request, plan: Plan) -> Loaded:
     options = ReadOptions(**settings)
     files, others = (files, []) if reader else _largest_group(files, options)
 
-    first = read_file(files.root / files.paths[0], options).column_names if len(files.paths) > 1 else []
-    patterns = patterns_for(files, first, is_log=bool(reader))
+    patterns = _patterns(files, options, is_log=bool(reader))
     matches = files.matches(patterns)
     table = read_table(files.root, matches, options, Expected(), ignore)
     if not table.num_rows:
@@ -72,6 +72,23 @@ def load(files: Files, request: Request, plan: Plan) -> Loaded:
     for other in others:
         table = _join(table, files.root, other, plan, request, copies)
     return Loaded(table, copies, list(matches[0].columns), reader)
+
+
+def _patterns(files: Files, options: ReadOptions, is_log: bool) -> list[str]:
+    if len(files.paths) == 1:
+        return patterns_for(files, [], is_log)
+    is_few = not is_log and len(files.paths) <= _MOST_FILES_TO_COMPARE
+    sample = [Match(path, {}) for path in (files.paths if is_few else files.paths[:1])]
+
+    def read(duplicates: str) -> pa.Table:
+        return read_table(files.root, sample, options.model_copy(update={"duplicates": duplicates}), Expected(), ignore)
+
+    every = read("keep")
+    patterns = patterns_for(files, every.column_names, is_log)
+    # A column of file names would keep a copy, or a combined file, from being noticed.
+    if is_few and not files.pattern and "{file}" in patterns[0] and len(read("drop")) < len(every):
+        return [patterns[0].replace("{file}", "*")]
+    return patterns
 
 
 def _labels_and_numbers(profile: Profile, request: Request) -> tuple[list[str], list[str]]:

@@ -1,7 +1,7 @@
 """What each column of a table holds, as far as guessing its role needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
@@ -9,11 +9,12 @@ from corpus_tools.tabular.columns import MISSING
 from corpus_tools.tabular.numbers import parse
 
 from ..results.labels import is_text, label_text
-from ..tables.engine import Engine, identifier
+from ..tables.engine import Engine, identifier, literal
 from . import words
 
 _SAMPLED_LEVELS = 200
 _LONGEST_LABEL = 100
+_MOST_SETTINGS = 12
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Column:
     empty: int
     levels: list[str]
     """The first distinct values, in the order of the rows."""
+    is_setting: bool = False
+    """Whether its numbers were set by the experiment, as a temperature or a number of shots is."""
 
     @property
     def head(self) -> str:
@@ -45,7 +48,7 @@ class Column:
 
     @property
     def is_measure(self) -> bool:
-        if not self.present or self.head in words.NOT_MEASURED or pa.types.is_date(self.kind):
+        if self.is_setting or not self.present or self.head in words.NOT_MEASURED or pa.types.is_date(self.kind):
             return False
         if self.head in words.LABELS and not (self.is_fractional and self.count > 10):
             return False
@@ -64,7 +67,7 @@ class Column:
     @property
     def is_label(self) -> bool:
         is_short = sum(map(len, self.levels)) <= _LONGEST_LABEL * len(self.levels)
-        is_hinted = self.head in words.LABELS
+        is_hinted = self.is_setting or self.head in words.LABELS
         is_plain = is_text(self.kind) and is_short and self.head not in words.NOT_MEASURED
         return self.count > 0 and not self.is_measure and (is_hinted or is_plain)
 
@@ -79,6 +82,28 @@ class Profile:
             distinct = values.unique().drop_null()
             levels = [label_text(value) for value in distinct[:_SAMPLED_LEVELS].to_pylist()]
             self.columns[name] = Column(name, values.type, len(distinct), values.null_count, levels)
+        for column in self._settings():
+            self.columns[column.name] = replace(column, is_setting=True)
+
+    def _settings(self) -> list[Column]:
+        """Columns of a few numbers whose every combination was run once under every combination of the labels."""
+        few = [
+            column
+            for column in self.columns.values()
+            if (column.is_measure or column.name.lower() == "temperature")
+            and 2 <= column.count <= _MOST_SETTINGS
+            and not (column.empty or words.holds(column.name, [*words.HIGHER, *words.METRIC_VALUE, "outcome"]))
+        ]
+        labels = [column.name for column in self.labels()]
+        if not few or (combinations := self.combinations(labels)) < 4:
+            return []
+        found: list[Column] = []
+        for column in few:
+            if self.combinations([*labels, column.name]) == combinations * column.count:
+                labels, combinations = [*labels, column.name], combinations * column.count
+                found.append(column)
+        leaves_a_measure = any(column not in found for column in self.measures())
+        return found if combinations == self.rows and leaves_a_measure else []
 
     def labels(self) -> list[Column]:
         """The columns that could have a role in the design."""
@@ -102,6 +127,17 @@ class Profile:
         """The arms that have a value of the metric, in the order of the rows."""
         arms = self.table[arm].filter(self.table[metric].is_valid()).unique().drop_null()
         return [label_text(level) for level in arms.to_pylist()]
+
+    def arms_beside(self, baseline: str, metric: str, arm: str, keys: Sequence[str]) -> list[str]:
+        """The other arms that have the metric for some combination of the keys for which the baseline has it."""
+        name = identifier(arm)
+        groups = f"partition by {_list(keys)}" if keys else ""
+        beside = self._engine.query(
+            f"select distinct {name} from t where {identifier(metric)} is not null "
+            f"qualify bool_or({name}::varchar = {literal(baseline)}) over ({groups})"
+        )
+        found = set(map(label_text, beside[arm].drop_null().to_pylist())) - {baseline}
+        return [level for level in self.arms_with(metric, arm) if level in found]
 
     def _value(self, sql: str) -> float:
         return self._engine.query(sql).column(0)[0].as_py() or 0

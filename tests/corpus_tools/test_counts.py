@@ -35,7 +35,7 @@ def test_line_endings_count_and_a_byte_order_mark_does_not(tmp_path, content, to
     [(b"a\n\xe9", "line 2: this is not UTF-8"), ("the".encode("utf-16-le"), "not UTF-8"), (b"a" * 11, "limit")],
 )
 def test_bytes_are_not_passed_off_as_tokens(tmp_path, monkeypatch, content, message):
-    monkeypatch.setattr(counts, "MAX_TEXT_BYTES", 10)
+    monkeypatch.setattr(counts, "MOST_TEXT_BYTES", 10)
     (path := tmp_path / "a.txt").write_bytes(content)
     with pytest.raises(InputError, match=message):
         count_files([path])

@@ -56,7 +56,7 @@ def test_other_broken_lines_are_refused(read, content, message):
 
 
 def test_a_line_past_the_limit(read, monkeypatch):
-    monkeypatch.setattr(module, "MAX_LINE_BYTES", 10)
+    monkeypatch.setattr(module, "MOST_LINE_BYTES", 10)
     with pytest.raises(InputError, match="line 2: the line is longer than the limit"):
         read(b'{}\n"0123456789"\n')
 

@@ -105,16 +105,8 @@ def price(
     print_table(priced)
 
 
-def _weights(text: str) -> dict[str, str]:
-    from corpus_tools.rate_cards import KINDS
-
-    entries = text.split(",")
-    if "=" in text:
-        return pairs(entries, "--weights")
-    if len(entries) != len(KINDS):
-        fix = f"Give them in the order {', '.join(KINDS)}, or by name, as in input=1,output=5."
-        raise InputError(f"--weights takes 4 numbers, not {len(entries)}", fix=fix)
-    return dict(zip(KINDS, entries, strict=True))
+def _weights(text: str) -> dict[str, str] | list[str]:
+    return pairs(text.split(","), "--weights") if "=" in text else text.split(",")
 
 
 def _with_counts_as_numbers(files: list[Path], options: "ReadOptions", pricing: "Pricing") -> "pa.Table":

@@ -41,15 +41,30 @@ Settings = Annotated[
 def read_options(files: Sequence[Path], reader: str | None, settings: list[str] | None) -> "ReadOptions":
     """The settings, with the reader that the files call for if none is named."""
     from corpus_tools.tabular.options import ReadOptions
-    from corpus_tools.yaml_text import load_yaml
 
     check_files(files)
-    values: dict[str, Any] = {
-        key: load_yaml(value, "--set").value if value.startswith(("[", "{")) else value
-        for key, value in pairs(settings, "--set").items()
-    }
-    values["reader"] = reader or values.get("reader") or _recognised(files)
-    return validated(ReadOptions, values)
+    values = table_settings(settings, reader)
+    return validated(ReadOptions, values | {"reader": values.get("reader") or _recognised(files)})
+
+
+def table_settings(settings: list[str] | None, reader: str | None) -> dict[str, Any]:
+    """--set and --reader as study.yml would give them. A list is in brackets, or just has commas."""
+    from corpus_tools.tabular.options import ReadOptions
+    from corpus_tools.yaml_text import load_yaml
+
+    values: dict[str, Any] = {}
+    for setting in settings or ():
+        [(key, text)] = pairs([setting], "--set").items()
+        value = load_yaml(text, "--set").value if text.startswith(("[", "{")) and key != "sheet" else text
+        if key in ("missing", "names"):
+            values[key] = [*values.get(key, ()), *(value if isinstance(value, list) else text.split(","))]
+        elif key in values:
+            raise InputError(f"--set gives {key!r} twice", fix="Give it once.")
+        else:
+            values[key] = value
+    values |= {"reader": reader} if reader else {}
+    validated(ReadOptions, values)
+    return values
 
 
 def check_files(files: Sequence[Path]) -> None:
@@ -66,7 +81,7 @@ def pairs(texts: list[str] | None, option: str) -> dict[str, str]:
     for text in texts or ():
         key, equals, value = (piece.strip() for piece in text.partition("="))
         if not equals or key in found:
-            raise InputError(f"{option} cannot take {text!r}", fix="Write it as NAME=VALUE, and give each name once.")
+            raise InputError(f"{option} cannot take {text!r}", fix="Write it as KEY=VALUE, and give each key once.")
         found[key] = value
     return found
 

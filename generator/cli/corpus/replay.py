@@ -14,8 +14,8 @@ from ..console import warn
 
 app = typer.Typer()
 
-# A comma parts two policies, unless an option follows it.
-_BETWEEN_POLICIES = re.compile(r",(?![^,:]*=)")
+# A comma or a space parts two policies, unless an option follows it.
+_BETWEEN_POLICIES = re.compile(r"(?<![=:,\s])[,\s]++(?![^,:\s]*\s*=)")
 
 
 @app.command()
@@ -55,7 +55,7 @@ def replay(
 
     # In `--policy full window`, the parser takes every name but the first for a file.
     more = [word for word in files if policy and re.split("[:,]", word)[0] in POLICIES and not Path(word).is_file()]
-    names = [name for word in [*(policy or []), *more] for name in _BETWEEN_POLICIES.split(word)]
+    names = [name for word in [*(policy or []), *more] for name in _BETWEEN_POLICIES.split(word.strip(", "))]
     policies = list(dict.fromkeys(map(parse_policy, names)))
     paths = list(dict.fromkeys(Path(word) for word in files if word not in more))
     if not paths:

@@ -7,8 +7,9 @@ import json
 import pyarrow as pa
 import pytest
 
+from corpus_tools import json_files
 from corpus_tools.errors import InputError
-from corpus_tools.readers import _files, get_reader, reader_names, recognise
+from corpus_tools.readers import get_reader, reader_names, recognise
 from tests.logs import EXAMPLES, read, write
 
 each_reader = pytest.mark.parametrize("name", reader_names())
@@ -75,7 +76,7 @@ def test_a_cut_last_line_is_warned_of(name, tmp_path):
 
 
 def test_a_document_past_the_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(_files, "MAX_DOCUMENT_BYTES", 10)
+    monkeypatch.setattr(json_files, "MOST_DOCUMENT_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read("inspect", example("inspect", tmp_path))
 

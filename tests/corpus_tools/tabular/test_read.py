@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from corpus_tools.errors import InputError
+from tests.logs import EXAMPLES, write
 
 
 def test_files_of_any_format_make_one_table(files):
@@ -66,3 +67,33 @@ def test_a_reader_of_another_tools_files(files):
 def test_the_options_load_without_pyarrow():
     code = "import sys, corpus_tools.tabular.options, corpus_tools.csv_out; sys.exit('pyarrow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("size", [3, 60_000])
+def test_a_combined_file_beside_its_parts(files, size):
+    parts = {arm: [f"t{task},{task + len(arm)}\n" for task in range(size)] for arm in ("a", "bb")}
+    for arm, lines in parts.items():
+        files.write(f"{arm}.csv", "task,score\n" + "".join(lines))
+    files.write("all.csv", "arm,task,score\n" + "".join(f"{a},{line}" for a in parts for line in parts[a][::-1]))
+    with pytest.raises(InputError, match="rows are all in another"):
+        files.table("*.csv")
+    assert files.table("*.csv", duplicates="drop")["arm"].to_pylist() == ["a"] * size + ["bb"] * size
+
+
+@pytest.mark.parametrize(
+    ("smaller", "larger"), [("a,1\nb,2\nc,3\n", "a,1\nb,2\nc,4\nd,3\n"), ("a,1\na,0\n" * 2, "a,1\na,0\n" * 3)]
+)
+def test_files_that_are_alike_by_chance_are_both_read(files, smaller, larger):
+    files.write("a.csv", "arm,score\n" + smaller)
+    files.write("b.csv", "arm,score\n" + larger)
+    assert files.table("*.csv").num_rows == (smaller + larger).count("\n")
+
+
+def test_a_log_that_is_read_as_plain_rows_is_warned_of(files):
+    write(files.root / "t.jsonl", EXAMPLES["claude-code"][1])
+    files.table("t.jsonl", reader="jsonl")
+    assert not files.warnings
+    files.table("t.jsonl")
+    assert "holds prompts and replies" in files.warnings[0].cause
+    assert "`reader: claude-code`" in files.warnings[0].fix
+    assert "`reader: inspect`" in files.refusal("x", "t.eval")

@@ -238,3 +238,31 @@ def test_it_never_overwrites(new):
     write_files("data/demo", {"page.md": "Mine"})
     assert "already exists" in new({"r.csv": long()}).err
     assert [path.read_text() for path in Path("data/demo").iterdir()] == ["Mine"]
+
+
+@pytest.mark.parametrize(("answers", "typed", "answer"), [(["0", "1", "5"], "1\n", "1"), (["no", "yes"], "Y\n", "yes")])
+def test_an_answer_may_be_a_number_itself_or_cut_short(monkeypatch, answers, typed, answer):
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    assert _ask("Which?", answers, answers[0]) == answer
+
+
+@pytest.mark.parametrize("name", ["temperature", "num_shots"])
+def test_a_sweep_over_a_number_is_the_arm(cli, new, name):
+    rows = [row for task, old, new in TASKS for row in ((task, 0, old), (task, 1, new))]
+    assert new({"r.csv": as_csv(("task", name, "score"), *rows)}).status == 0
+    assert (first_cell(cli)["at"], first_cell(cli)["estimate"]) == ({name: "1"}, 3)
+    assert list(study()["metrics"]) == ["score"]
+
+
+def test_a_combined_file_beside_its_parts_is_noticed(cli, new):
+    files = {"all.csv": long(), "new.csv": as_csv(("task", "score"), *((task, new) for task, _, new in TASKS))}
+    assert "`duplicates: drop`" in new(files, given=".").err
+    assert new(files, "--set", "duplicates=drop", given=".").status == 0
+    assert (first_cell(cli)["n"], first_cell(cli)["estimate"]) == (4, 3)
+
+
+def test_a_metric_that_the_arms_have_for_different_tasks_is_only_described(new):
+    rows = [("control", t, old, 1 if t < "c" else "") for t, old, _ in TASKS]
+    rows += [("new", t, new, 2 if t >= "c" else "") for t, _, new in TASKS]
+    assert new({"r.csv": as_csv(("arm", "task", "score", "cost"), *rows)}).status == 0
+    assert list(study()["results"]) == ["score", "mean_score", "mean_cost"]

@@ -35,7 +35,7 @@ def test_prints_a_row_per_step_and_keeps_conversations_apart(cli):
     ]
 
 
-@pytest.mark.parametrize("between", [" --policy ", " ", ","])
+@pytest.mark.parametrize("between", [" --policy ", " ", ",", ", "])
 def test_policies_may_be_listed_in_any_usual_way(cli, between):
     names = ["full", "tiered:batch=1,budget=5", "window"]
     outcome = cli("corpus", "replay", "chat.jsonl", "--policy", *between.join(names).split())
@@ -74,3 +74,8 @@ def test_help_states_every_default(cli):
     shown = "".join(cli("corpus", "replay", "--help").out.split())
     for name, policy in POLICIES.items():
         assert f"{name}:{','.join(f'{key}={value}' for key, value in policy.defaults().items())}".rstrip(":") in shown
+
+
+def test_policies_in_one_pair_of_quotes(cli):
+    outcome = cli("corpus", "replay", "chat.jsonl", "--policy", "full tiered: batch=1, budget=5")
+    assert set(columns(outcome, "policy")) == {("full",), ("tiered:batch=1,budget=5",)}

@@ -84,7 +84,7 @@ def test_pseudonymize(cli, monkeypatch):
         ("table log.json --reader inspct", "Did you mean 'inspect'"),
         ("table absent.csv", "no such file"),
         ("table .", "is a folder"),
-        ("table t.csv --set decimal", "NAME=VALUE"),
+        ("table t.csv --set decimal", "KEY=VALUE"),
         ("table t.csv --set decimals=comma", "Did you mean 'decimal'"),
         ("count t.csv absent.txt", "no such file"),
         ("count t.csv --keep user", "--column"),

@@ -8,13 +8,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, Warn
-from ..json_lines import MAX_LINE_BYTES, json_fault, json_lines, open_bytes
-from ..progress import progress
-from . import get_reader, recognise
-from ._fields import Record, printable
+from .errors import InputError, Warn
+from .json_fields import Record, printable
+from .json_lines import MOST_LINE_BYTES, json_fault, json_lines, open_bytes
+from .progress import progress
 
-MAX_DOCUMENT_BYTES = 512 * 2**20
+MOST_DOCUMENT_BYTES = 512 * 2**20
 PEEK_BYTES = 2**20
 PEEK_RECORDS = 20
 _SPACE = re.compile(r"\s*")
@@ -57,9 +56,9 @@ def parse(content: bytes | bytearray, path: Path) -> Any:
 
 
 def check_size(size: int, path: Path) -> None:
-    if size > MAX_DOCUMENT_BYTES:
+    if size > MOST_DOCUMENT_BYTES:
         raise InputError(
-            f"one JSON value is larger than the limit of {MAX_DOCUMENT_BYTES // 2**20} MB",
+            f"one JSON value is larger than the limit of {MOST_DOCUMENT_BYTES // 2**20} MB",
             file=path,
             fix="Use a form that is read piece by piece: JSON Lines, or Inspect's .eval.",
         )
@@ -89,14 +88,6 @@ def peek(path: Path) -> list[Record]:
     return found
 
 
-def refuse_foreign(path: Path, reader: str) -> None:
-    """Formats share field names, such as `input_tokens`, but not their meanings, so a mix-up could pass unnoticed."""
-    if not get_reader(reader).recognises(path) and (other := recognise(path)):
-        raise InputError(
-            f"this is not a file for the {reader} reader", file=path, place="line 1", fix=f"Use the {other} reader."
-        )
-
-
 def not_a(what: str, path: Path, place: str = "line 1") -> InputError:
     return InputError(
         f"this is not {what}", file=path, place=place, fix="Leave the file out, or name the reader that fits it."
@@ -116,7 +107,7 @@ def _placed(value: object, path: Path, place: str) -> tuple[str, Record]:
 def _has_a_value_per_line(path: Path) -> bool:
     """Output that a shell redirected has any name, so the first two lines decide."""
     with open_bytes(path) as stream:
-        lines = (line.strip() for line in iter(lambda: stream.readline(MAX_LINE_BYTES), b""))
+        lines = (line.strip() for line in iter(lambda: stream.readline(MOST_LINE_BYTES), b""))
         first = list(islice(filter(None, lines), 2))
     if not first:
         return True

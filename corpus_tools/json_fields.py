@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from ..errors import InputError
+from .errors import InputError
 
 Record = dict[str, Any]
-MAX_COUNT = 10**13
+MOST_COUNT = 10**13
 
 
 def part(record: Record, *keys: str) -> Record:
@@ -55,8 +55,8 @@ def count(record: Record, *keys: str) -> int | None:
         if (value := record.get(key)) is None:
             continue
         amount = value if type(value) is int else None if isinstance(value, bool) else as_number(value)
-        if amount is None or not 0 <= amount <= MAX_COUNT or amount != int(amount):
-            raise _wrong_type(key, f"a whole number from 0 to {MAX_COUNT:,}", value)
+        if amount is None or not 0 <= amount <= MOST_COUNT or amount != int(amount):
+            raise _wrong_type(key, f"a whole number from 0 to {MOST_COUNT:,}", value)
         return int(amount)
     return None
 
