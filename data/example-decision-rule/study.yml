@@ -13,7 +13,11 @@ metrics:
 levels:
   design: {single: One context, worker: Separate worker, capped: Worker with a cap}
 results:
-  lean: {gate: peak, require: ["sources_missed = 0", checks_passed]}
+  lean:
+    gate: peak
+    require:
+      it misses no source: sources_missed = 0
+      it passes its checks: checks_passed
   billed: {summary: billed, stat: median}
 reproduce:
   - {run: python make.py, inputs: [make.py], outputs: ["corpus/*.csv"]}

@@ -9,7 +9,6 @@ from ..results.model import MetricInfo, Quantity, Result
 
 _MOST_STEPS = 6.4
 _PADDING = 0.04
-_MAGNITUDES = ((1e9, "B"), (1e6, "M"), (1e3, "k"))
 PLAIN: MetricInfo = {"column": "", "label": "", "unit": None, "digits": None, "better": None}
 
 
@@ -47,11 +46,11 @@ def axis_for(
 
 def _tick_text(value: float, step: float, largest: float, metric: MetricInfo, quantity: Quantity) -> str:
     scale = formats.scale_of(metric, quantity)
-    divisor, suffix = next((pair for pair in _MAGNITUDES if largest * scale >= 5 * pair[0]), (1.0, ""))
+    divisor, suffix = next((pair for pair in formats.MAGNITUDES if largest * scale >= 5 * pair[0]), (1.0, ""))
     if step * scale < divisor / 10:
         divisor, suffix = 1.0, ""
     digits = max(0, -math.floor(math.log10(step * scale / divisor) + 1e-9)) if value else 0
-    text = formats.amount(value / divisor, metric, quantity, unit=False, digits=digits)
+    text = formats.amount(value / divisor, {**metric, "compact": False}, quantity, unit=False, digits=digits)
     number = text.rstrip("%×")
     return number + (suffix if value else "") + text.removeprefix(number)
 

@@ -3,6 +3,7 @@
 from corpus_tools.errors import InputError
 
 from ..pages import formats
+from ..pages.claims import Quoted
 from ..pages.markup import text
 from . import marks, rows
 from .axes import PLAIN, Axis, axis_for, axis_title, scale_key, with_unit
@@ -129,7 +130,12 @@ def _stack(
             shown = percent if share else shown
         swatch = f'<i class="sp-swatch {colour}"></i><span class="sp-visually-hidden">{text(name)} </span>'
         values.append(f"<span>{swatch}{selection.page.number(entry.name, entry.cell, shown)}</span>")
-    known = sum(entry.estimate is not None for entry in stack)
-    value = text(formats.value_text(stack[0].result, total, unit=False) if known else "not defined")
+    known = [Quoted(entry.name, entry.result, entry.cell) for entry in stack if entry.estimate is not None]
+    value = text("not defined")
+    if known:
+        formula = " + ".join(f"{quoted.call}.estimate" for quoted in known)
+        shown = formats.value_text(stack[0].result, total, unit=False)
+        value = selection.page.worked_out(formula, shown, [(quoted.name, quoted.cell) for quoted in known])
     group, name = rows.place_of(selection, stack[0], columns) if columns else ("", "Total")
-    return rows.Row(group, name, "".join(shapes), value, "incomplete" * (known < len(parts)), " ".join(values))
+    detail, pooled = "incomplete" * (len(known) < len(parts)), bool(columns) and columns[-1] not in stack[0].at
+    return rows.Row(group, name, "".join(shapes), value, detail, " ".join(values), strong=pooled)

@@ -23,6 +23,7 @@ _ADDRESS = re.compile(r"https?://([^\s<>\"]+)", re.IGNORECASE)
 _LONGEST_ADDRESS = 48
 _MOST_DIGITS = 3
 _FEW_LETTERS = 16
+_NUMERIC = ("integer", "number")
 
 Row = dict[str, Value]
 
@@ -59,9 +60,19 @@ def data_table(page: PageContext, name: str, /, **keywords: Any) -> Markup:
         exhibit.notes.append(([], "There are no rows to show."))
     for column, levels in options.filters.items():
         exhibit.notes.append(([], f"Only rows where {column} is {' or '.join(level or 'empty' for level in levels)}."))
-    writers = [_writer(columns[column], rows, marks, links.get(column)) for column in heads]
+    places = {id(row): place for place, row in enumerate(held)}
+
+    def number(column: Column, row: Row, shown: str) -> str:
+        """A file's numbers are data. A query's are computed, so each explains itself."""
+        if not info["sql"]:
+            return text(shown)
+        place = places[id(row)]
+        about = f"{_name(column, heads[column['name']])}, row {place + 1}"
+        return page.from_query(name, column["name"], place, about, shown)
+
+    writers = [_writer(columns[column], rows, marks, links.get(column), number) for column in heads]
     exhibit.table = framed(
-        (_head(columns[column], head) for column, head in heads.items()),
+        (column_head(_name(columns[c], head), numeric=columns[c]["type"] in _NUMERIC) for c, head in heads.items()),
         [f"<tr>{''.join(write(row) for write in writers)}</tr>" for row in rows],
     )
     offered = list(dict.fromkeys([*heads, *links.values()]))
@@ -99,12 +110,14 @@ def _metric(column: Column) -> MetricInfo:
     return {**PLAIN, "unit": column.get("unit"), "digits": column.get("digits")}
 
 
-def _head(column: Column, head: str) -> str:
+def _name(column: Column, head: str) -> str:
     name = head or column.get("label") or heading(column["name"])
-    return column_head(with_unit(name, _metric(column), "level"), numeric=column["type"] in ("integer", "number"))
+    return with_unit(name, _metric(column), "level")
 
 
-def _writer(column: Column, rows: list[Row], marks: list[str], link: str | None) -> Callable[[Row], str]:
+def _writer(
+    column: Column, rows: list[Row], marks: list[str], link: str | None, number: Callable[[Column, Row, str], str]
+) -> Callable[[Row], str]:
     name, metric = column["name"], _metric(column)
     numbers = [value for row in rows if isinstance(value := row[name], int | float)]
     if metric["digits"] is None and metric["unit"] != "proportion":
@@ -119,9 +132,9 @@ def _writer(column: Column, rows: list[Row], marks: list[str], link: str | None)
             return f"<td>{check_mark(value, marks[not value])}</td>"
         if isinstance(value, int | float):
             shown = str(value) if years else formats.amount(value, metric, "level", unit=False)
-            return number_cell(_linked(shown, row[link]) if link else text(shown), value)
+            return number_cell(_linked(shown, row[link]) if link else number(column, row, shown), value)
         if value is None:
-            return number_cell("–", None) if column["type"] in ("integer", "number") else "<td>–</td>"
+            return number_cell("–", None) if column["type"] in _NUMERIC else "<td>–</td>"
         start = '<td class="sp-words">' if len(value) > _FEW_LETTERS else "<td>"
         if link:
             return f"{start}{_linked(value, row[link])}</td>"

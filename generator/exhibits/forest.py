@@ -67,4 +67,17 @@ def forest(
     key = marks.label_key(selection.entries, coloured=True)
     if margins := {formats.margin_text(r, r["margin"]): 0 for r in selection.results.values() if r["margin"]}:
         key.append(("sp-band", f"Too small to matter ({', '.join(margins)})"))
-    return Chart(rows.draw(views), key)
+    return Chart(rows.draw(views), key, _overhang_notes(selection))
+
+
+def _overhang_notes(selection: Selection) -> list[str]:
+    """A line that leaves the band, on a marker that says equivalent, looks like a mistake."""
+    levels = dict.fromkeys(
+        formats.confidence_text(entry.result, for_equivalence=True)
+        for entry in selection.entries
+        if entry.cell["verdict"] in ("equivalent", "negligible")
+        and max(abs(end or 0) for end in extent(entry)) > (entry.result["margin"] or 0)
+    )
+    return [
+        f"Equivalence is decided by the narrower {level} interval, so a line can leave the band." for level in levels
+    ]

@@ -14,11 +14,14 @@ from corpus_tools.errors import InputError, suggest
 from ..pages import wording
 from ..pages.context import PageContext
 from ..pages.markup import render, text
+from ..results.explanations import joined
+from ..results.model import Result
+from ..results.titles import in_a_sentence
 from . import notes
 from .html_tables import FRAME
 from .marks import Chart, Key
 from .options import Options, read_options
-from .selection import ALL, POOLED, RESULT, Selection, View, columns_of
+from .selection import ALL, POOLED, RESULT, Selection, View, columns_of, title_shape
 
 _ALWAYS = ("estimate", "low", "high", "p", "n", "df", "verdict", "label")
 _IF_PRESENT = ("p_adjusted", "p_equivalence", "baseline_level", "arm_level", "attempts", "successes", "setup", "reason")
@@ -70,16 +73,15 @@ def options_for(page: PageContext, names: Sequence[str], keywords: dict[str, Any
         if name not in results:
             raise InputError(f"there is no result {name!r}", fix=suggest(name, results))
     columns = dict.fromkeys(column for name in names for column in columns_of(results[name]))
-    return read_options(keywords, ["caption", "layout", "labels", "side_by_side", *own], columns)
+    return read_options(keywords, ["caption", "layout", "labels", "side_by_side", "compact", *own], columns)
 
 
 def of_results(selection: Selection, layout: str, table: str, chart: Chart | None = None) -> Exhibit:
     results = selection.results.values()
-    *titles, last = dict.fromkeys(result["title"] for result in results)
     exhibit = Exhibit(
         kind="Figure" if chart else "Table",
         layout=layout,
-        caption=selection.options.text("caption") or (f"{', '.join(titles)} and {last}" if titles else last),
+        caption=selection.options.text("caption") or _caption(list(results)),
         evidence=list(dict.fromkeys(name for result in results for name in result["evidence"])),
         table=table,
         sheets={"": _cells_sheet(selection)},
@@ -92,13 +94,22 @@ def of_results(selection: Selection, layout: str, table: str, chart: Chart | Non
         exhibit.showing.append((keys, notes.showing(selection, view, intervals=not chart or chart.intervals)))
         for note in notes.view_notes(selection, view, grid=layout in ("grid", "pivot")):
             by_note.setdefault(note, []).extend(keys)
-    exhibit.notes = [(keys, note) for note, keys in by_note.items()]
+    exhibit.notes = [(by_note[note], note) for note in sorted(by_note, key=notes.is_footnote)]
     exhibit.notes += [([], note) for note in (*(chart.notes if chart else ()), *notes.result_notes(selection))]
     if driver := selection.driver:
         exhibit.follows = {level: selection.name(driver, level) for level in selection.followed}
         if ALL not in selection.views[0].keys:
             exhibit.follows[None] = selection.name(driver, None)
     return exhibit
+
+
+def _caption(results: list[Result]) -> str:
+    """What the titles share is said once: "Mean cost and latency"."""
+    first, *others = dict.fromkeys(result["title"] for result in results)
+    shapes = {title_shape(result) for result in results}
+    if len(shapes) == 1 and not shapes.pop()[1]:
+        _, *others = dict.fromkeys(result["metric"]["label"] for result in results)
+    return joined([first, *map(in_a_sentence, others)])
 
 
 def _cells_sheet(selection: Selection) -> Sheet:

@@ -13,8 +13,9 @@ def column_head(name: str, *, numeric: bool = False, attributes: str = "") -> st
     return f'<th scope="col"{_classes("sp-num" * numeric)}{attributes}><bdi>{text(name)}</bdi></th>'
 
 
-def row_head(name: str, attributes: str = "") -> str:
-    return f'<th scope="row"{attributes}>{text(name)}</th>'
+def row_head(name: str, attributes: str = "", *, code: str | None = None) -> str:
+    under = f" <small><code>{text(code)}</code></small>" if code else ""
+    return f'<th scope="row"{attributes}>{text(name)}{under}</th>'
 
 
 def number_cell(html: str, value: float | None, classes: str = "", attributes: str = "") -> str:

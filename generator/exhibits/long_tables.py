@@ -109,7 +109,7 @@ def _columns(selection: Selection) -> list[_Column]:
         field("Successes", "successes", lambda entry, count: f"{count:,} of {entry.cell.get('attempts', 0):,}"),
         field("One-time charge", "setup", lambda entry, charge: level(entry, charge) if charge else ""),
         field("n", "n", lambda entry, n: "" if entry.result["kind"] in ("value", "per_success") else f"{n:,}"),
-        _Column("Verdict", _verdict),
+        _Column("Verdict" if any(entry.cell["verdict"] for entry in selection.entries) else "Note", _verdict),
     ]
 
 
@@ -144,20 +144,19 @@ def conditions_table(selection: Selection) -> str:
             rows.append(f'<tr class="sp-lead">{row_head(name)}<td>{change}</td><td>{verdict}</td></tr>')
             for condition in cell.get("conditions", ()):
                 mark = check_mark(condition["met"], "met" if condition["met"] else "not met")
-                rows.append(
-                    f"<tr>{row_head(condition['text'])}<td>{text(condition['detail'])}</td><td>{mark}</td></tr>"
-                )
+                head = row_head(condition["text"], code=condition.get("sql"))
+                rows.append(f"<tr>{head}<td>{text(condition['detail'])}</td><td>{mark}</td></tr>")
         bodies.append(framed(map(column_head, ("Condition", "Seen", "Outcome")), rows, sorts=False))
     return each_view(selection, bodies)
 
 
 def conditions_sheet(selection: Selection) -> Sheet:
     rows = [
-        [*entry.levels([RESULT, *selection.columns]), condition["text"], condition["met"], condition["detail"]]
+        [*entry.levels([RESULT, *selection.columns]), c["text"], c["met"], c["detail"], c.get("sql")]
         for entry in selection.whole.entries
-        for condition in entry.cell.get("conditions", ())
+        for c in entry.cell.get("conditions", ())
     ]
-    return header(selection, ["condition", "met", "seen"]), rows
+    return header(selection, ["condition", "met", "seen", "sql"]), rows
 
 
 def _by_side(entry: Entry) -> list[Entry]:

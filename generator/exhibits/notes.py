@@ -24,6 +24,10 @@ def caution_signs(entry: Entry) -> Markup:
     return Markup(f'<sup class="sp-sign" role="img" aria-label="{words}">{signs}</sup>')
 
 
+def is_footnote(note: str) -> bool:
+    return note[0] in _SIGNS.values()
+
+
 def _distinct(texts: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, texts)))
 

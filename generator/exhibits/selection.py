@@ -76,6 +76,12 @@ def heading(column: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def title_shape(result: Result) -> tuple[str, str]:
+    """What a title says before and after its metric's label, such as "mean " and nothing."""
+    before, _, after = result["title"].lower().rpartition(result["metric"]["label"].lower())
+    return before, after
+
+
 def _with_even_digits(result: Result) -> Result:
     """Where the author chose no digits, gives numbers of a like size the same decimals, so that they line up."""
     metric = result["metric"]
@@ -94,6 +100,8 @@ class Selection:
         self.page, self.options = page, options
         self._side_by_side = options.flag("side_by_side")
         self.results = {name: _with_even_digits(page.snapshot.results[name]) for name in names}
+        if options.flag("compact"):
+            self.results = {name: {**r, "metric": {**r["metric"], "compact": True}} for name, r in self.results.items()}
         results = self.results.values()
         by = dict.fromkeys(column for result in results for column in result["by"])
         self.arms = list(dict.fromkeys(result["arm"] for result in results if result["arm"]))
@@ -124,8 +132,10 @@ class Selection:
     def _titles(self) -> list[str]:
         """The shortest names that tell the results apart. Evidence classes that differ are always named."""
         results = self.results.values()
+        # A label alone would hide that one is a mean and another a total.
+        alike = len(set(map(title_shape, results))) == 1
         for titles in (
-            [result["metric"]["label"] for result in results],
+            [result["metric"]["label"] if alike else result["title"] for result in results],
             [result["title"] for result in results],
             [f"{r['title']}, where {r['where']}" if r["where"] else r["title"] for r in results],
             [f"{result['title']} ({name})" for name, result in self.results.items()],

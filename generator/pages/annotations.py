@@ -26,6 +26,10 @@ def without_markers(markdown: str) -> str:
     return _MARKER.sub("", markdown)
 
 
+def only_markers(markdown: str) -> str:
+    return "".join(marker[0] for marker in _MARKER.finditer(markdown))
+
+
 def evidence_badges(classes: Sequence[str]) -> Markup:
     """Measured data need no badge, unless they are mixed with others."""
     badge = Markup('<span class="sp-badge sp-evidence" title="{}">{}</span>')

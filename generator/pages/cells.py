@@ -13,20 +13,21 @@ from .claims import Assertion, Quoted, directional_claim, equivalence_claim
 from .context import PageContext
 from .readings import Reading, Show
 
-_ON_THE_ESTIMATES_SCALE = ("estimate", "low", "high")
+_ON_THE_ESTIMATES_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")
 _ON_THE_METRICS_SCALE = ("arm_level", "baseline_level", "setup")
 _P_VALUES = ("p", "p_adjusted", "p_equivalence")
 _FIELDS = (
     *_ON_THE_ESTIMATES_SCALE,
     *_ON_THE_METRICS_SCALE,
     *_P_VALUES,
-    *("n", "df", "rows", "attempts", "successes", "verdict", "label"),
+    *("t", "t_critical", "n", "df", "rows", "attempts", "successes", "verdict", "label"),
 )
-_OTHERS = ("interval", "sentence", "wider", "at", "is_higher", "is_lower", "is_equivalent", "is_met")
+_CLAIMS = ("is_higher", "is_lower", "is_equivalent", "is_met")
+_OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", *_CLAIMS)
 
 
-def _amount(quoted: Quoted, quantity: Quantity, unit: bool, value: float, digits: int | None) -> str:
-    return formats.amount(value, quoted.result["metric"], quantity, unit=unit, digits=digits)
+def _amount(quoted: Quoted, quantity: Quantity, unit: bool, value: float, digits: int | None, compact: bool) -> str:
+    return formats.amount(value, quoted.result["metric"], quantity, unit=unit, digits=digits, compact=compact)
 
 
 class PageCell(Reading):
@@ -59,6 +60,14 @@ class PageCell(Reading):
         return self._page.number(name, cell, formats.interval_text(result, cell), marker=False)
 
     @property
+    def equivalence_interval(self) -> Markup:
+        name, result, cell = self._quoted
+        if result["margin"] is None:
+            raise InputError(f"{name} has no margin, so no test of equivalence", fix="Give it a `margin`.")
+        shown = formats.equivalence_interval_text(result, cell) or "no interval"
+        return self._page.number(name, cell, shown, marker=False)
+
+    @property
     def sentence(self) -> str:
         return wording.verdict_sentence(self._quoted.result, self._quoted.cell)
 
@@ -89,7 +98,7 @@ class PageCell(Reading):
         return self.verdict == "met"
 
 
-def _p_value(value: float, digits: int | None) -> str:
+def _p_value(value: float, digits: int | None, _compact: bool) -> str:
     return formats.p_text(value) if digits is None else formats.plain_number(value, digits)
 
 

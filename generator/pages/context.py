@@ -36,6 +36,8 @@ class PageContext:
     """Each cell that the page shows, by id, with its result's name."""
     worked: dict[str, tuple[str, str, list[str]]] = field(default_factory=dict)
     """Each number that the prose works out from cells, by id: its formula, its text and its cells' ids."""
+    queried: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+    """Each number shown in the rows of a query, by id: its table, what it is, and its text."""
     shown_tables: set[str] = field(default_factory=set)
     exhibits: list[tuple[str, dict[str | None, str]]] = field(default_factory=list)
     """Each "Figure" and "Table" so far, with the selector's levels that it can show, by name. None is pooled."""
@@ -63,6 +65,13 @@ class PageContext:
         self.worked[key] = (formula, shown, list(parts))
         label = "suggestive" if any(cell["label"] == "suggestive" for _, cell in cells) else "descriptive"
         return _link(key, first, shown, label, not self.changed_later.isdisjoint(parts))
+
+    def from_query(self, table: str, column: str, row: int, about: str, shown: str) -> Markup:
+        """A number in the rows of a `sql` table."""
+        key = f"n-{hashlib.sha256(json.dumps([table, column, row]).encode()).hexdigest()[:10]}"
+        first = key not in self.queried
+        self.queried[key] = (table, about, shown)
+        return _link(key, first, shown, "descriptive", False)
 
 
 def _link(key: str, first: bool, shown: str, label: str, changed: bool) -> Markup:

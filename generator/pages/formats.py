@@ -7,11 +7,19 @@ from ..results.model import Cell, MetricInfo, Quantity, Result
 
 MINUS = "−"
 SIGNED: tuple[Quantity, ...] = ("difference", "percent", "correlation")
+MAGNITUDES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 _CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 
-def plain_number(value: float, digits: int | None = None, *, signed: bool = False) -> str:
+def plain_number(value: float, digits: int | None = None, compact: bool = False, *, signed: bool = False) -> str:
     """Without `digits`: whole numbers as they are, others to three significant digits."""
+    if compact and abs(value) >= 1000:
+        # Rounded first, so that 999,600 is 1M and not 1,000k.
+        rounded = float(f"{value:.3g}")
+        size, letter = next(magnitude for magnitude in MAGNITUDES if abs(rounded) >= magnitude[0])
+        if digits is None:
+            value, digits = rounded, len(f"{rounded / size:.2f}".rstrip("0").partition(".")[2])
+        return plain_number(value / size, digits, signed=signed) + letter
     if digits is None:
         whole = abs(value - round(value)) < 1e-12
         digits = 0 if whole else min(12, max(0, 2 - math.floor(math.log10(abs(value)))))
@@ -48,14 +56,16 @@ def amount(
     unit: bool = True,
     signed: bool | None = None,
     digits: int | None = None,
+    compact: bool = False,
 ) -> str:
     shown = value * scale_of(metric, quantity)
-    if digits is None:
+    compact = (compact or metric.get("compact", False)) and abs(shown) >= 1000
+    if digits is None and not compact:
         digits = _digits_of(metric, quantity)
         # A small effect must not read as none at all.
         while digits is not None and digits < 6 and abs(shown) > 1e-9 and round(shown, digits) == 0:
             digits += 1
-    text = plain_number(shown, digits, signed=quantity in SIGNED if signed is None else signed)
+    text = plain_number(shown, digits, compact, signed=quantity in SIGNED if signed is None else signed)
     name = unit_of(metric, quantity)
     if name in _CURRENCY_SIGNS:
         sign = text[0] if text[0] in f"+{MINUS}" else ""
@@ -83,8 +93,8 @@ def range_text(result: Result, cell: Cell, *, unit: bool = True) -> str | None:
     return f"{value_text(result, cell['low'], unit=False)} to {value_text(result, cell['high'], unit=unit)}"
 
 
-def confidence_text(result: Result) -> str:
-    return f"{100 * (1 - result['alpha']):g}%"
+def confidence_text(result: Result, *, for_equivalence: bool = False) -> str:
+    return f"{100 * (1 - result['alpha'] * (2 if for_equivalence else 1)):g}%"
 
 
 def interval_name(result: Result) -> str:
@@ -96,6 +106,13 @@ def interval_text(result: Result, cell: Cell) -> str:
     if span := range_text(result, cell):
         return f"{interval_name(result)} {span}"
     return f"no interval: {cell['reason']}" if "reason" in cell else "no interval"
+
+
+def equivalence_interval_text(result: Result, cell: Cell) -> str | None:
+    ends = cell.copy()
+    ends["low"], ends["high"] = cell.get("equivalence_low"), cell.get("equivalence_high")
+    span = range_text(result, ends)
+    return span and f"{confidence_text(result, for_equivalence=True)} CI {span}"
 
 
 def margin_text(result: Result, margin: float) -> str:

@@ -14,7 +14,7 @@ from corpus_tools.errors import InputError, suggest
 from .. import exhibits
 from ..snapshot import Finding
 from . import wording
-from .annotations import annotate, evidence_badges, without_markers
+from .annotations import annotate, evidence_badges, only_markers, without_markers
 from .cells import PageResult, PageTable
 from .claims import Assertion, Quoted, judged
 from .context import PageContext
@@ -146,8 +146,10 @@ class PageFunctions:
         if not figures or len(figures) != len(words) or not all(isinstance(f, Reading | Markup) for f in figures):
             fix = 'Write headline(saving(arm="B"), "tokens sent", runs(), "runs").'
             raise InputError("`headline` takes a number and its words, once or several times", fix=fix)
+        # Badges and notes follow the words, so that they do not part a number from what it is.
         tiles = [
-            (Markup(annotate(Markup(figure), self._page)), said) for figure, said in zip(figures, words, strict=True)
+            (Markup(without_markers(number)), Markup(annotate(str(text(said)) + only_markers(number), self._page)))
+            for number, said in zip((str(Markup(figure)) for figure in figures), words, strict=True)
         ]
         return self._later(0, partial(render, "pages/headline.html", tiles=tiles), {})
 

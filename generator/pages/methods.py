@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from ..results.explanations import joined
 from ..results.model import Result
 from ..snapshot import Snapshot
 from . import formats
@@ -28,6 +29,8 @@ def _row(name: str, result: Result) -> dict[str, object]:
         "badges": evidence_badges(result["evidence"]),
         "sample": f"n = {n} {result['n_counts']}" if n else "",
         "df": df,
+        "pair": joined(result["settings"].get("pair", ())),
+        "by": joined(result["by"]),
         "margin": formats.margin_text(result, result["margin"]) if result["margin"] else "",
     }
 

@@ -15,8 +15,8 @@ from .claims import Assertion, Quoted, plain_claim
 from .context import PageContext
 
 Plain = float | str | None
-Show = Callable[[float, int | None], str]
-"""Writes a value, with so many digits if they are given."""
+Show = Callable[[float, int | None, bool], str]
+"""Writes a value: with so many digits if they are given, and as "851k" if it is to be compact."""
 
 
 def _arithmetic(symbol: str, apply: Callable[[Any, Any], Any], flipped: bool = False) -> Callable[..., "Reading"]:
@@ -71,7 +71,9 @@ class Reading:
         self._page, self._value, self._formula = page, value, formula
         self._cells = list({quoted.call: quoted for quoted in cells}.values())
         self._show, self._is_estimate = show, is_estimate
+        self._is_field = show is not None
         self._digits: int | None = None
+        self._compact = False
 
     def _operand(self, other: object) -> "Reading":
         if isinstance(other, Reading):
@@ -83,7 +85,8 @@ class Reading:
 
     def _changed(self, value: Plain, formula: str, show: Show | None) -> "Reading":
         reading = Reading(self._page, value, formula, self._cells, show, is_estimate=self._is_estimate)
-        reading._digits = self._digits
+        reading._digits, reading._compact = self._digits, self._compact
+        reading._is_field = self._is_field and show is not None
         return reading
 
     def _number(self, action: str) -> float | None:
@@ -97,10 +100,10 @@ class Reading:
             return reasons[0] if reasons and self._is_estimate else "not defined"
         if isinstance(self._value, str):
             return self._value
-        return (self._show or formats.plain_number)(self._value, self._digits)
+        return (self._show or formats.plain_number)(self._value, self._digits, self._compact)
 
     def __html__(self) -> Markup:
-        if self._show and len(self._cells) == 1:
+        if self._is_field and len(self._cells) == 1:
             name, _, cell = self._cells[0]
             link = self._page.number(
                 name, cell, self._text(), marker=self._is_estimate or cell["label"] == "suggestive"
@@ -136,12 +139,13 @@ class Reading:
 
     def __neg__(self) -> "Reading":
         value = self._number("`-`")
-        return self._changed(None if value is None else -value, f"-{self._formula}", None)
+        show = self._show if self._show is _percent else None
+        return self._changed(None if value is None else -value, f"-{self._formula}", show)
 
     def __abs__(self) -> "Reading":
         """The size alone, in the same unit, for "72% fewer"."""
         value, show = self._number("`abs`"), self._show
-        unsigned: Show | None = (lambda size, digits: show(size, digits).removeprefix("+")) if show else None
+        unsigned: Show | None = (lambda *how: show(*how).removeprefix("+")) if show else None
         return self._changed(None if value is None else abs(value), f"abs({self._formula})", unsigned)
 
     def __round__(self, digits: int = 0) -> "Reading":
@@ -154,19 +158,30 @@ class Reading:
         return reading
 
 
-class _Share(Reading):
-    def _text(self) -> str:
-        if not isinstance(self._value, int | float):
-            return super()._text()
-        return formats.plain_number(100 * self._value, self._digits or 0) + "%"
+def _percent(share: float, digits: int | None, _compact: bool) -> str:
+    return formats.plain_number(100 * share, digits or 0) + "%"
+
+
+def _computed(value: object, name: str) -> Reading:
+    if not isinstance(value, Reading):
+        raise InputError(f"`{name}` is for a number that comes from cells", fix=f"Write, say, `(a() / b()) | {name}`.")
+    value._number(f"`{name}`")
+    return value
 
 
 def as_percent(share: object, digits: int = 0) -> Reading:
-    """The filter that shows 0.63 as 63%."""
-    if not isinstance(share, Reading):
-        raise InputError("`percent` is for a number worked out from cells", fix="Write, say, `(a() / b()) | percent`.")
-    reading = _Share(share._page, share._number("`percent`"), share._formula, share._cells)
-    reading._digits = round(share, digits)._digits
+    """The filter that shows 0.63 as 63%. What is in percent already is only rounded."""
+    reading = round(_computed(share, "percent"), digits)
+    if not (reading._show and reading._show(1, 0, False).endswith("%")):
+        reading._show, reading._is_field = _percent, False
+    return reading
+
+
+def as_compact(number: object, digits: int | None = None) -> Reading:
+    """The filter that shows 851,000 as 851k."""
+    given = _computed(number, "compact")
+    reading = given._changed(given._value, given._formula, given._show) if digits is None else round(given, digits)
+    reading._compact = True
     return reading
 
 
@@ -180,4 +195,7 @@ def extreme(pick: Callable[..., Any], values: Sequence[Any]) -> Any:
     best = None if None in numbers else pick(numbers)
     formula = f"{pick.__name__}({', '.join(operand._formula for operand in operands)})"
     cells = [quoted for reading in readings for quoted in reading._cells]
-    return Reading(readings[0]._page, best, formula, cells, operands[numbers.index(best)]._show)
+    winner = operands[numbers.index(best)]
+    reading = Reading(winner._page, best, formula, cells, winner._show)
+    reading._is_field, reading._digits, reading._compact = winner._is_field, winner._digits, winner._compact
+    return reading

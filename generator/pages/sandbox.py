@@ -15,7 +15,7 @@ from corpus_tools.errors import InputError
 
 from .claims import Assertion
 from .markup import text
-from .readings import Reading, as_percent, extreme
+from .readings import Reading, as_compact, as_percent, extreme
 
 MOST_STEPS = 100_000
 """Turns of loops, and calls."""
@@ -98,6 +98,7 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
             sum=_sum,
             round=lambda value, digits=0: round(value, digits),
             percent=as_percent,
+            compact=as_compact,
             min=lambda values: extreme(min, list(values)),
             max=lambda values: extreme(max, list(values)),
             int=_unless_a_reading(int, round),

@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 from ..results.model import Cell, Point, Result
+from ..snapshot import Snapshot
 from . import formats, wording
 from .context import PageContext
 from .edition import Edition
@@ -16,14 +17,40 @@ _MOST_POINTS = 60
 def traces(edition: Edition, page: PageContext) -> bytes:
     names = dict.fromkeys(name for name, _ in page.quoted.values())
     tracers = {name: _Tracer(edition, name) for name in names}
+    queries = dict.fromkeys(table for table, _, _ in page.queried.values())
     document = {
         "results": {name: tracer.of_result() for name, tracer in tracers.items()},
         "cells": {key: tracers[name].of_cell(cell) for key, (name, cell) in page.quoted.items()},
         "worked": {
             key: dict(zip(("formula", "value", "cells"), each, strict=True)) for key, each in page.worked.items()
         },
+        "queried": page.queried,
+        "tables": {name: _of_query(edition.snapshot, name) for name in queries},
     }
     return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _sources(snapshot: Snapshot, table: str) -> dict[str, Any]:
+    origins = set(snapshot.tables[table]["origins"])
+    sources = [source for source in snapshot.sources if origins.intersection(source["tables"])]
+    return {
+        "sources": [(s["path"], s["sha256"], s["public"]) for s in sources[:_MOST_SOURCES]],
+        "moreSources": max(0, len(sources) - _MOST_SOURCES),
+    }
+
+
+def _evidence(classes: list[str]) -> str:
+    return "; ".join(f"{kind}: {wording.EVIDENCE[kind]}" for kind in classes)
+
+
+def _of_query(snapshot: Snapshot, name: str) -> dict[str, Any]:
+    table = snapshot.tables[name]
+    facts = [
+        ("Table", name),
+        ("Reads", ", ".join(table["reads"]) or "no table"),
+        ("Evidence", _evidence(table["evidence"])),
+    ]
+    return {"facts": facts, "sql": table["sql"], **_sources(snapshot, name)}
 
 
 def _coordinates(cell: Cell) -> frozenset[tuple[str, str]]:
@@ -44,26 +71,22 @@ class _Tracer:
 
     def of_result(self) -> dict[str, Any]:
         snapshot, result = self.edition.snapshot, self.result
-        origins = set(snapshot.tables[result["table"]]["origins"])
-        sources = [source for source in snapshot.sources if origins.intersection(source["tables"])]
         left_out = [
             f"{formats.counted(result['dropped'], 'row')} with an empty value" if result["dropped"] else "",
             f"{formats.counted(result['unmatched'], 'row')} with no match" if result["unmatched"] else "",
         ]
-        evidence = "; ".join(f"{kind}: {wording.EVIDENCE[kind]}" for kind in result["evidence"])
         facts = {
             "Method": result["method"],
             "Filter": result["where"] or f"none: every row of {result['table']}",
             "Left out": " and ".join(filter(None, left_out)),
-            "Evidence": evidence,
+            "Evidence": _evidence(result["evidence"]),
             "Attested": "taken from the release, as its data are not here" if self.name in snapshot.attested else "",
         }
         return {
             "title": result["title"],
             "facts": [fact for fact in facts.items() if fact[1]],
             "notes": result["notes"],
-            "sources": [(s["path"], s["sha256"], s["public"]) for s in sources[:_MOST_SOURCES]],
-            "moreSources": max(0, len(sources) - _MOST_SOURCES),
+            **_sources(snapshot, result["table"]),
             "pointsAre": _POINTS_ARE.get(result["quantity"], "Each unit's own value"),
             "zero": result["quantity"] in ("difference", "percent") and result["kind"] == "contrast",
             "public": result["public"],
@@ -130,8 +153,13 @@ def _facts(result: Result, cell: Cell) -> list[tuple[str, str]]:
     if cell["p"] is not None:
         adjusted = f", adjusted {formats.p_text(cell['p_adjusted'])}" if cell.get("p_adjusted") is not None else ""
         facts.append(("p-value", formats.p_text(cell["p"]) + adjusted))
+    if "t" in cell and (critical := cell.get("t_critical")):
+        bar = f"against a critical value of ±{formats.plain_number(critical)}{', not adjusted' * ('adjust' in result)}"
+        facts.append(("t", f"{formats.plain_number(cell['t'], 2)}, {bar}"))
     if result["margin"]:
         facts.append(("Margin", formats.margin_text(result, result["margin"])))
+    if inner := formats.equivalence_interval_text(result, cell):
+        facts.append(("For equivalence", inner + ", not adjusted" * ("adjust" in result)))
     arm, baseline = cell.get("arm_level"), cell.get("baseline_level")
     if arm is not None and baseline is not None:
         sides = [formats.amount(side, result["metric"], "level") for side in (arm, baseline)]
@@ -140,5 +168,7 @@ def _facts(result: Result, cell: Cell) -> list[tuple[str, str]]:
         facts.append(("Successes", f"{cell.get('successes', 0):,} of {formats.counted(cell['attempts'], 'attempt')}"))
     if cell.get("setup"):
         facts.append(("One-time charge", formats.value_text(result, cell["setup"])))
-    facts += [("Met" if c["met"] else "Not met", f"{c['text']} ({c['detail']})") for c in cell.get("conditions", ())]
+    for condition in cell.get("conditions", ()):
+        seen = ": ".join(filter(None, (condition.get("sql"), condition["detail"])))
+        facts.append(("Met" if condition["met"] else "Not met", f"{condition['text']} ({seen})"))
     return facts

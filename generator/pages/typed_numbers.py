@@ -26,7 +26,7 @@ _NUMBER = re.compile(
     r"""
     (?<![\w.,/-])(?P<before>[$€£¥]|\b[nNpr][ ]?[=<>≈][ ]?)?(?P<sign>[-+−±][$€£¥]?)?
     (?P<digits>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)
-    (?P<after>[ ]?%|[ ]?[x×](?![ ]?\d)(?!\w)|k\b|:1\b|[ ](?:out[ ])?of[ ]\d[\d,]*
+    (?P<after>[ ]?%|[ ]?[x×](?![ ]?\d)(?!\w)|[kM]\b|:1\b|[ ](?:out[ ])?of[ ]\d[\d,]*
              |[ -](?:percent|per[ ]cent|percentage|points?|pp|times|fold|tokens|dollars|cents|USD|million|billion)\b)?
     (?![\w%]|\.\d|-[A-Za-z\d]*[A-Z\d])
     """,
@@ -96,7 +96,7 @@ def _matching_cell(found: re.Match[str], snapshot: Snapshot) -> str | None:
     """Of the cells that would be written with these very digits: one in the same unit, pooled, and nearest."""
     digits = found["digits"].replace(",", "")
     typed, slack = float(digits), 0.5001 * 10 ** -len(digits.partition(".")[2])
-    scale = 1000 if found["after"] == "k" else 1
+    scale = {"k": 1e3, "M": 1e6}.get(found["after"], 1)
     candidates = []
     for name, result in snapshot.results.items():
         factor = formats.scale_of(result["metric"], result["quantity"]) / scale

@@ -1,5 +1,6 @@
 """What a cell's statistics mean, in plain sentences."""
 
+from ..results.explanations import joined
 from ..results.model import Caution, Cell, Result
 from . import formats
 
@@ -9,7 +10,7 @@ CAUTIONS: dict[Caution, str] = {
     "dominated": "One unit holds more than half of the data behind it.",
 }
 SHORT_CAUTIONS: dict[Caution, str] = {
-    "multiplicity": "not after adjusting for many comparisons",
+    "multiplicity": "lost after adjusting for many comparisons",
     "one_unit": "rests on one unit",
     "dominated": "one unit dominates",
 }
@@ -87,7 +88,7 @@ def opposite_effects_sentence(result: Result, cell: Cell) -> str | None:
             if level is not None and part["verdict"] in sides and part["at"] == {**cell["at"], column: level}:
                 sides[part["verdict"]].append(formats.level_name(result, column, level))
         if all(sides.values()):
-            higher, lower = (", ".join(names) for names in sides.values())
+            higher, lower = map(joined, sides.values())
             return f"Pooling over {column} hides opposite effects: higher for {higher}, and lower for {lower}."
     return None
 

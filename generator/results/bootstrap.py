@@ -35,10 +35,16 @@ class Resampled(Matched):
             edge = (margin or 0.0) * (1 - ROUNDING)
             return share(int(max((draws <= -edge).sum(), (draws >= edge).sum()))) if margin else None
 
-        tail = max(0, math.ceil(round(RESAMPLES * question.alpha / 2, 6)) - 1)
+        def ends(alpha: float) -> tuple[float, float]:
+            tail = max(0, math.ceil(round(RESAMPLES * alpha / 2, 6)) - 1)
+            return float(draws[tail]), float(draws[-1 - tail])
+
+        workings: dict[str, float] = {}
+        if question.margin:
+            workings["equivalence_low"], workings["equivalence_high"] = ends(2 * question.alpha)
         p = min(1.0, share(2 * int(min((draws <= 0).sum(), (draws >= 0).sum()))))
-        low, high = float(draws[tail]), float(draws[-1 - tail])
-        return Outcome(estimate, self.n, None, low, high, p, outside(question.margin), outside(question.wider_margin))
+        same, wider = outside(question.margin), outside(question.wider_margin)
+        return Outcome(estimate, self.n, None, *ends(question.alpha), p, same, wider, workings=workings)
 
     def _suspects(self) -> list[int]:
         return suspects(self.arm - self.base, each_side=1)

@@ -9,7 +9,9 @@ import numpy as np
 
 from .cells import NOT_FINITE, percent_change
 from .frame import Floats
-from .inference import ROUNDING, Outcome, Question, size_of, suspects, t_critical, upper_tail
+from .inference import ROUNDING, Outcome, Question, size_of, suspects, t_critical, t_workings, upper_tail
+
+_UNBOUNDED_RATIO = "the baseline is too uncertain to bound a ratio to it"
 
 
 class Comparison(ABC):
@@ -66,19 +68,29 @@ class Comparison(ABC):
     def _tested(self, estimate: float, question: Question, interval: bool) -> Outcome:
         error, df = self.error(1.0)
         low = high = reason = None
-        if interval and question.percent:
-            low, high = self._fieller(question.alpha, -1), self._fieller(question.alpha, +1)
-            if low is None or high is None:
-                low, high, reason = None, None, "the baseline is too uncertain to bound a ratio to it"
-        elif interval and (half := t_critical(question.alpha, df) * error) < 1e30 * error:
-            low, high = estimate - half, estimate + half
-        elif interval:
-            reason = "one unit holds nearly all of the pairs"
-        p_equivalence, p_wider = (
+        workings = {}
+        if interval:
+            arm, base = self.levels
+            workings = t_workings((arm - base) / error if estimate and error else 0.0, question.alpha, df)
+            if ends := self._interval(estimate, question.alpha, question.percent):
+                low, high = ends
+            else:
+                reason = _UNBOUNDED_RATIO if question.percent else "one unit holds nearly all of the pairs"
+            if question.margin and (ends := self._interval(estimate, 2 * question.alpha, question.percent)):
+                workings["equivalence_low"], workings["equivalence_high"] = ends
+        same, wider = (
             self._tost(margin, question.percent) if margin else None
             for margin in (question.margin, question.wider_margin)
         )
-        return Outcome(estimate, self.n, df, low, high, self._p(1.0), p_equivalence, p_wider, reason=reason)
+        return Outcome(estimate, self.n, df, low, high, self._p(1.0), same, wider, reason=reason, workings=workings)
+
+    def _interval(self, estimate: float, alpha: float, percent: bool) -> tuple[float, float] | None:
+        if percent:
+            low, high = self._fieller(alpha, -1), self._fieller(alpha, +1)
+            return None if low is None or high is None else (low, high)
+        error, df = self.error(1.0)
+        critical = t_critical(alpha, df)
+        return (estimate - critical * error, estimate + critical * error) if critical < 1e30 else None
 
     def _p(self, ratio: float) -> float:
         arm, base = self.levels

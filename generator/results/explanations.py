@@ -1,6 +1,6 @@
 """Paragraphs of "How the statistics work" that several kinds share.
 
-A paragraph names the design and never a result or its n, so that results which share a design share the paragraph.
+What differs between results, such as the unit or α, gets a short paragraph of its own, so that they share the rest.
 """
 
 from collections.abc import Sequence
@@ -28,29 +28,22 @@ def units_counted(rows: "Selection") -> str:
     return f"units ({' × '.join(rows.unit)})" if rows.unit else "rows"
 
 
-def units(rows: "Selection") -> Explanation:
+def units(rows: "Selection") -> list[Explanation]:
     if not rows.unit:
-        return paragraph(
-            "The unit", "Where no unit is declared, each row is taken to be independent, and n counts rows."
-        )
+        text = "Where no unit is declared, each row is taken to be independent, and n counts rows."
+        return [paragraph("The unit", text)]
     unit = f"combination of {joined(rows.unit)}" if len(rows.unit) > 1 else rows.unit[0]
-    steps = f"first for each {joined(rows.pair)} and then " if rows.pair else ""
-    return paragraph(
-        "The unit",
-        f"Each {unit} is one independent unit, and n counts these. Rows from one unit resemble each other, so they "
-        f"are averaged, {steps}for the whole unit. More rows make a unit's value more precise and never raise n.",
-    )
+    return [paragraph("The unit", f"Each {unit} is one independent unit, and n counts these."), _AVERAGING]
 
 
 def pooling(rows: "Selection") -> list[Explanation]:
     if not rows.by:
         return []
-    by = joined(rows.by)
     if not rows.unit:
-        return [paragraph("Pooling", f"With no unit, a number pooled over {by} takes every row at equal weight.")]
+        return [paragraph("Pooling", "With no unit, a pooled number takes every row at equal weight.")]
     text = (
-        f"A number pooled over {by} first averages each unit over the levels that it has, at equal weight. It "
-        "describes an even mix of those levels, whatever the mix in real use."
+        "A number that is pooled over a column first averages each unit over the levels that it has, at equal weight. "
+        "It describes an even mix of those levels, whatever the mix in real use."
     )
     return [paragraph("Pooling", text)]
 
@@ -80,6 +73,11 @@ def adjustment_name(adjust: str | None) -> str:
     return {None: "", "holm": ", with Holm's adjustment", "bh": ", with the Benjamini–Hochberg adjustment"}[adjust]
 
 
+_AVERAGING = paragraph(
+    "Averaging",
+    "Rows from one unit resemble each other, so they are averaged: first within each pair, if the result has pairs, "
+    "and then for the whole unit. More rows make a unit's value more precise and never raise n.",
+)
 FRAGILITY = paragraph(
     "Cautions",
     "An established cell carries a caution if leaving out one unit would make it inconclusive, or if one unit holds "

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -38,6 +38,8 @@ class Outcome:
     untested: str = "inconclusive"
     """The verdict when there is no p."""
     reason: str | None = None
+    workings: dict[str, float] = field(default_factory=dict)
+    """Optional keys of the cell that decide nothing, for a page to quote."""
 
     def verdict(self, alpha: float, equivalence_alpha: float | None = None) -> str:
         if self.p is None or self.estimate is None:
@@ -79,6 +81,10 @@ def upper_tail(estimate: float, error: float, df: float) -> float:
 
 def t_critical(alpha: float, df: float) -> float:
     return -float(special.stdtrit(df, alpha / 2))
+
+
+def t_workings(t: float, alpha: float, df: float) -> dict[str, float]:
+    return {"t": t, "t_critical": t_critical(alpha, df)}
 
 
 def z_critical(alpha: float) -> float:

@@ -16,6 +16,8 @@ class Condition(TypedDict):
     """One condition of a decision rule."""
 
     text: str
+    sql: NotRequired[str]
+    """The condition itself, where `text` is the author's name for it."""
     met: bool
     detail: str
     """What was seen, such as "true in 2 of 3 runs"."""
@@ -37,6 +39,12 @@ class Cell(TypedDict):
     """Why the estimate or its interval is null, in a few lower-case words: "never succeeded"."""
     cautions: NotRequired[list[Caution]]
     rows: NotRequired[int]
+    t: NotRequired[float]
+    t_critical: NotRequired[float | None]
+    """The statistic behind `p`, and the size that it must pass at the unadjusted alpha."""
+    equivalence_low: NotRequired[float]
+    equivalence_high: NotRequired[float]
+    """The unadjusted 1 − 2α interval, which equivalence holds against the margin."""
     p_adjusted: NotRequired[float | None]
     p_equivalence: NotRequired[float | None]
     """TOST's p-value, adjusted if the result is."""
@@ -69,6 +77,8 @@ class MetricInfo(TypedDict):
     unit: str | None
     digits: int | None
     better: Literal["higher", "lower"] | None
+    compact: NotRequired[bool]
+    """Writes 851,000 as 851k. A page sets it for one figure or table, and a result never has it."""
 
 
 class Explanation(TypedDict):
@@ -88,7 +98,7 @@ class Result(TypedDict):
     x_metric: NotRequired[MetricInfo]
     quantity: Quantity
     title: str
-    """What an estimate is, for an axis or a caption: "Change in Cost per task", "Median Score"."""
+    """What an estimate is, for an axis or a caption: "Change in cost per task", "Median score"."""
     method: str
     """The method in one line."""
     explanations: list[Explanation]

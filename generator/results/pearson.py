@@ -7,7 +7,7 @@ import numpy as np
 
 from .cells import NOT_FINITE
 from .frame import Floats
-from .inference import ROUNDING, Outcome, Question, size_of, suspects, upper_tail, z_critical
+from .inference import ROUNDING, Outcome, Question, size_of, suspects, t_workings, upper_tail, z_critical
 
 FEWEST_UNITS = 4
 
@@ -32,9 +32,10 @@ class Pearson:
             return Outcome(r, n, untested=untested, reason="there are fewer than four units")
         if 1 - abs(r) < 1e-14:
             return Outcome(math.copysign(1, r), n, n - 2, p=0.0, reason="the units lie exactly on a line")
-        p = 2 * upper_tail(abs(r), math.sqrt((1 - r * r) / (n - 2)), n - 2)
+        error = math.sqrt((1 - r * r) / (n - 2))
+        p, workings = 2 * upper_tail(abs(r), error, n - 2), t_workings(r / error, question.alpha, n - 2)
         centre, half = math.atanh(r), z_critical(question.alpha) / math.sqrt(n - 3)
-        return Outcome(r, n, n - 2, math.tanh(centre - half), math.tanh(centre + half), p)
+        return Outcome(r, n, n - 2, math.tanh(centre - half), math.tanh(centre + half), p, workings=workings)
 
     def without_one(self) -> Iterator["Pearson"]:
         x, y = _standardised(self.x), _standardised(self.y)

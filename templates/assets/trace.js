@@ -44,11 +44,28 @@
     return [heading(result.pointsAre), make("div", { class: "sp-trace-points", style }, rows)];
   }
 
-  function cellParts(cell, result) {
-    const versions = cell.versions.map(([version, href, said]) => [make("a", { href }, `From ${version}`), said]);
-    const sources = result.sources.map(([path, sha256, isPublic]) =>
+  function sourcesOf({ sources, moreSources }) {
+    const lines = sources.map(([path, sha256, isPublic]) =>
       paragraph("sp-trace-source", path, !isPublic && " (private)", make("code", {}, `SHA-256 ${sha256}`)),
     );
+    const more = moreSources > 0 && paragraph("sp-note", `and ${moreSources.toLocaleString("en")} more files`);
+    return lines.length > 0 && [heading("Sources"), ...lines, more];
+  }
+
+  function queriedParts([name, about, value], data) {
+    const table = data.tables[name];
+    return [
+      paragraph("sp-trace-title", about),
+      paragraph("sp-trace-value", value),
+      paragraph("", "It comes from this query, and has no interval or test of its own."),
+      make("pre", { class: "sp-code" }, table.sql),
+      pairs(table.facts),
+      sourcesOf(table),
+    ];
+  }
+
+  function cellParts(cell, result) {
+    const versions = cell.versions.map(([version, href, said]) => [make("a", { href }, `From ${version}`), said]);
     return [
       paragraph("sp-trace-title", result.title),
       paragraph("sp-trace-at", cell.at),
@@ -58,8 +75,7 @@
       pairs([...cell.facts, ...result.facts]),
       pointsOf(cell, result),
       versions.length > 0 && [heading("In each version"), pairs(versions)],
-      sources.length > 0 && [heading("Sources"), sources],
-      result.moreSources > 0 && paragraph("sp-note", `and ${result.moreSources.toLocaleString("en")} more files`),
+      sourcesOf(result),
       heading("Print it yourself"),
       make("pre", { class: "sp-code" }, cell.command),
     ];
@@ -86,6 +102,7 @@
       const data = await traces();
       const cell = data.cells[id];
       if (cell) return cellParts(cell, data.results[cell.result]);
+      if (data.queried[id]) return queriedParts(data.queried[id], data);
       return data.worked[id] && workedParts(data.worked[id], data);
     } catch {
       return [paragraph("sp-trace-title", "This number's explanation could not be loaded. Check the connection.")];

@@ -11,6 +11,7 @@ from ...study.fields import Text, Texts
 from ..cells import new_cell
 from ..explanations import joined, paragraph
 from ..spec import ResultSpec
+from ..titles import in_a_sentence
 
 if TYPE_CHECKING:
     from ..frame import Frame
@@ -100,9 +101,9 @@ class Agreement(ResultSpec):
         return Computed(
             rows,
             [(cell, []) for cell in cells],
-            metric,
-            "correlation",
-            title=f"Agreement on {metric['label']}",
+            {**metric, "unit": None, "digits": 2, "better": None},  # Alpha is not on the ratings' scale.
+            "level",
+            title=f"Agreement on {in_a_sentence(metric['label'])}",
             method=f"Krippendorff's alpha ({self.level})",
             explanations=[paragraph("Agreement", text)],
             n_counts="items",

@@ -10,9 +10,10 @@ from corpus_tools.yaml_text import Invalid
 from ...pages.formats import amount
 from ...study.fields import Positive, Text
 from .. import explanations as explain
-from ..explanations import confidence, joined, paragraph
+from ..explanations import confidence, paragraph
 from ..model import Explanation, MetricInfo, Quantity
 from ..spec import ResultSpec
+from ..titles import in_a_sentence
 
 if TYPE_CHECKING:
     from ..job import Computed, Job
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 
 FEWEST_TO_RESAMPLE = 30
 MOST_TO_RESAMPLE = 200_000
+_FIELLER = paragraph(
+    "Fieller's interval",
+    "The interval of a percent change holds every ratio r that the test of arm − r × baseline does not reject. So its "
+    "p-value is that of the plain difference, and an uncertain baseline can leave it unbounded.",
+)
 
 
 class Contrast(ResultSpec):
@@ -102,7 +108,7 @@ class Contrast(ResultSpec):
             [(cell, side.points) for cell, side in zip(cells, sides, strict=True)],
             metric,
             quantity,
-            title=f"{'Percent change' if percent else 'Change'} in {metric['label']}",
+            title=f"{'Percent change' if percent else 'Change'} in {in_a_sentence(metric['label'])}",
             method=self._method_line(margin),
             explanations=self._explanations(rows) + self._equivalence(margin, metric, quantity),
             n_counts=explain.units_counted(rows) + (" in both arms" if self.method == "welch" else ""),
@@ -133,58 +139,53 @@ class Contrast(ResultSpec):
         return line + explain.adjustment_name(self.adjust)
 
     def _explanations(self, rows: "Selection") -> list[Explanation]:
-        found = [explain.units(rows)]
+        found = explain.units(rows)
         if self.method != "welch":
             text = (
-                f"Each {self.arm} is compared with the baseline on the same {joined([*self.unit, *self.pair])}. "
+                "Each arm is compared with the baseline on the same units, and the same pairs if the result has any. "
                 "What only one side has is left out, and counted as unmatched."
             )
             found.append(paragraph("Matching", text))
-        found.append(self._test())
+        text = (
+            f"A difference is established when its {confidence(self.alpha)} interval excludes zero "
+            f"(α = {self.alpha:g}, two-sided). Otherwise it is suggestive, which is no evidence of no effect."
+        )
+        found += [self._test(), paragraph("The bar", text)]
         if self.scale == "percent":
             text = "A percent change is 100 × (the arm's mean ÷ the baseline's mean − 1), not a mean of percentages."
-            if self.method != "bootstrap":
-                text += (
-                    " Its interval is Fieller's: every ratio r that the test of arm − r × baseline does not reject. "
-                    "So its p-value is that of the plain difference, and an uncertain baseline can leave it unbounded."
-                )
-            found.append(paragraph("Percent change", text))
+            found += [paragraph("Percent change", text), *[_FIELLER] * (self.method != "bootstrap")]
         if self.weight == "unit":
             found += explain.pooling(rows)
         elif self.by:
-            text = f"Where pairs count once, pooling over {joined(self.by)} first averages each pair over its levels."
+            text = "Where pairs count once, pooling first averages each pair over the levels that it has."
             found.append(paragraph("Pooling", text))
         return [*found, explain.many_comparisons(self.adjust), explain.FRAGILITY]
 
     def _test(self) -> Explanation:
-        bar = (
-            f"A difference is established when its {confidence(self.alpha)} interval excludes zero "
-            f"(α = {self.alpha:g}, two-sided). Otherwise it is suggestive, which is no evidence of no effect."
-        )
         if self.method == "bootstrap":
             return paragraph(
                 "The bootstrap",
                 "The units are resampled with replacement 10,000 times, from a fixed seed, and the interval is the "
-                f"middle {confidence(self.alpha)} of the resampled estimates. There is no p-value. {bar}",
+                f"middle {confidence(self.alpha)} of the resampled estimates. There is no p-value.",
             )
         if self.method == "welch":
             return paragraph(
                 "Welch's test",
                 "The arms are treated as having different units, so nothing is matched. Welch's t-test compares the "
                 "two sets of unit means without assuming equal variances. n counts both sides, and df is Welch and "
-                f"Satterthwaite's. {bar}",
+                "Satterthwaite's.",
             )
         if self.weight == "pair":
             return paragraph(
                 "Counting every pair",
-                f"Every {joined(self.pair)} counts once, so a large unit weighs more. The error comes from leaving "
+                "Every pair counts once, so a large unit weighs more. The error comes from leaving "
                 "out one unit at a time (the jackknife), and df = (Σ size)² ÷ Σ size² − 1 over the units' sizes, "
-                f"which falls when a few units hold most of the pairs. {bar}",
+                "which falls when a few units hold most of the pairs.",
             )
         return paragraph(
             "The paired t-test",
             "Each unit gives one difference, arm minus baseline, and counts once however large it is. A one-sample "
-            f"t-test with df = n − 1 is run on those differences. {bar} If every unit moves by the same amount there "
+            "t-test with df = n − 1 is run on those differences. If every unit moves by the same amount there "
             "is no spread to test against, and the cell is only directional.",
         )
 
@@ -196,12 +197,12 @@ class Contrast(ResultSpec):
             f"An arm is equivalent to the baseline when its {confidence(2 * self.alpha)} interval lies wholly inside "
             f"the margin{how}. A difference that is established and also inside the margin is negligible."
         )
-        rule += " Where a result is adjusted, these tests are adjusted too." if self.adjust else ""
-        size = f"The margin for {metric['label']} is ±{amount(margin, metric, quantity, signed=False)}."
+        size = f"The margin for {in_a_sentence(metric['label'])} is ±{amount(margin, metric, quantity, signed=False)}."
         if self.wider_margin:
             wider = amount(self.wider_margin, metric, quantity, signed=False)
             size += f" Equivalence is also reported at ±{wider}, which changes no verdict."
-        return [paragraph("Equivalence", rule), paragraph("The margin", size)]
+        adjusted = paragraph("Adjusted equivalence", "Where a result is adjusted, so are its tests of equivalence.")
+        return [paragraph("Equivalence", rule), *[adjusted] * bool(self.adjust), paragraph("The margin", size)]
 
 
 def _check_resampling(counts: list[int]) -> None:

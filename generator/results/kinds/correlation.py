@@ -11,6 +11,7 @@ from ...study.metrics import Metric
 from .. import explanations as explain
 from ..explanations import confidence, paragraph
 from ..spec import ResultSpec
+from ..titles import in_a_sentence
 
 if TYPE_CHECKING:
     from ..job import Computed, Job
@@ -66,10 +67,10 @@ class Correlation(ResultSpec):
             list(zip(judge(candidates, Question(self.alpha), self.adjust), points, strict=True)),
             metric,
             "correlation",
-            title=f"Correlation of {x_metric['label']} with {metric['label']}",
+            title=f"Correlation of {in_a_sentence(x_metric['label'])} with {in_a_sentence(metric['label'])}",
             method=f"Pearson's r of {'unit means' if rows.unit else 'rows'}; t-test; Fisher's interval"
             + explain.adjustment_name(self.adjust),
-            explanations=[explain.units(rows), test, *explain.pooling(rows), *cautions],
+            explanations=[*explain.units(rows), test, *explain.pooling(rows), *cautions],
             n_counts=explain.units_counted(rows),
             extras={"x_metric": x_metric, **({"adjust": self.adjust} if self.adjust else {})},
         )

@@ -1,17 +1,19 @@
 """A decision rule, fixed in advance, for when there are too few runs for a test."""
 
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from corpus_tools.errors import InputError
+from corpus_tools.yaml_text import Invalid
 
 from ...pages.formats import amount, counted
-from ...study.fields import Text, Texts
+from ...study.fields import Text
 from ..cells import NOT_FINITE, new_cell, percent_change
 from ..explanations import paragraph
 from ..model import Cell, Condition, MetricInfo
 from ..spec import ResultSpec
+from ..titles import in_a_sentence
 
 if TYPE_CHECKING:
     from ..frame import Floats, Frame
@@ -26,6 +28,21 @@ _RULE = paragraph(
 )
 
 
+def _by_name(given: Any) -> Any:
+    """A condition without a name is its own name."""
+    named: dict[str, Any] = {}
+    for item in given if isinstance(given, list) else [] if given is None else [given]:
+        if not isinstance(item, str | dict):
+            raise Invalid("a condition is SQL, or `Its name: SQL`", "Write each as text.")
+        for name, sql in item.items() if isinstance(item, dict) else [(item, item)]:
+            if named.setdefault(name.strip(), sql) != sql:
+                raise Invalid(f"two conditions are called {name!r}", "Give each a name of its own.")
+    return named
+
+
+_Written = str | dict[str, str] | list[str | dict[str, str]] | None
+
+
 class Gate(ResultSpec):
     """A decision rule for each arm: `met` or `unmet`. Each row is a run. It is descriptive and not pooled."""
 
@@ -33,8 +50,11 @@ class Gate(ResultSpec):
 
     gate: Text
     """The column whose median must improve. Its entry in `metrics` must say which way is `better`."""
-    require: Texts = Field(default_factory=list)
-    """SQL conditions that must be true for every run of the arm."""
+    require: Annotated[dict[Text, Text], BeforeValidator(_by_name, json_schema_input_type=_Written)] = Field(
+        default_factory=dict
+    )
+    """SQL conditions that must be true for every run of the arm. Write `Misses no source: missed = 0` to give one a
+    plain name for the page."""
 
     @model_validator(mode="after")
     def _compares_arms(self) -> Self:
@@ -45,7 +65,7 @@ class Gate(ResultSpec):
         return [self.gate]
 
     def conditions(self) -> list[str]:
-        return [*super().conditions(), *self.require]
+        return [*super().conditions(), *self.require.values()]
 
     def unused(self) -> set[str]:
         return {"pair", "alpha"}
@@ -60,7 +80,7 @@ class Gate(ResultSpec):
         if metric["better"] is None:
             fix = f"Add `{self.gate}: {{better: lower}}`, or `higher`, to `metrics`."
             raise InputError(f"a gate needs to know which way {self.gate!r} is better", fix=fix)
-        values |= {f"holds{n}": f"{bracketed(sql)} is true" for n, sql in enumerate(self.require)}
+        values |= {f"holds{n}": f"{bracketed(sql)} is true" for n, sql in enumerate(self.require.values())}
         rows = job.select(values, needed=["y"], pooled=False, unit_optional=True)
         baseline, dominated = rows.require_baseline(), dominated_cells(rows)
         # A run that crashed before it had a value must still meet the conditions, so none is left out here.
@@ -83,20 +103,24 @@ class Gate(ResultSpec):
             cells,
             metric,
             "percent",
-            title=f"Percent change in median {metric['label']}",
+            title=f"Percent change in median {in_a_sentence(metric['label'])}",
             method="Decision rule on the medians and ranges of the runs",
             explanations=[_RULE],
             n_counts="runs",
             unmatched=unmatched,
-            settings={"better": metric["better"]},
+            # Renaming a condition is no change of method.
+            settings={"better": metric["better"], "require": list(self.require.values()) or None},
         )
 
     def _required(self, runs: "Frame") -> list[Condition]:
-        passes = [int(runs[f"holds{n}"].sum()) for n in range(len(self.require))]
-        return [
-            {"text": sql, "met": count == len(runs), "detail": f"true in {count:,} of {counted(len(runs), 'run')}"}
-            for sql, count in zip(self.require, passes, strict=True)
-        ]
+        conditions: list[Condition] = []
+        for n, (name, sql) in enumerate(self.require.items()):
+            count = int(runs[f"holds{n}"].sum())
+            detail = f"true in {count:,} of {counted(len(runs), 'run')}"
+            conditions.append({"text": name, "met": count == len(runs), "detail": detail})
+            if name != sql:
+                conditions[-1]["sql"] = sql
+        return conditions
 
     def _cell(
         self, at: dict[str, str], arm: "Floats", base: "Floats", required: list[Condition], metric: MetricInfo

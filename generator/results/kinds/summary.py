@@ -9,6 +9,7 @@ from ..cells import NOT_FINITE, new_cell
 from ..explanations import confidence, paragraph
 from ..model import Cell, Explanation, Point
 from ..spec import ResultSpec
+from ..titles import in_a_sentence
 
 if TYPE_CHECKING:
     from ..inference import Outcome
@@ -48,7 +49,7 @@ class Summary(ResultSpec):
         value = label_sql(job.table, self.summary, self.kind) if is_count else job.number(self.summary)
         rows = job.select({"y": value}, unit_optional=not is_mean)
         cells = self._over_units(job, rows) if is_mean and rows.unit else self._over_rows(job, rows)
-        name, label = _NAMES[self.stat], metric["label"]
+        name = _NAMES[self.stat]
         if is_mean:
             method, explanations = self._about_the_mean(rows, [cell for cell, _ in cells])
         else:
@@ -59,11 +60,16 @@ class Summary(ResultSpec):
             cells,
             metric,
             "count" if is_count else "level",
-            title=f"Count of {label}" if is_count else f"{name} {label}",
+            title=self._title(metric["label"]),
             method=method,
             explanations=explanations,
             n_counts=explain.units_counted(rows) if is_mean else "rows",
         )
+
+    def _title(self, label: str) -> str:
+        name = _NAMES[self.stat]
+        needs_of = self.stat == "count" or label.lower().startswith(name.lower())
+        return f"{name}{' of' * needs_of} {in_a_sentence(label)}"
 
     def _over_units(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
         from ..inference import mean_of
@@ -114,7 +120,7 @@ class Summary(ResultSpec):
         # Of the two intervals, only Student's has degrees of freedom.
         wilson = {cell["df"] is None for cell in cells if cell["low"] is not None}
         level = confidence(self.alpha)
-        names, found = [], [explain.units(rows)]
+        names, found = [], explain.units(rows)
         if False in wilson:
             names.append("a t interval")
             text = f"A mean counts each unit once, and has a {level} t interval with df = n − 1. It is not tested."

@@ -50,9 +50,11 @@ results:
   by_step: {contrast: read, table: steps, by: [step], pair: []}
   read: {summary: read, stat: sum, table: steps, by: []}
   written: {summary: written, stat: sum, table: steps, by: []}
-  lean: {gate: peak, require: [passed], table: runs, unit: [], by: []}
+  lean: {gate: peak, require: {it passes: passed}, table: runs, unit: [], by: []}
   price: {per_success: peak, success: passed, table: runs, unit: [], by: [task]}
   size: {value: read, table: sizes, arm: side, by: [fixture]}
+  all_read: {summary: read, table: steps, by: [], pair: [], arm: null}
+  all_written: {summary: written, table: steps, by: [], pair: [], arm: null}
   when: {value: day, table: sizes, arm: side, by: [fixture]}
 """
 

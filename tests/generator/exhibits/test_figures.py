@@ -74,9 +74,11 @@ def test_a_stack_adds_its_parts(context, shown):
     assert stack.texts("sp-value")[0] == f"{31 * 406 + 31 * 40:,}"
     assert stack.value_at(stack.all("sp-part")[1].get("x")) == 31 * 406
     shares = shown(figure(context, ["read", "written"], share=True))
-    assert shares.texts("sp-number")[:2] == ["91.0%", "9.0%"]
+    assert shares.texts("sp-number")[:3] == ["13,826", "91.0%", "9.0%"]
+    formula, _, cells = next(iter(context.worked.values()))
+    assert (formula, len(cells)) == ('read(strategy="full").estimate + written(strategy="full").estimate', 2)
     alone = figure(PageContext(context.snapshot), ["read", "written"], share=True)
-    assert alone.count(' id="n-') == 6
+    assert alone.count(' id="n-') == 9
     assert stack.texts("sp-evidence") == ["replayed"]
 
 
@@ -132,7 +134,7 @@ def test_opposite_effects_are_pointed_out_where_they_are_pooled(context, shown):
 def test_evidence_classes_are_named_where_they_meet(context, shown):
     both = shown(figure(context, ["level", "read"]))
     assert both.texts("sp-evidence") == ["measured", "replayed"]
-    assert both.texts("sp-panel-title") == ["Score (measured)", "Read (replayed)"]
+    assert both.texts("sp-panel-title") == ["Mean score (measured)", "Total read (replayed)"]
     assert not shown(figure(context, ["level"])).all("sp-evidence")
 
 

@@ -42,6 +42,24 @@ def test_several_results_get_a_column_each(context, shown):
     assert rows[:2] == [["Strategy", "Read (tokens)", "Written (tokens)"], ["Full context", "12,586", "1,240"]]
 
 
+def test_large_numbers_can_be_compact(context, shown):
+    assert shown(table(context, ["read", "written"], compact=True)).rows()[1] == ["Full context", "12.6k", "1.24k"]
+
+
+def test_summaries_with_no_arm_share_a_caption_and_have_no_verdict(context, shown):
+    both = shown(table(context, ["all_read", "all_written"]))
+    assert both.texts("sp-caption")[0].endswith("Mean read and written")
+    assert both.rows()[0] == ["Result", "Value (tokens)", "95% CI", "n", "Note"]
+    mixed = shown(table(context, ["all_read", "written"]))
+    assert mixed.texts("sp-caption")[0].endswith("Mean read and total written")
+
+
+def test_a_querys_numbers_explain_themselves_and_a_files_do_not(context, shown):
+    assert not shown(data_table(context, "ledger")).all("sp-number")
+    assert shown(data_table(context, "many")).texts("sp-number")[:2] == ["0", "1"]
+    assert list(context.queried.values())[1] == ("many", "Line, row 2", "1")
+
+
 def test_a_result_without_the_selectors_column_says_so(context, shown):
     both = shown(table(context, ["score", "overall"], labels=["Split", "Whole"]), "1")
     assert "Whole: Not broken down by model" in both.notes
@@ -51,6 +69,7 @@ def test_a_gate_lists_each_condition(context, shown):
     rows = shown(table(context, ["lean"], strategy="window")).rows()
     assert rows[1] == ["Window", "−70.0% median 100 → 30 tokens", "✗ rule not met"]
     assert [row[2] for row in rows[2:]] == ["✓ met", "✗ not met", "✓ met"]
+    assert rows[3][0] == "it passes passed"
     with pytest.raises(InputError, match="only a gate"):
         table(context, ["score"], layout="conditions")
 

@@ -16,6 +16,7 @@ HOSTILE = '*a* | <img src=x onerror=alert(1)> {{ 7 }} [b](c) `d` _e_ </script> "
 MORE_ARMS = {"same": [0.01, -0.01, 0.02, -0.02], "tiny": [0.05, 0.06, 0.05, 0.04], HOSTILE: [1, 2, 1, 2]}
 MORE_RESULTS = """\
   late: {contrast: score, note: Chosen *after* the fact., wider_margin: 1.5}
+  relative: {contrast: score, scale: percent}
   replayed: {summary: score, table: again}
   bare: {contrast: doubled, table: again}
 """

@@ -24,3 +24,19 @@ from studypress.pages import formats
 def test_amounts(value, unit, digits, quantity, shown):
     metric = {"column": "x", "label": "X", "unit": unit, "digits": digits, "better": None}
     assert formats.amount(value, metric, quantity) == shown
+
+
+@pytest.mark.parametrize(
+    ("value", "unit", "quantity", "shown"),
+    [
+        (851_234, "tokens", "level", "851k tokens"),
+        (6_200_000, None, "level", "6.2M"),
+        (100_000, None, "level", "100k"),
+        (999_600, None, "level", "1M"),
+        (999, None, "level", "999.00"),
+        (-1_234_000_000, "$", "difference", "−$1.23B"),
+    ],
+)
+def test_compact_amounts(value, unit, quantity, shown):
+    metric = {"column": "x", "label": "X", "unit": unit, "digits": 2, "better": None}
+    assert formats.amount(value, metric, quantity, compact=True) == shown

@@ -20,6 +20,17 @@ DIGEST, FULL = 'score(strategy="digest")', 'level(strategy="full")'
         ('score(at={"strategy": "digest"}).low', "−1.69"),
         (f"{DIGEST}.n", "4"),
         (f"{DIGEST}.p", "< 0.001"),
+        (f"{DIGEST}.t", "−24.5"),
+        (f"{DIGEST}.t_critical | round(3)", "3.182"),
+        (f"{DIGEST}.equivalence_interval", "90% CI −1.64 to −1.36 points"),
+        (f"({FULL} * 136_200) | compact", "851k"),
+        (f"({FULL} * 997_000) | compact(1)", "6.2M"),
+        (f"{FULL} | compact", "6.25 points"),
+        (f"({DIGEST} / {FULL}) | percent | abs", "24%"),
+        (f"({DIGEST} / {FULL}) | percent | round(1)", "−24.0%"),
+        (f"-(({DIGEST} / {FULL}) | percent)", "24%"),
+        (f"[({DIGEST} / {FULL}) | percent, 0] | min", "−24%"),
+        ('relative(strategy="digest") | percent', "−24%"),
         (f"{DIGEST}.verdict", "lower"),
         (f"{DIGEST}.baseline_level", "6.25 points"),
         (f"{DIGEST} | abs", "1.50 points"),
@@ -52,9 +63,13 @@ def test_a_note_follows_its_numbers_once_a_paragraph(as_text):
 
 
 def test_evidence_is_badged(as_text):
-    assert (
-        as_text('{{ replayed(strategy="full") }}, {{ level(strategy="full") }}') == "6.25 points replayed, 6.25 points"
-    )
+    seen = as_text('{{ replayed(strategy="full") }}, {{ level(strategy="full") }}')
+    assert seen == "6.25 points measured replayed, 6.25 points"
+
+
+def test_a_headlines_words_come_before_its_notes(as_text):
+    seen = " ".join(as_text('{{ headline(late(strategy="digest"), "with digests") }}').split())
+    assert seen == "−1.50 points with digests† † Chosen *after* the fact."
 
 
 def test_a_label_stays_text_in_prose_and_in_a_table(as_html, as_text, hostile):

@@ -40,6 +40,7 @@ def test_the_sleep_data_paired(compute, arms):
     assert numbers(cell) == approx([1.58, 0.7001142, 2.4598858, 0.00283289, 9], rel=1e-6)
     assert (cell["n"], cell["verdict"], cell["label"]) == (10, "higher", "established")
     assert (cell["arm_level"], cell["baseline_level"]) == approx((2.33, 0.75))
+    assert (cell["t"], cell["t_critical"]) == approx((4.0621, 2.2622), abs=1e-4)
 
 
 def test_the_sleep_data_by_welch(compute, arms):
@@ -90,7 +91,9 @@ def test_tost_and_the_wider_margin(compute, arms):
     result = compute(arms(base=BASE, new=NEW), contrast="y", metrics={"y": {"margin": 3}}, wider_margin=4)
     cell = result.cell(arm="new")
     assert cell["p_equivalence"] == approx(stats.ttest_1samp(NEW - BASE, -3, alternative="greater").pvalue)
-    assert -4 < stats.ttest_rel(NEW, BASE).confidence_interval(0.9).low < -3
+    low, high = stats.ttest_rel(NEW, BASE).confidence_interval(0.9)
+    assert -4 < low < -3
+    assert (cell["equivalence_low"], cell["equivalence_high"]) == approx((low, high))
     assert (cell["verdict"], cell["wider_equivalent"], result["wider_margin"]) == ("lower", True, 4)
 
 
@@ -122,6 +125,8 @@ def test_fiellers_interval_in_closed_form(compute, arms):
     cell = result.cell(arm="new")
     assert numbers(cell) == approx([100 * (a / b - 1), *ends, stats.ttest_rel(NEW, BASE).pvalue, 4])
     assert cell["p_equivalence"] == approx(stats.ttest_rel(NEW, 0.7 * BASE, alternative="greater").pvalue)
+    for end in ("equivalence_low", "equivalence_high"):
+        assert stats.ttest_rel(NEW, (1 + cell[end] / 100) * BASE).pvalue == approx(0.1)
     assert (cell["verdict"], result["quantity"]) == ("negligible", "percent")
     assert result.points_at(arm="new")[0] == {"name": "u0", "value": approx(-20)}
 

@@ -7,6 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from corpus_tools.errors import InputError
+from studypress.pages.formats import estimate_text
 
 LOWER = {"y": {"better": "lower"}}
 
@@ -98,6 +99,7 @@ def test_a_correlation_of_unit_means_over_all_arms(compute):
     result, test = compute(rows, correlation=["x", "y"]), stats.pearsonr(x.mean(0), y.mean(0))
     cell = result.cell()
     assert [cell[key] for key in ("estimate", "p", "low", "high")] == approx([*test, *test.confidence_interval()])
+    assert (cell["t"], cell["t_critical"]) == approx(stats.t.isf([test.pvalue / 2, 0.025], 7))
     assert (cell["n"], cell["df"], cell["verdict"], result["arm"]) == (9, 7, "higher", None)
     assert result.points_at()[0] == {"name": "0", "x": approx(x[:, 0].mean()), "value": approx(y[:, 0].mean())}
 
@@ -156,6 +158,27 @@ def test_each_condition_of_a_gate(compute, arms, new, met):
     assert [condition["met"] for condition in cell["conditions"]] == met
     assert (cell["verdict"], cell["estimate"]) == ("met" if all(met) else "unmet", approx(np.median(new) - 100))
     assert [point.get("baseline", False) for point in result.points[0]] == [False] * len(new) + [True] * 3
+
+
+@pytest.mark.parametrize("require", [{"big": "y > 1", "y < 9": "y < 9"}, [{"big": "y > 1"}, "y < 9"]])
+def test_a_gates_condition_can_have_a_name(compute, arms, require):
+    result = compute(arms(base=[9, 9, 9], new=[1, 2, 3]), gate="y", require=require, metrics=LOWER)
+    assert result.cell(arm="new")["conditions"][1:3] == [
+        {"text": "big", "sql": "y > 1", "met": False, "detail": "true in 2 of 3 runs"},
+        {"text": "y < 9", "met": True, "detail": "true in 3 of 3 runs"},
+    ]
+    assert result["settings"]["require"] == ["y > 1", "y < 9"]
+
+
+def test_no_condition_is_lost_to_a_repeated_name(compute, arms):
+    with pytest.raises(ValueError, match="two conditions are called"):
+        compute(arms(base=[9], new=[1]), gate="y", require=[{"a": "y > 1"}, {"a": "y < 9"}], metrics=LOWER)
+
+
+def test_agreement_has_no_sign_or_unit(compute):
+    rows = {"unit": list("aabb"), "judge": list("xyxy"), "y": [1, 1, 2, 2]}
+    result = compute(rows, agreement="y", rater="judge", arm=None, metrics={"y": {"unit": "proportion"}})
+    assert estimate_text(result, result.cell()) == "1.00"
 
 
 def test_a_run_with_no_value_must_still_meet_the_conditions(compute, arms):
