@@ -12,6 +12,7 @@ from corpus_tools.errors import InputError, ignore
 
 from ..attestation import Attestation
 from ..compute import take_snapshot
+from ..releases.account import plain_lines, result_topics
 from ..releases.changes import compare
 from ..releases.frozen import Manifest, Thaw, read_manifest
 from ..releases.layout import holds_rows, table_part
@@ -118,7 +119,7 @@ def _recompute(
     attestation = Attestation(released, stored, remote_may_be_absent=True)
     now = take_snapshot(root / layout.STUDY, ignore, attestation, on_tables=lambda _, made: tables.update(made))
     changes = compare(released, now)
-    differing = changes.result_lines(most=5)
+    differing = plain_lines(result_topics(changes, most=5))
     report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
     report.file_faults += faults_of_copies(root, files, released, tables)
     if differing:

@@ -112,9 +112,10 @@ def summary(changes: Changes) -> str:
         (sum(bool(change.before and change.after) for change in sources), "source", "changed"),
         *tallies("source", sources, "removed"),
         (sum(change.retitled for change in findings), "finding", "retitled"),
+        (len(changes.details), "description", "changed"),
     ]
     phrases = [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
-    phrases += ["study.yml edited"] if changes.study_file and not changes.methods else []
+    phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
     phrases += ["prose edited"] if changes.prose else []
     return ", ".join(phrases) or "no number, finding, source or prose changed"
 

@@ -11,6 +11,7 @@ RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 
 Step = Literal["patch", "minor", "major"]
+Owner = Literal["study", "table", "result", "metric", "column"]
 
 _WORDING = frozenset(("at", "reason", "text", "detail"))
 _COUNTS = ("rows", "dropped", "unmatched")
@@ -61,7 +62,7 @@ class SourceChange:
 
 @dataclass(frozen=True)
 class SettingChange:
-    part: Literal["study", "table", "result"]
+    part: Owner
     name: str
     key: str | None
     """None where a whole table or result was added or removed; the side that has it is then True."""
@@ -85,15 +86,15 @@ class Changes:
     study_file: bool
 
     def __bool__(self) -> bool:
-        return self.results_differ or self.inputs_differ or bool(self.methods)
+        return bool(self.findings or self.methods) or self._results_moved or self.inputs_differ
 
     @property
     def inputs_differ(self) -> bool:
         return bool(self.sources) or self.prose or self.study_file
 
     @property
-    def results_differ(self) -> bool:
-        return bool(self.cells or self.findings or self.counts or any(m.part == "result" for m in self.methods))
+    def _results_moved(self) -> bool:
+        return bool(self.cells or self.counts) or any(change.part == "result" for change in self.methods)
 
     @property
     def is_unexplained(self) -> bool:
@@ -107,20 +108,11 @@ class Changes:
     def step(self) -> Step:
         if any(change.after is None or change.relabelled or change.reclaimed for change in self.findings):
             return "major"
-        added = any(change.before is None for change in self.findings)
-        return (
-            "minor" if added or self.cells or self.counts or any(m.part == "result" for m in self.methods) else "patch"
-        )
+        return "minor" if self._results_moved or any(change.before is None for change in self.findings) else "patch"
 
     @property
     def only_wording(self) -> bool:
         return self.step == "patch" and not self.sources and not self.methods
-
-    def result_lines(self, most: int = 20) -> list[str]:
-        """The findings and results that differ, as plain text, worst first and at most `most` of each sort."""
-        from .account import plain_lines, result_topics
-
-        return plain_lines(result_topics(self, most))
 
 
 def compare(before: Snapshot, after: Snapshot) -> Changes:
@@ -128,7 +120,6 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
     cells: list[CellChange] = []
     counts: list[SettingChange] = []
     methods: list[SettingChange] = []
-    details = list(_settings("study", "", before.about, after.about, one_sided=False)) if edited else []
 
     for name, old_table, new_table in _paired(before.tables, after.tables):
         if old_table is None or new_table is None:
@@ -146,8 +137,6 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         counts += _settings("result", name, _picked(old, _COUNTS), _picked(new, _COUNTS), one_sided=False)
         # Defaults are left out of `settings`, so a key on one side is a change, unless nobody touched study.yml.
         methods += _settings("result", name, _method(old), _method(new), one_sided=edited)
-        if edited:
-            details += _settings("result", name, _presentation(old), _presentation(new), one_sided=False)
 
     by_id = ({finding["id"]: finding for finding in side.findings} for side in (before, after))
     findings = [FindingChange(*paired) for paired in _paired(*by_id)]
@@ -158,7 +147,7 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         findings=[f for f in findings if not (f.before and f.after) or f.relabelled or f.reclaimed or f.retitled],
         counts=counts,
         methods=methods,
-        details=[change for change in details if change.key != "selector"],
+        details=list(_details(before, after)) if edited else [],
         sources=_sources(before.sources, after.sources),
         prose=before.prose != after.prose,
         study_file=edited,
@@ -177,10 +166,23 @@ def _method(result: Result) -> dict[str, Any]:
     return result["settings"] | _picked(result, _METHOD)
 
 
-def _presentation(result: Result) -> dict[str, Any]:
-    return _picked(result, ("notes",)) | {
-        f"metric's {key}": part for key, part in result["metric"].items() if key != "column"
+def _details(before: Snapshot, after: Snapshot) -> Iterator[SettingChange]:
+    for (part, name), old, new in _paired(_described(before), _described(after)):
+        yield from _settings(part, name, old or {}, new or {}, one_sided=False)
+
+
+def _described(snapshot: Snapshot) -> dict[tuple[Owner, str], dict[str, Any]]:
+    """A unit or a level's name moves no number, and can still change what every number means."""
+    described: dict[tuple[Owner, str], dict[str, Any]] = {
+        ("study", ""): {key: value for key, value in snapshot.about.items() if key != "selector"}
     }
+    for name, result in snapshot.results.items():
+        described["result", name] = {"notes": result["notes"]}
+        for metric in filter(None, (result["metric"], result.get("x_metric"))):
+            described["metric", metric["column"]] = dict(metric)
+        for column, levels in result["levels"].items():
+            described.setdefault(("column", column), {}).update({f"name of {level}": shown for level, shown in levels})
+    return described
 
 
 def claims_of(finding: Finding) -> set[str]:
@@ -188,7 +190,7 @@ def claims_of(finding: Finding) -> set[str]:
 
 
 def _settings(
-    part: Literal["study", "table", "result"],
+    part: Owner,
     name: str,
     before: Mapping[str, Any],
     after: Mapping[str, Any],

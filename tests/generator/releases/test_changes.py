@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from studypress.releases.account import topics
+from studypress.releases.account import plain_lines, result_topics, summary, topics
 from studypress.releases.changes import compare, is_same
 from studypress.releases.store import load_releases
 from tests.support import edit
@@ -42,16 +42,15 @@ def test_noise_wording_and_new_fields_are_no_change_but_a_flipped_verdict_is(lab
     result["cells"][0]["verdict"] = "negligible"
     changes = compare(before, after)
     assert [(change.at, change.flipped) for change in changes.cells] == [(result["cells"][0]["at"], True)]
-    assert changes.result_lines()[0] == "Flipped verdicts:"
+    assert result_topics(changes)[0].title == "Flipped verdicts"
 
 
 def test_a_change_too_small_for_the_pages_digits_is_still_told_apart(lab):
     before = load_releases(lab.folder)[0].snapshot
     after = deepcopy(before)
     next(c for c in after.results["score"]["cells"] if c["at"] == {"strategy": "digest"})["estimate"] = -1.500002
-    assert (
-        compare(before, after).result_lines()[1] == "  score (digest, pooled over model), unrounded: -1.5 -> -1.500002"
-    )
+    lines = plain_lines(result_topics(compare(before, after)))
+    assert lines[1] == "  score (digest, pooled over model), unrounded: -1.5 -> -1.500002"
 
 
 def test_changes_of_method_and_wording_are_named(lab):
@@ -72,3 +71,16 @@ def test_changes_of_method_and_wording_are_named(lab):
     assert rows["Titles of findings"] == {("window-helps", "A window may help", "Windows may help")}
     assert rows["Descriptions"] == {("result score, notes", "not set", "Chosen later.")}
     assert rows["Rows behind the results"] == {("result score, rows used", "48", "24")}
+
+
+def test_a_new_unit_or_name_of_a_level_is_logged_once(lab):
+    edit(lab.folder / "study.yml", "unit: points", "unit: stars")
+    edit(lab.folder / "study.yml", "results:", "levels: {strategy: {digest: Window, window: Digest}}\nresults:")
+    lab.release()
+    changes = compare(*(release.snapshot for release in load_releases(lab.folder)))
+    assert summary(changes) == "3 descriptions changed"
+    assert sorted(topics(changes)[0].rows) == [
+        ("column strategy, name of digest", "digest", "Window"),
+        ("column strategy, name of window", "window", "Digest"),
+        ("metric score, unit", "points", "stars"),
+    ]
