@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
 from itertools import islice
 
 import pyarrow as pa
@@ -79,6 +79,12 @@ def _parts(table: pa.Table, cells: Cells, matches: Sequence[Match], copies: dict
         smaller += [index for index in group if len(cells.span(index)) < largest]
     parts: dict[int, int] = {}
 
+    @cache
+    def is_varied(index: int, names: tuple[str, ...]) -> bool:
+        """Rows with no identifier, such as a bare pass or fail, are alike by chance."""
+        span = cells.span(index)
+        return len(table[span.start : span.stop].group_by(list(names), use_threads=False).aggregate([])) * 2 > len(span)
+
     @lru_cache(maxsize=8)
     def counted(index: int, names: tuple[str, ...]) -> Counter[tuple[object, ...]]:
         span = cells.span(index)
@@ -91,11 +97,21 @@ def _parts(table: pa.Table, cells: Cells, matches: Sequence[Match], copies: dict
             part = table[ours.start : ours.stop]
             # A combined file often has a column more, which says where each row came from.
             names = tuple(name for name in part.column_names if part[name].null_count < len(part))
-            rows, whole = counted(index, names), counted(other, names)
-            # Rows with no identifier, such as a bare pass or fail, are alike by chance.
-            if len(rows) * 2 > len(part) and all(whole[row] >= times for row, times in rows.items()):
-                parts[index] = other
+            if is_varied(index, names) and _may_be_part(part.select(names), table[theirs.start : theirs.stop]):
+                whole = counted(other, names)
+                if all(whole[row] >= times for row, times in counted(index, names).items()):
+                    parts[index] = other
     return parts
+
+
+def _may_be_part(part: pa.Table, whole: pa.Table) -> bool:
+    """A quick look in Arrow, since files with the same tasks often share a first row."""
+    for position in range(len(part) - 1, 0, -(len(part) // _SAMPLED_ROWS + 1)):
+        [row] = part[position : position + 1].to_pylist()
+        same = [pc.equal(whole[name], value) for name, value in row.items() if value is not None]
+        if same and not pc.any(reduce(pc.and_, same)).as_py():
+            return False
+    return True
 
 
 def _sharing_first_row(table: pa.Table, cells: Cells, files: list[int]) -> list[tuple[int, int]]:

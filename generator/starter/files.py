@@ -16,7 +16,7 @@ from . import words
 CORPUS = "corpus"
 LOOKUPS = "lookups"
 """Apart from the corpus, whose pattern would match them."""
-_SPECIAL = re.compile(r"[*?{}\\\x00-\x1f]|^[.~]|\s$")
+_SPECIAL = re.compile(r"[*?{}\\\x00-\x1f\udc80-\udcff]|^[.~]|\s$")
 
 
 @dataclass(frozen=True)

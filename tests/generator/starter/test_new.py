@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from studypress.cli.new import _ask
+from studypress.starter.files import copy_of
 from studypress.starter.plan import Request
 from studypress.starter.start import start_study
 from tests.support import edit, page_text, results_of, scores_csv, write_files
@@ -266,3 +267,7 @@ def test_a_metric_that_the_arms_have_for_different_tasks_is_only_described(new):
     rows += [("new", t, new, 2 if t >= "c" else "") for t, _, new in TASKS]
     assert new({"r.csv": as_csv(("arm", "task", "score", "cost"), *rows)}).status == 0
     assert list(study()["results"]) == ["score", "mean_score", "mean_cost"]
+
+
+def test_a_copy_gets_a_name_that_is_utf_8():
+    assert copy_of("caf\udce9.csv") == "corpus/caf_.csv"
