@@ -1,6 +1,7 @@
 """Headless Chromium, and built sites served on this machine under a sub-path, as on GitHub Pages."""
 
 import os
+import re
 import shutil
 import threading
 from contextlib import chdir
@@ -14,6 +15,10 @@ from studypress.cli import main
 
 SUB_PATH = "/lab/"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Without these, each new window also starts an emulated GPU and the browser's own toolbar pages, which costs more than
+# the page under test.
+UNUSED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI,SpareRendererForSitePerProcess"
+LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={UNUSED}"]
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +28,7 @@ def browser():
     if program is None:
         pytest.skip("needs Chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=program, args=QUIET)
+        chromium = playwright.chromium.launch(executable_path=program, args=QUIET + LEAN)
         yield chromium
         chromium.close()
 
@@ -84,7 +89,7 @@ def visit(browser):
             faults.append(f"request to another host: {route.request.url}")
             route.abort()
 
-        context.route(lambda url: not url.startswith(origin), refuse)
+        context.route(re.compile(f"^(?!{re.escape(origin)})"), refuse)
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))

@@ -43,6 +43,8 @@ The prose says {{ score(strategy="digest") }}.
 {{ table(lean) }}
 
 {{ table(price) }}
+
+{{ table(doubled, company="north", model="A", strategy="full") }}
 """
 SHORT = "{{ figure(score) }}\n\n{{ table(score) }}\n"
 
@@ -55,6 +57,7 @@ def _fill(root, _run):
 
 def _fill_instant(root, _run):
     support.write_study(root, "layouts", sample.STUDY, LAYOUTS, sample.files())
+    support.write_study(root)
     support.edit(root / "mkdocs.yml", "features: [", "features: [navigation.instant, ")
 
 

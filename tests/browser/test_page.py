@@ -12,6 +12,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.small_study import write_small_study
+from tests.browser.exhibit_site import studies
 from tests.support import COMPANIES, DIFFERENCES, PAGE, STUDY, edit, scores_csv, write_study
 
 HOSTILE = "</script><img src=x onerror=alert(1)> | *b* {{ 7 }} \"q\" 'r' שלום " + "w" * 200
@@ -112,7 +113,7 @@ def test_a_worked_out_number_leads_to_its_cells(visit, address):
     page = visit(address + "studies/demo/")
     page.get_by_role("link", name="26%").click()
     explanation(page).get_by_role("link", name="6.25 points").click()
-    expect(explanation(page)).to_contain_text("Mean Score")
+    expect(explanation(page)).to_contain_text("Mean score")
 
 
 def test_a_superseded_version_marks_what_changed(visit, address):
@@ -132,9 +133,11 @@ def test_hostile_text_stays_text_everywhere(visit, address):
     assert all(json.loads(text) for text in page.locator("script[type='application/ld+json']").all_text_contents())
     page.locator("a.sp-number").first.click()
     expect(explanation(page).locator("bdi").filter(has_text="שלום")).to_have_text(HOSTILE)
-    for elsewhere in (page, visit(address), visit(address + "studies/corrections/")):
-        expect(elsewhere.locator("article")).to_contain_text(HOSTILE)
-        expect(elsewhere.locator("img[src=x]")).to_have_count(0)
+    for path in (None, "", "studies/corrections/"):
+        if path is not None:
+            page.goto(address + path)
+        expect(page.locator("article")).to_contain_text(HOSTILE)
+        expect(page.locator("img[src=x]")).to_have_count(0)
     feed = ElementTree.fromstring(page.request.get(address + "studies/corrections/feed.xml").body())
     assert any(HOSTILE in (element.text or "") for element in feed.iter())
 
@@ -146,22 +149,24 @@ def test_search_shows_hostile_text_as_text(visit, address):
     expect(page.locator("img[src=x]")).to_have_count(0)
 
 
-def serious_violations(page):
-    found = Axe().run(page).response["violations"]
+def serious_violations(page, within=None):
+    found = Axe().run(page, context=within).response["violations"]
     return [(v["id"], v["nodes"][0]["html"][:200]) for v in found if v["impact"] in ("serious", "critical")]
 
 
 @pytest.mark.parametrize("dark", [False, True], ids=["light", "dark"])
 @pytest.mark.parametrize("width", [1280, 390])
 def test_pages_are_accessible_and_fit_the_screen(visit, address, width, dark):
+    page = visit(address, width=width, dark=dark)
     for path in ("", "studies/corrections/", "studies/hostile/", "studies/ordinary/", "studies/demo/1.0.0/"):
-        page = visit(address + path, width=width, dark=dark)
+        if path:
+            page.goto(address + path)
         page.locator("article details").evaluate_all("all => all.forEach(each => each.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert serious_violations(page) == [], path
     page.locator("a.sp-number").first.click()
     expect(explanation(page)).to_be_visible()
-    assert serious_violations(page) == []
+    assert serious_violations(page, ".sp-trace, [aria-expanded].sp-number") == []
 
 
 def test_a_page_is_light_before_plotly(visit, address):
@@ -195,11 +200,7 @@ def works_after_following_a_link(page):
 
 
 def test_with_instant_navigation(visit, publish):
-    def fill(root, _):
-        write_study(root)
-        edit(root / "mkdocs.yml", "features: [", "features: [navigation.instant, ")
-
-    page = visit(publish(fill))
+    page = visit(studies(publish, instant=True))
     page.wait_for_load_state("networkidle")
     page.evaluate("window.neverReloaded = true")
     works_after_following_a_link(page)

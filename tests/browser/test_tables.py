@@ -30,3 +30,14 @@ def test_a_wide_table_scrolls_in_its_own_frame_by_keyboard(publish, visit):
     page.get_by_role("group", name="Table 2 Ledger").press("ArrowRight")
     page.wait_for_function("document.querySelector('#table-2 .sp-frame').scrollLeft > 0")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_querys_number_and_a_stacks_total_explain_themselves(publish, visit):
+    page = visit(studies(publish) + "layouts/")
+    explanation = page.get_by_role("dialog", name="About this number")
+    page.locator("#table-5 a.sp-number").last.click()
+    for said in ("Cost, row 2", "2 * score", "corpus/scores.csv", "SHA-256"):
+        expect(explanation).to_contain_text(said)
+    page.keyboard.press("Escape")
+    page.locator("#figure-5").get_by_role("link", name="13,826").click()
+    expect(explanation.locator("a.sp-number")).to_have_text(["12,586 tokens", "1,240 tokens"])
