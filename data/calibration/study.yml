@@ -7,6 +7,7 @@ strict: true
 tables:
   trials:
     from: corpus/methods.csv
+    totals: keep  # "Mean" names a method
     evidence: synthetic
     description: For each method, shape of data and number of units, how many simulated studies went wrong.
     columns:

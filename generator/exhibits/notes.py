@@ -55,8 +55,7 @@ def showing(selection: Selection, view: View, *, intervals: bool) -> list[str]:
     for entry in view.finest:
         if entry.cell["n"] is not None and entry.result["kind"] != "value":
             sizes.setdefault(entry.result["n_counts"], []).append(entry.cell["n"])
-    for counted, ns in sizes.items():
-        parts.append(f"n = {min(ns):,}{f' to {max(ns):,}' * (max(ns) > min(ns))} {counted}")
+    parts += [formats.sample_text(ns, counted) for counted, ns in sizes.items()]
     parts = _distinct(parts)
     return [part if part.startswith("n =") else part[:1].upper() + part[1:] for part in parts[:1]] + parts[1:]
 

@@ -13,13 +13,18 @@ from .claims import Quoted
 from .context import PageContext, cell_id
 from .markup import text
 
-_MARKER = re.compile("\ue002cells ([^\ue003]*)\ue003")
+_MARKER = re.compile("\ue002(?:cells|part) ([^\ue003]*)\ue003")
 _NOTE_SIGNS = "†‡§¶"
 
 
-def annotated(link: Markup, page: PageContext, cells: Sequence[Quoted]) -> Markup:
+def annotated(link: Markup, cells: Sequence[Quoted]) -> Markup:
     ids = " ".join(cell_id(quoted.name, quoted.cell["at"]) for quoted in cells)
     return link + Markup(f"\ue002cells {ids}\ue003")
+
+
+def annotated_part(link: Markup, quoted: Quoted) -> Markup:
+    """For an interval, a side or a p-value, which needs no notes of its own if the paragraph has its cell's."""
+    return link + Markup(f"\ue002part {cell_id(quoted.name, quoted.cell['at'])}\ue003")
 
 
 def without_markers(markdown: str) -> str:
@@ -42,6 +47,10 @@ def annotate(markdown: str, page: PageContext) -> str:
     return "".join(_annotate_paragraph(block, page) for block in re.split(r"(\n\s*\n)", markdown))
 
 
+def _is_part(marker: re.Match[str]) -> bool:
+    return marker[0].startswith("\ue002part")
+
+
 def _annotate_paragraph(paragraph: str, page: PageContext) -> str:
     results = page.snapshot.results
     quoted = [page.quoted[key] for marker in _MARKER.findall(paragraph) for key in marker.split()]
@@ -49,8 +58,12 @@ def _annotate_paragraph(paragraph: str, page: PageContext) -> str:
     notes = list(dict.fromkeys(note for name, _ in quoted for note in results[name]["notes"]))
     signs = {note: _NOTE_SIGNS[index % 4] * (1 + index // 4) for index, note in enumerate(notes)}
     badged: set[str] = set()
+    covered = {marker[1] for marker in _MARKER.finditer(paragraph) if not _is_part(marker)}
 
     def beside(marker: re.Match[str]) -> str:
+        if _is_part(marker) and marker[1] in covered:
+            return ""
+        covered.add(marker[1])
         cells = [page.quoted[key] for key in marker[1].split()]
         own_notes = dict.fromkeys(signs[note] for name, _ in cells for note in results[name]["notes"])
         classes = list(dict.fromkeys(kind for name, _ in cells for kind in results[name]["evidence"]))

@@ -9,6 +9,7 @@ from corpus_tools.errors import InputError, listed, suggest
 
 from ..results.model import Quantity
 from . import formats, wording
+from .annotations import annotated_part
 from .claims import Assertion, Quoted, directional_claim, equivalence_claim
 from .context import PageContext
 from .readings import Reading, Show
@@ -56,16 +57,18 @@ class PageCell(Reading):
 
     @property
     def interval(self) -> Markup:
-        name, result, cell = self._quoted
-        return self._page.number(name, cell, formats.interval_text(result, cell), marker=False)
+        return self._part(formats.interval_text(self._quoted.result, self._quoted.cell))
 
     @property
     def equivalence_interval(self) -> Markup:
         name, result, cell = self._quoted
         if result["margin"] is None:
             raise InputError(f"{name} has no margin, so no test of equivalence", fix="Give it a `margin`.")
-        shown = formats.equivalence_interval_text(result, cell) or "no interval"
-        return self._page.number(name, cell, shown, marker=False)
+        return self._part(formats.equivalence_interval_text(result, cell) or "no interval")
+
+    def _part(self, shown: str) -> Markup:
+        quoted = self._quoted
+        return annotated_part(self._page.number(quoted.name, quoted.cell, shown, marker=False), quoted)
 
     @property
     def sentence(self) -> str:

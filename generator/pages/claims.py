@@ -35,7 +35,10 @@ class Assertion:
         self._claim, self._cells, self._holds = claim, cells, holds
 
     def __bool__(self) -> NoReturn:
-        fix = "Give `finding` each claim as an argument of its own, with commas between them."
+        fix = (
+            "Give `finding` each claim as an argument of its own, with commas between them. "
+            "To count, pick or sort cells by their numbers, use a `sql` table over the result."
+        )
         raise InputError("a claim cannot be used with `and`, `or`, `not`, `in` or a chain such as a < b < c", fix=fix)
 
     def __str__(self) -> NoReturn:

@@ -2,6 +2,7 @@
 
 import datetime
 import math
+from collections.abc import Sequence
 
 from ..results.model import Cell, MetricInfo, Quantity, Result
 
@@ -142,6 +143,14 @@ def size_text(size: int) -> str:
         if size >= limit:
             return f"{size / limit:.1f} {name}"
     return f"{size} bytes"
+
+
+def sample_text(sizes: Sequence[int], n_counts: str) -> str:
+    """Such as "n = 4 to 6 units (topic)", or "n = 1 run"."""
+    least, most = min(sizes), max(sizes)
+    noun, space, rest = n_counts.partition(" ")
+    noun = noun.removesuffix("s") if most == 1 else noun
+    return f"n = {least:,}{f' to {most:,}' * (most > least)} {noun}{space}{rest}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

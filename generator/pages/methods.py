@@ -22,13 +22,13 @@ def methods_section(snapshot: Snapshot) -> Markup:
 
 
 def _row(name: str, result: Result) -> dict[str, object]:
-    n, df = (_span(cell[key] for cell in result["cells"]) for key in ("n", "df"))
+    sizes = [cell["n"] for cell in result["cells"] if cell["n"] is not None]
     return {
         "name": name,
         "result": result,
         "badges": evidence_badges(result["evidence"]),
-        "sample": f"n = {n} {result['n_counts']}" if n else "",
-        "df": df,
+        "sample": formats.sample_text(sizes, result["n_counts"]) if sizes else "",
+        "df": _span(cell["df"] for cell in result["cells"]),
         "pair": joined(result["settings"].get("pair", ())),
         "by": joined(result["by"]),
         "margin": formats.margin_text(result, result["margin"]) if result["margin"] else "",

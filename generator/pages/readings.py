@@ -10,7 +10,7 @@ from markupsafe import Markup
 from corpus_tools.errors import InputError
 
 from . import formats
-from .annotations import annotated
+from .annotations import annotated, annotated_part
 from .claims import Assertion, Quoted, plain_claim
 from .context import PageContext
 
@@ -108,9 +108,9 @@ class Reading:
             link = self._page.number(
                 name, cell, self._text(), marker=self._is_estimate or cell["label"] == "suggestive"
             )
-            return annotated(link, self._page, self._cells) if self._is_estimate else link
+            return annotated(link, self._cells) if self._is_estimate else annotated_part(link, self._cells[0])
         parts = [(quoted.name, quoted.cell) for quoted in self._cells]
-        return annotated(self._page.worked_out(self._formula, self._text(), parts), self._page, self._cells)
+        return annotated(self._page.worked_out(self._formula, self._text(), parts), self._cells)
 
     def __str__(self) -> str:
         return self.__html__()

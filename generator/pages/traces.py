@@ -149,7 +149,7 @@ def _facts(result: Result, cell: Cell) -> list[tuple[str, str]]:
         facts.append(("Interval", f"none: {cell['reason']}"))
     if cell["n"] is not None:
         df = f", df = {formats.plain_number(cell['df'])}" if cell["df"] is not None else ""
-        facts.append(("Sample", f"n = {cell['n']:,} {result['n_counts']}{df}"))
+        facts.append(("Sample", formats.sample_text([cell["n"]], result["n_counts"]) + df))
     if cell["p"] is not None:
         adjusted = f", adjusted {formats.p_text(cell['p_adjusted'])}" if cell.get("p_adjusted") is not None else ""
         facts.append(("p-value", formats.p_text(cell["p"]) + adjusted))

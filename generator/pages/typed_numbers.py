@@ -80,6 +80,9 @@ def _typed_text(tree: nodes.Template) -> Iterator[tuple[int, str]]:
 
 def _looks_like_a_result(found: re.Match[str], prose: str, matches_a_cell: bool) -> bool:
     digits = found["digits"]
+    if found["after"] == "M" and not found["before"]:
+        # "350M" alone is more often a model's size.
+        return "." in digits or prose.startswith(" tokens", found.end())
     if found["before"] or found["after"] or "," in digits:
         return True
     if re.fullmatch(r"(19|20)\d\d", digits):

@@ -40,3 +40,8 @@ def test_amounts(value, unit, digits, quantity, shown):
 def test_compact_amounts(value, unit, quantity, shown):
     metric = {"column": "x", "label": "X", "unit": unit, "digits": 2, "better": None}
     assert formats.amount(value, metric, quantity, compact=True) == shown
+
+
+def test_a_sample_of_one_is_singular():
+    assert formats.sample_text([1, 1], "units (topics)") == "n = 1 unit (topics)"
+    assert formats.sample_text([1200, 1], "runs") == "n = 1 to 1,200 runs"

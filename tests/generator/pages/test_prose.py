@@ -67,6 +67,14 @@ def test_evidence_is_badged(as_text):
     assert seen == "6.25 points measured replayed, 6.25 points"
 
 
+def test_a_part_of_a_cell_has_its_notes_unless_the_cell_is_beside_it(as_text):
+    assert as_text('{{ replayed(strategy="full").low }}').endswith(" replayed")
+    cell = 'late(strategy="digest")'
+    for parts in ([".baseline_level"], [".interval", ".p"], [".interval", ""]):
+        seen = as_text(", ".join(f"{{{{ {cell}{part} }}}}" for part in parts))
+        assert (seen.count("†"), seen.count("Chosen *after* the fact.")) == (2, 1)
+
+
 def test_a_headlines_words_come_before_its_notes(as_text):
     seen = " ".join(as_text('{{ headline(late(strategy="digest"), "with digests") }}').split())
     assert seen == "−1.50 points with digests† † Chosen *after* the fact."

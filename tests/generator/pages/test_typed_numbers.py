@@ -15,6 +15,8 @@ import pytest
         ("Only 9 of 204 cells.", "9 of 204"),
         ("With n = 4 here.", "n = 4"),
         ("It took 851k.", "851k"),
+        ("The 350M model read 6.2M of them.", "6.2M"),
+        ("It read 6M tokens.", "6M"),
         ("A ratio of 255:1.", "255:1"),
         ("It saves 900 tokens.", "900 tokens"),
         ("Printed {{ 0.35 }} as is.", "0.35"),
