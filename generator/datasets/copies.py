@@ -69,22 +69,23 @@ def faults_of_page_data(released: Snapshot, now: Snapshot, tables: Mapping[str, 
     if not is_same(released.about, now.about):
         yield "The title, the authors or another detail is not what study.yml says."
     for name in sorted(released.tables.keys() & now.tables.keys()):
-        if not _agree(released.tables[name], now.tables[name], _OF_A_TABLE):
-            yield f"The table {name} is described wrongly."
+        if wrong := _disagreeing(released.tables[name], now.tables[name], _OF_A_TABLE):
+            yield f"The table {name} is described wrongly, in its {wrong}."
         shown, again = released.rows.get(name), now.rows.get(name)
         rows = tables[name].rows if name in tables and now.tables[name]["sql"] else None
         may_be_reordered = rows and shown and len(shown) == len(again or ())
         if not is_same(shown, again) and not (may_be_reordered and _among(shown or [], rows)):
             yield f"The rows that the page shows of {name} are not the table's."
     for name in sorted(released.results.keys() & now.results.keys()):
-        if not _agree(released.results[name], now.results[name], _OF_A_RESULT):
-            yield f"The result {name} is described wrongly."
+        if wrong := _disagreeing(released.results[name], now.results[name], _OF_A_RESULT):
+            yield f"The result {name} is described wrongly, in its {wrong}."
         if name in released.points and not is_same(released.points[name], now.points.get(name)):
             yield f"The units' own values in {name} are not what the sources give."
 
 
-def _agree(old: Mapping[str, Any], new: Mapping[str, Any], keys: Sequence[str]) -> bool:
-    return all(is_same(_listed(old[key]), _listed(new[key])) for key in keys if key in old and key in new)
+def _disagreeing(old: Mapping[str, Any], new: Mapping[str, Any], keys: Sequence[str]) -> str:
+    shared = (key for key in keys if key in old and key in new)
+    return ", ".join(key for key in shared if not is_same(_listed(old[key]), _listed(new[key])))
 
 
 def _listed(value: Any) -> Any:

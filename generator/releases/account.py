@@ -140,7 +140,7 @@ def _finding_row(change: FindingChange) -> Row:
             return finding["label"] if finding else otherwise
         own, shared = sorted(claims_of(finding) - claims_of(other)), claims_of(finding) & claims_of(other)
         if not own:
-            return f"{finding['label']}, with only the claims that both versions make"
+            return f"{finding['label']}, with the other claims only"
         return f"{finding['label']}, {'also ' if shared else ''}claiming {'; '.join(own)}"
 
     finding = change.after or change.before

@@ -155,11 +155,11 @@ def test_a_forgery_with_its_own_manifest_fails_on_what_does_not_follow(released,
     for name, old, new, said in (
         (SOURCE, b"a,5\n", b"a,9\n", "Moved numbers:"),
         ("results.json", estimate, b"-7.5", "−7.50"),
-        ("results.json", b'"label": "Score"', b'"label": "Profit"', "result score is described wrongly"),
+        ("results.json", b'"label": "Score"', b'"label": "Profit"', "score is described wrongly, in its metric."),
         ("release/rows/scores.json", b"north", b"nowhere", "rows that the page shows of scores"),
         ("release/rows/thirds.json", b'"a"', b'"z"', "rows that the page shows of thirds"),
         ("release/points/score.json", b"north", b"nowhere", "own values in score"),
-        ("release/description.json", b'"measured"', b'"replayed"', "table scores is described wrongly"),
+        ("release/description.json", b'"measured"', b'"replayed"', "scores is described wrongly, in its evidence."),
         ("study/page.md", b"is_lower", b"is_higher", "contradicted"),
         ("study/study.yml", b"from scores'", b'from read_csv("x.csv")\'', "reads from outside"),
     ):

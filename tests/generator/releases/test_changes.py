@@ -84,3 +84,12 @@ def test_a_new_unit_or_name_of_a_level_is_logged_once(lab):
         ("column strategy, name of window", "window", "Digest"),
         ("metric score, unit", "points", "stars"),
     ]
+
+
+def test_only_the_claims_that_differ_are_listed(lab):
+    claim = 'score(strategy="digest").is_lower'
+    edit(lab.folder / "page.md", claim, f'{claim}, score(strategy="digest", model="A").is_lower')
+    assert lab.release() == "2.0.0"
+    (row,) = topics(compare(*(release.snapshot for release in load_releases(lab.folder))))[0].rows
+    assert row.before == "established, with the other claims only"
+    assert row.after == 'established, also claiming score(model="A", strategy="digest").is_lower'
