@@ -46,7 +46,11 @@ class InputError(Exception):
     def redacted(self, file: str | None = None) -> "InputError":
         """The same fault without anything copied from the data, and under another file name if one is given."""
         found = "(not shown, because the table is private)" if self.found else None
-        return InputError(self.cause, file=file or self.file, place=self.place, found=found, fix=self.fix)
+        return type(self)(self.cause, file=file or self.file, place=self.place, found=found, fix=self.fix)
+
+
+class NoSuchFile(InputError):
+    """A path or a pattern finds nothing, as opposed to finding something that is refused."""
 
 
 Warn = Callable[[InputError], None]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from .errors import InputError, listed, suggest
+from .errors import InputError, NoSuchFile, listed, suggest
 
 _PLACEHOLDER = re.compile(r"\{([^\W\d][\w -]*)\}")
 _TOKEN = re.compile(r"\{[^\W\d][\w -]*\}|\*+|.", re.DOTALL)
@@ -172,16 +172,16 @@ class _Search:
         if is_literal(pattern):
             if part in names:
                 fix = f"It is not a file. For the files in a folder, write {pattern.rstrip('/')}/*."
-                return InputError(f"there is no file {pattern!r}", fix=fix)
+                return NoSuchFile(f"there is no file {pattern!r}", fix=fix)
             hint = suggest(part, names)
             # Only a near miss of the author's own words is shown as a fix: other names may be private.
             if hint.startswith("Did"):
-                return InputError(f"there is no file {pattern!r}", fix=hint)
+                return NoSuchFile(f"there is no file {pattern!r}", fix=hint)
             cause = f"there is no file {pattern!r}"
         else:
             where = f"in {reached!r}" if reached else "in the study's folder"
             cause = f"{pattern!r} matches no file: nothing {where} matches {part!r}"
-        return InputError(
+        return NoSuchFile(
             cause,
             found=f"{folder or 'the folder'} holds {listed(names)}",
             fix="Paths start at the study's folder, and letter case counts.",

@@ -17,7 +17,7 @@ NOTICE = "<!-- Made from the code by scripts/write_reference.py. -->"
 SECTIONS = {
     "tables": "TableSpec",
     "price": "Pricing",
-    "weights": "Weights",
+    "weights": "Rates",
     "design": "Design",
     "metrics": "Metric",
     "authors": "Author",
@@ -71,8 +71,7 @@ def study_file_reference() -> str:
         key_table(schema),
     ]
     for key, name in SECTIONS.items():
-        if name in models:
-            blocks += [f"## `{key}`", models[name]["description"].split("\n\n")[0], key_table(models[name])]
+        blocks += [f"## `{key}`", models[name]["description"].split("\n\n")[0], key_table(models[name])]
     common = ResultSpec.model_json_schema()
     blocks += [
         "## `results`",

@@ -38,6 +38,9 @@ class Prose:
 def write_prose(page: PageContext, file: Path, *, permanent: bool = False) -> Prose:
     snapshot = page.snapshot
     verbatim = Verbatim(plain_lines(snapshot.prose))
+    if re.match(r"---\n[\w-]+:.*\n(?:.*\n)*?---(?:\n|$)", verbatim.hidden):
+        fix = "Take it out: the title, authors and description go in study.yml."
+        raise InputError("a page has no front matter", file=file, place="line 1", fix=fix)
     functions = PageFunctions(page)
     names = {name: PageTable(name) for name in snapshot.tables} | functions.by_name()
     names |= {name: PageResult(page, name) for name in snapshot.results}

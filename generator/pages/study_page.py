@@ -37,6 +37,7 @@ def study_page(edition: Edition, downloads: Mapping[str, Path]) -> dict[str, byt
         badges=evidence_badges(list(evidence)),
         archive=edition.to_version(release.version) + archive if release and archive in downloads else None,
         changed_findings=page.changed_findings,
+        has_changed_numbers=not page.changed_later.isdisjoint(page.quoted),
         selector=exhibits.selector(page),
         methods=methods_section(snapshot),
         banners=release_sections.banners(edition),

@@ -16,7 +16,7 @@ Owner = Literal["study", "table", "result", "metric", "column"]
 _WORDING = frozenset(("at", "reason", "text", "detail"))
 _COUNTS = ("rows", "dropped", "unmatched")
 _METHOD = ("kind", "table", "evidence", "by", "arm", "baseline", "unit", "alpha", "margin", "where")
-_ON_THE_METRICS_SCALE = ("estimate", "low", "high")
+_ON_THE_METRICS_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from corpus_tools.errors import InputError, Warn
+from corpus_tools.errors import InputError, NoSuchFile, Warn
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
 from ..compute import take_snapshot
 from ..snapshot import Snapshot, Source
 from ..study.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
-from ..tables.sources import is_absence
 from .account import contradictions, plain_lines, printable, result_topics
 from .attested import attestation_lines
 from .changes import Changes, SourceChange, compare
@@ -184,5 +183,5 @@ def _state(folder: Path, source: Source) -> str | None:
     try:
         find(folder, source["path"])
     except InputError as error:
-        return "private, and not here" if is_absence(error) else None
+        return "private, and not here" if isinstance(error, NoSuchFile) else None
     return None

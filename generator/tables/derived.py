@@ -18,6 +18,7 @@ _CELL_COLUMNS = {
     "verdict": pa.string(),
     "label": pa.string(),
     **dict.fromkeys(("p_adjusted", "arm_level", "baseline_level", "setup"), pa.float64()),
+    **dict.fromkeys(("t", "t_critical", "p_equivalence", "equivalence_low", "equivalence_high"), pa.float64()),
     **dict.fromkeys(("attempts", "successes"), pa.int64()),
 }
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896

@@ -4,15 +4,18 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
-from itertools import islice
+from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, listed
+from corpus_tools.json_files import head
 from corpus_tools.patterns import is_literal
 from corpus_tools.readers import get_reader, reader_names, recognise
 
 from .sources import Scan, Wanted
 
-_FILES_TO_LOOK_INTO = 20
+_FILES_TO_LOOK_INTO = 50
+_LOG_EXTENSIONS = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".eval", ".traj")
+_A_SPEAKER = re.compile(r'"(?:role|from)"\s*:\s*"(?:assistant|gpt)"')
 _QUOTED = re.compile(r"""(?<!\w)(?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)")(?!\w)""")
 _DECLARED_TYPE = re.compile(r"(?<=`types: \{).+(?=: \w+\}`)", re.DOTALL)
 
@@ -65,16 +68,28 @@ def _warn_of_git(scan: Scan, warn: Warn) -> None:
 
 
 def warn_of_transcripts(scan: Scan, wanted: Sequence[Wanted], warn: Warn) -> None:
-    for want in {want.table: want for want in wanted if want.public and want.reader in reader_names()}.values():
-        reader = get_reader(want.reader or "")
-        matches = scan.matches.get(want.table or "", [])[:_FILES_TO_LOOK_INTO]
-        if any(reader.holds_text(scan.folder / match.path) for match in matches):
+    for table, want in {want.table: want for want in wanted if want.public and want.role == "rows"}.items():
+        paths = [scan.folder / path for path in _some_logs([m.path for m in scan.matches.get(table or "", [])], want)]
+        holds_text = get_reader(want.reader).holds_text if want.reader and want.reader in reader_names() else _is_a_chat
+        if any(map(holds_text, paths)):
             cause = "the raw transcripts, prompts and replies included, will be published as this table's sources"
             fix = "To keep them private, set `publish: false`, and publish the counts with a `sql` table."
             warn(InputError(cause, file=want.file, place=want.place, fix=fix))
-    others = (s["path"] for s in scan.sources if not s["tables"] and s["path"].endswith((".jsonl", ".eval")))
-    for path in (scan.folder / other for other in islice(others, _FILES_TO_LOOK_INTO)):
-        if (name := recognise(path)) and get_reader(name).holds_text(path):
+    # A chat that `files` names outright is meant to be there. An agent's log may still hold more than its author knows.
+    named = {want.pattern for want in wanted}
+    for other in _some_logs([source["path"] for source in scan.sources if not source["tables"]]):
+        name = recognise(path := scan.folder / other)
+        if get_reader(name).holds_text(path) if name else other not in named and _is_a_chat(path):
             cause = "this raw transcript, prompts and replies included, will be published with the study's `files`"
             warn(InputError(cause, file=path, fix="Narrow `files` if it should stay private."))
             break
+
+
+def _some_logs(paths: list[str], want: Wanted | None = None) -> list[str]:
+    """Spread over the whole list, since opening every file of a large corpus would slow each build."""
+    logs = paths if want and want.reader else [path for path in paths if path.lower().endswith(_LOG_EXTENSIONS)]
+    return logs[:: 1 + len(logs) // _FILES_TO_LOOK_INTO]
+
+
+def _is_a_chat(path: Path) -> bool:
+    return bool(_A_SPEAKER.search(head(path)))

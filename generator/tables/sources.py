@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from corpus_tools.errors import InputError
+from corpus_tools.errors import InputError, NoSuchFile
 from corpus_tools.fingerprints import sha256_bytes, sha256_file
 from corpus_tools.patterns import Match, find, is_literal, match_path
 from corpus_tools.progress import progress
@@ -17,7 +17,6 @@ from ..snapshot import Source
 from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
-_NOTHING_FOUND = re.compile("there is no file | matches no file: ")
 _NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
 _LEAST_COPY_BYTES = 16
 """Smaller files, such as an empty list, are alike by chance."""
@@ -148,8 +147,8 @@ class _Scanner:
         assert want.table
         try:
             matches, paths = self.find(want)
-        except InputError as error:
-            if not is_absence(error) or (known := self.released.get(want.pattern)) is None or known["public"]:
+        except NoSuchFile:
+            if (known := self.released.get(want.pattern)) is None or known["public"]:
                 raise
             self.scan.absent.add(want.table)
             source = known.copy()
@@ -170,8 +169,8 @@ class _Scanner:
         elsewhere = [path for path in self.absent_remote if match_path(want.pattern, path) is not None]
         try:
             matches, paths = self.find(want)
-        except InputError as error:
-            if not is_absence(error) or not (elsewhere or self.matched_only_private_files(want)):
+        except NoSuchFile:
+            if not (elsewhere or self.matched_only_private_files(want)):
                 raise
             matches, paths = [], []
         if self.scan.private_paths:
@@ -240,11 +239,6 @@ class _Scanner:
                 "does not have the SHA-256 that study.yml gives", file=path, found=source["sha256"], fix=fix
             )
         source["url"] = file.url
-
-
-def is_absence(error: InputError) -> bool:
-    """A release stands in for files that are not here, and never for files that are here and are refused."""
-    return bool(_NOTHING_FOUND.search(error.cause))
 
 
 def _refuse_outside(folder: Path, path: Path) -> None:

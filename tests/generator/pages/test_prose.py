@@ -184,3 +184,12 @@ PIECES = [
 def test_any_page_is_written_or_refused(prose, text, in_braces):
     with contextlib.suppress(InputError):
         assert "\ue002" not in prose(f"{{{{ {text} }}}}" if in_braces else text).body
+
+
+def test_a_workflow_in_an_indented_code_block_is_left_alone(as_html):
+    assert "<code>os: ${{ matrix.os }}" in as_html("A step:\n\n    os: ${{ matrix.os }}\n")
+
+
+def test_front_matter_is_refused_not_shown(prose):
+    with pytest.raises(InputError, match="line 1: a page has no front matter"):
+        prose("---\ntitle: Mine\n---\n\nText.")

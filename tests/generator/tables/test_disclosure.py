@@ -1,0 +1,29 @@
+import json
+
+import pytest
+
+from studypress.compute import take_snapshot
+from tests.support import STUDY, scores_csv, write_study
+
+CHAT = json.dumps({"id": 1, "messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Yes"}]})
+SHAREGPT = json.dumps([{"conversations": [{"from": "human", "value": "Hi"}, {"from": "gpt", "value": "Yes"}]}])
+AS_A_TABLE = STUDY.replace("design: {", "  chats: {from: logs/a.jsonl, reader: jsonl}\ndesign: {table: scores, ")
+
+
+@pytest.mark.parametrize(
+    ("study", "name", "content", "warned"),
+    [
+        (STUDY + "files: logs/*", "a.jsonl", CHAT, True),
+        (STUDY + "files: logs/*", "a.json", SHAREGPT, True),
+        (STUDY + "files: logs/*", "a.json", '{"score": 1}', False),
+        (STUDY + "files: logs/a.jsonl", "a.jsonl", CHAT, False),
+        (AS_A_TABLE, "a.jsonl", CHAT, True),
+        (AS_A_TABLE.replace("reader: jsonl", "publish: false"), "a.jsonl", CHAT, False),
+    ],
+    ids=range(6),
+)
+def test_a_transcript_that_would_be_published_is_pointed_out(tmp_path, study, name, content, warned):
+    warnings = []
+    files = {"corpus/scores.csv": scores_csv(), f"logs/{name}": content}
+    take_snapshot(write_study(tmp_path, study=study, files=files), warnings.append)
+    assert any("raw transcript" in warning.cause for warning in warnings) == warned
