@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 
 from .small_study import write_small_study
-from .timing import STUDYPRESS, Cost, Rows, add_a_sentence, cold_build, medians, new_site, remove, run
+from .timing import STUDYPRESS, Cost, Rows, add_a_sentence, cold_build, first_build, medians, new_site, remove, run
 
 HERE = Path(__file__).parent
 PEERS_ENVIRONMENT = HERE.parent / ".venv-peers"
@@ -43,7 +43,6 @@ def measure(scratch: Path) -> Rows:
         return run(quarto, ["quarto", "render"], environment=os.environ | {"QUARTO_PYTHON": str(python)})
 
     def after_an_edit() -> Cost:
-        run(site, [*STUDYPRESS, "build"])
         add_a_sentence(prose)
         return run(site, [*STUDYPRESS, "build"])
 
@@ -52,12 +51,15 @@ def measure(scratch: Path) -> Rows:
         peers["Quarto"] = (by_quarto, 0.3, 0.2)
     else:
         print("  quarto is not on PATH, so it is left out.", file=sys.stderr)
-    trials = {"cold": partial(cold_build, site), "edit": after_an_edit}
+    trials = {"first": partial(first_build, site), "cold": partial(cold_build, site), "edit": after_an_edit}
     for name, (build, _, _) in peers.items():
         trials |= {f"cold, {name}": partial(build, True), f"edit, {name}": partial(build, False)}
     costs = medians(trials)
     rows = [("Cold build, peak memory in MB", costs["cold"].megabytes, 400.0)]
     for name, (_, cold, edit) in peers.items():
+        rows.append(
+            (f"First build after an install ÷ {name}", costs["first"].seconds / costs[f"cold, {name}"].seconds, cold)
+        )
         rows.append((f"Cold build ÷ {name}", costs["cold"].seconds / costs[f"cold, {name}"].seconds, cold))
         rows.append(
             (f"Build after a prose edit ÷ {name}", costs["edit"].seconds / costs[f"edit, {name}"].seconds, edit)

@@ -54,11 +54,15 @@ def new_site(root: Path) -> Path:
     return root
 
 
-def cold_build(site: Path) -> Cost:
+def cold_build(site: Path, environment: Mapping[str, str] | None = None) -> Cost:
     remove(site, ".studypress", "site", "docs/studies")
-    # A new temporary folder has no compiled templates in it.
+    return run(site, [*STUDYPRESS, "build"], environment=environment)
+
+
+def first_build(site: Path) -> Cost:
+    """As just after an install: a new temporary folder has no compiled templates in it."""
     with tempfile.TemporaryDirectory() as empty:
-        return run(site, [*STUDYPRESS, "build"], environment=os.environ | {"TMPDIR": empty})
+        return cold_build(site, os.environ | {"TMPDIR": empty})
 
 
 def add_a_sentence(prose: Path) -> None:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class Pricing(BaseModel):
     """How to turn a table's tokens into a cost."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     card: str | None = None
     """The path of a dated rate card, relative to the study. Give this or `weights`."""

@@ -24,7 +24,7 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
         def advance(amount: float) -> None:
             nonlocal done, due, show
             done += amount
-            if (now := time.monotonic()) >= due:
+            if (now := time.monotonic()) >= due and (show or done != total):
                 show = show or stack.enter_context(_display(description, total))
                 show(done)
                 due = now + 0.2

@@ -18,7 +18,7 @@ Rate = Annotated[float, Field(ge=0, le=1e12, allow_inf_nan=False)]
 class Rates(BaseModel):
     """What each kind of token costs. A kind that is left out has no price, which is not a price of zero."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     input: Rate | None = None
     """Input that was neither read from a cache nor written to one."""
@@ -33,7 +33,7 @@ class Rates(BaseModel):
 class RateCard(BaseModel):
     """A file of prices, supplied by the author."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     date: datetime.date
     """The day on which these prices held."""

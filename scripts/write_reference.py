@@ -1,10 +1,14 @@
 """Writes the references for study.yml and the commands, and the JSON Schema. A test rejects stale ones."""
 
+import ast
+import inspect
 import json
 from enum import EnumType
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
+from pydantic import BaseModel
 from typer.main import get_command
 
 from studypress.cli import app
@@ -13,6 +17,7 @@ from studypress.results.spec import Design, ResultSpec
 from studypress.study.schema import Study
 
 ROOT = Path(__file__).resolve().parent.parent
+PACKAGES = ("studypress", "corpus_tools")
 NOTICE = "<!-- Made from the code by scripts/write_reference.py. -->"
 SECTIONS = {
     "tables": "TableSpec",
@@ -32,7 +37,27 @@ def table_cell(text: str) -> str:
 
 
 def json_schema() -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Study.model_json_schema()}
+    """With each attribute's docstring. pydantic can read those itself, but would do so at every start of a build."""
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Study.model_json_schema()}
+    models = {model.__name__: model for model in subclasses(BaseModel) if model.__module__.startswith(PACKAGES)}
+    for name, part in {"Study": schema, **schema["$defs"]}.items():
+        said = docstrings(models[name])
+        for key, field in models[name].model_fields.items():
+            part["properties"][field.alias or key]["description"] = said[key]
+    return schema
+
+
+def subclasses(model: type[BaseModel]) -> list[type[BaseModel]]:
+    return [found for child in model.__subclasses__() for found in (child, *subclasses(child))]
+
+
+def docstrings(model: type[BaseModel]) -> dict[str, str]:
+    said = {}
+    for owner in (base for base in reversed(model.__mro__) if base.__module__.startswith(PACKAGES)):
+        for attribute, after in pairwise(ast.parse(inspect.getsource(owner)).body[0].body):
+            if isinstance(attribute, ast.AnnAssign) and isinstance(after, ast.Expr):
+                said[attribute.target.id] = inspect.cleandoc(after.value.value)
+    return said
 
 
 def value_of(part: dict[str, Any]) -> str:
@@ -72,7 +97,8 @@ def study_file_reference() -> str:
     ]
     for key, name in SECTIONS.items():
         blocks += [f"## `{key}`", models[name]["description"].split("\n\n")[0], key_table(models[name])]
-    common = ResultSpec.model_json_schema()
+    summary = models["Summary"]["properties"]
+    common = {"properties": {key: summary[key] for key in ResultSpec.model_fields}}
     blocks += [
         "## `results`",
         "A result has exactly one of the keys below that name a kind. Any result also takes the keys of `design`, and "

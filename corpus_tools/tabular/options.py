@@ -11,7 +11,7 @@ DeclaredType = Literal["text", "number", "boolean", "date"]
 class ReadOptions(BaseModel):
     """The settings of a table in study.yml that decide how its files are read."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     reader: str | None = None
     """The format, where the extension does not give it: `csv`, `tsv`, `json`, `jsonl`, `parquet`, `xlsx`, or a reader

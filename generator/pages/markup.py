@@ -48,6 +48,7 @@ def _environment(overrides: Path) -> SandboxedEnvironment:
         finalize=text,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # Folding constants takes longer than it saves.
     )
     environment.filters.update(
         script_json=script_json, date=formats.date_text, size=formats.size_text, counted=formats.counted

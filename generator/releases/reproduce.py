@@ -78,7 +78,7 @@ def _output_lines(folder: Path, patterns: list[str], outputs: _Stamps, release: 
     if not patterns:
         return ["The steps declare no `outputs`."]
     if release is None:
-        return [f"There are {counted(len(outputs), 'output')}."]
+        return [f"They wrote {counted(len(outputs), 'output')}."]
     public = {source["path"]: source["sha256"] for source in release.snapshot.sources if source["public"]}
     private = [source["path"] for source in release.snapshot.sources if not source["public"]]
     same = sum(sha256_file(folder / path) == public[path] for path in outputs if path in public)

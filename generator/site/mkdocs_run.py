@@ -71,6 +71,7 @@ def _speed_up(theme: Any, compiled: BytecodeCache) -> None:
     def quicker_environment() -> Environment:
         environment: Environment = make_environment()
         environment.loader, environment.bytecode_cache = _ThemeLoader(theme.dirs), compiled
+        environment.optimized = False
         return environment
 
     theme.get_env = quicker_environment

@@ -11,9 +11,7 @@ from corpus_tools.yaml_text import Invalid
 class Part(BaseModel):
     """A mapping in study.yml. Each attribute's docstring is its entry in the manual and in the JSON Schema."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True, allow_inf_nan=False
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
 
 def _as_list(value: Any) -> Any:
