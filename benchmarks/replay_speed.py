@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import statistics
 import time
 from collections.abc import Callable
 from functools import partial
@@ -42,9 +43,8 @@ def measure(scratch: Path) -> list[tuple[str, float, float]]:
 
 
 def _ratio(work: Callable[[], object], reference: Callable[[], object], repeats: int = 1) -> float:
-    """The best of three rounds each, taken in turn so that a busy machine slows both."""
-    rounds = [(_seconds(work, 1), _seconds(reference, repeats)) for _ in range(3)]
-    return min(first for first, _ in rounds) / min(second for _, second in rounds)
+    """The median of seven rounds, each a ratio of its own, so that a slow spell of the machine cancels."""
+    return statistics.median(_seconds(work, 1) / _seconds(reference, repeats) for _ in range(7))
 
 
 def _seconds(work: Callable[[], object], repeats: int) -> float:
