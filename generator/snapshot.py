@@ -134,6 +134,11 @@ class Snapshot:
     absent: list[str] = field(default_factory=list)
     """Tables whose files are not here. Their fingerprints are the release's."""
 
+    @property
+    def evidence(self) -> list[str]:
+        """Every evidence class that a result has."""
+        return list(dict.fromkeys(kind for result in self.results.values() for kind in result["evidence"]))
+
     def results_document(self) -> dict[str, Any]:
         """What `studypress results --json` prints, and a version's results.json."""
         findings = [{key: value for key, value in finding.items() if key != "line"} for finding in self.findings]

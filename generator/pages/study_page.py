@@ -25,7 +25,6 @@ def study_page(edition: Edition, downloads: Mapping[str, Path]) -> dict[str, byt
     source = DATA / snapshot.slug / (f"{VERSIONS}/{release.version}/{PAGE_FILE}" if release else PAGE_FILE)
     prose = write_prose(page, source, permanent=edition.permanent)
     archive = dataset_sections.archive_name(release) if release else ""
-    evidence = dict.fromkeys(kind for result in snapshot.results.values() for kind in result["evidence"])
     labels = {cell["label"] for _, cell in page.quoted.values()} | {f.finding["label"] for f in prose.findings}
     body = render(
         "pages/study.md.jinja",
@@ -34,7 +33,7 @@ def study_page(edition: Edition, downloads: Mapping[str, Path]) -> dict[str, byt
         prose=prose,
         labels=labels,
         collected=" to ".join(map(formats.date_text, dict.fromkeys(about["collected"]))),
-        badges=evidence_badges(list(evidence)),
+        badges=evidence_badges(snapshot.evidence),
         archive=edition.to_version(release.version) + archive if release and archive in downloads else None,
         changed_findings=page.changed_findings,
         has_changed_numbers=not page.changed_later.isdisjoint(page.quoted),

@@ -25,7 +25,7 @@ class Card:
 def _card(edition: Edition) -> Card:
     snapshot = edition.snapshot
     numbered = [finding for finding in snapshot.findings if finding["label"] != "suggestive"]
-    evidence = list(dict.fromkeys(kind for result in snapshot.results.values() for kind in result["evidence"]))
+    evidence = snapshot.evidence
     return Card(
         edition,
         headline=next(iter(numbered or snapshot.findings), None),
