@@ -88,7 +88,10 @@
   }
 
   addEventListener("popstate", () => start(true));
-  start(false);
+  // On a slow connection the reader can choose before this script arrives.
+  const early = current();
+  if (early?.select.selectedIndex > 0) choose(early, early.select.selectedIndex);
+  else start(false);
   window.document$?.subscribe(() => start(false));
 
   const header = document.querySelector(".md-header");

@@ -187,6 +187,17 @@ def test_print_keeps_the_study_and_drops_the_controls(visit, address):
     assert page.pdf().startswith(b"%PDF")
 
 
+def test_a_choice_made_before_the_script_arrives_is_kept(visit, address):
+    page, held = visit(address), []
+    page.route("**/studypress.js", lambda route: held.append(route))
+    with page.expect_request("**/studypress.js"):
+        page.goto(address + "studies/demo/", wait_until="commit")
+    page.get_by_role("combobox", name="Model").select_option(label="B")
+    held[0].continue_()
+    expect(page).to_have_url(re.compile(r"\?model=B$"))
+    expect(page.locator("figure").first).to_contain_text("−2.00", use_inner_text=True)
+
+
 def works_after_following_a_link(page):
     page.get_by_role("link", name="A small study").last.click()
     page.get_by_role("combobox", name="Model").select_option(label="B")
