@@ -54,8 +54,8 @@ def fetch(
     """
     from ..datasets.fetch import fetch_study
     from ..datasets.layout import MANIFEST, STUDY
+    from ..model.folder import study_folder, study_folders
     from ..releases.account import printable
-    from ..study.folder import study_folder, study_folders
 
     folders = [Path(name, STUDY) if Path(name, MANIFEST).is_file() else study_folder(name) for name in studies or ()]
     with _printable_errors():

@@ -10,7 +10,7 @@ import typer
 
 from corpus_tools.errors import InputError, listed
 
-from ..study.folder import SITE_FILE, VERSIONS, study_folder, study_folders
+from ..model.folder import SITE_FILE, VERSIONS, study_folder, study_folders
 from .console import say, warn
 
 app = typer.Typer()
@@ -42,10 +42,10 @@ def release(
     ] = None,
 ) -> None:
     """Freeze a version of a study. Its number follows from what changed."""
+    from ..model.settings import load_settings
     from ..releases.account import plain_lines, summary, topics
     from ..releases.attested import attestation_lines
     from ..releases.release import make_release
-    from ..site.settings import load_settings
 
     folder, settings = study_folder(slug), load_settings()
     made = make_release(folder, warn, reason, kind.value if kind else None, amend=amend, base=base)

@@ -24,9 +24,9 @@ def results(
     version: Annotated[str | None, typer.Option(help="Print a released version, not the current sources.")] = None,
 ) -> None:
     """Print a study's results and findings."""
+    from ..model.folder import PAGE_FILE, study_folder
     from ..pages.terminal import narrowed, results_as_text
     from ..releases.store import load_releases
-    from ..study.folder import PAGE_FILE, study_folder
 
     folder = study_folder(slug)
     history = {release.version: release for release in load_releases(folder)}
@@ -35,7 +35,7 @@ def results(
             raise InputError(f"there is no version {version!r}", file=folder, fix=suggest(version, history))
         snapshot = history[version].snapshot
     else:
-        from ..compute import compute_results, with_prose
+        from ..document.snapshots import compute_results, with_prose
 
         attestation = list(history.values())[-1].attestation() if history else None
         snapshot = compute_results(folder, warn, attestation, cached=True)

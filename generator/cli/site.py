@@ -35,7 +35,7 @@ def build(
     strict: Annotated[bool, typer.Option("--strict", help="Fail on any warning.")] = False,
 ) -> None:
     """Generate the study pages and build site/."""
-    from ..pages.formats import counted
+    from ..model.formats import counted
     from ..site.build import build_site
 
     target, editions = build_site(warn, released=released, strict=strict)

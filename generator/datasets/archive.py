@@ -10,8 +10,8 @@ from pathlib import Path
 from corpus_tools.errors import InputError
 from corpus_tools.progress import progress
 
-from ..releases.model import Release
-from ..site.settings import SiteSettings
+from ..model.release import Release
+from ..model.settings import SiteSettings
 from . import layout
 from .citation import Citation
 from .package import data_package

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from ..releases.model import Release
-from ..site.settings import SiteSettings
-from ..snapshot import About, Author, Snapshot
+from ..model.release import Release
+from ..model.settings import SiteSettings
+from ..model.snapshot import About, Author, Snapshot
 from .licences import licence_url, spdx_id
 
 # Braces have names here because BibTeX counts even an escaped one.

@@ -13,8 +13,8 @@ from pyarrow import parquet
 
 from corpus_tools.csv_out import table_rows
 
+from ..model.snapshot import Snapshot
 from ..releases.changes import is_same
-from ..snapshot import Snapshot
 from ..tables.table import Table
 from . import layout
 from .inventory import Fault

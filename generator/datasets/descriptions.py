@@ -12,9 +12,9 @@ from typing import Any
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import load_yaml
 
+from ..model.release import Release
+from ..model.settings import SiteSettings
 from ..releases.layout import SHA256
-from ..releases.model import Release
-from ..site.settings import SiteSettings
 from . import layout
 from .citation import Citation, one_line
 from .inventory import Fault

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from corpus_tools.errors import InputError, Warn, ignore
 
-from ..attestation import Attestation
-from ..cache import cache_key
-from ..releases.model import Release
-from ..site.settings import SiteSettings
-from ..snapshot import Snapshot
-from ..study.folder import DATA, STUDY_FILE, VERSIONS
+from ..model.attestation import Attestation
+from ..model.folder import DATA, STUDY_FILE, VERSIONS
+from ..model.release import Release
+from ..model.settings import SiteSettings
+from ..model.snapshot import Snapshot
+from ..study.cache import cache_key
 from .layout import archive_name, download_name, offered_tables, withdrawn_sources
 from .shelf import Entry, shelved
 
@@ -41,7 +41,7 @@ def draft_downloads(folder: Path, snapshot: Snapshot, attestation: Attestation |
     def make(target: Path) -> Entry:
         if not offered_tables(snapshot):
             return {}, []
-        from ..compute import analyse
+        from ..document.snapshots import analyse
 
         analysis = analyse(folder, ignore, attestation)
         if _tables_key(analysis.snapshot()) != key:

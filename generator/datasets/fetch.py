@@ -16,11 +16,11 @@ from corpus_tools.patterns import match_path
 from corpus_tools.progress import progress
 
 from .. import __version__
-from ..pages.formats import size_text
-from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.formats import size_text
 from ..study.load import StudyFile, load_study
+from ..study.wanted import remote_files, wanted_files
 from ..tables.sources import RemoteFile
-from ..tables.wanted import remote_files, wanted_files
 
 MOST_BYTES = 50_000_000_000
 MOST_SILENT_SECONDS = 60

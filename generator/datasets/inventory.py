@@ -9,9 +9,9 @@ from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import match_path
 from corpus_tools.progress import progress
 
+from ..model.snapshot import Snapshot
 from ..releases.frozen import Manifest
 from ..releases.store import is_stored
-from ..snapshot import Snapshot
 from . import layout
 from .sums import read_sums
 

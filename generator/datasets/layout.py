@@ -1,10 +1,10 @@
 """Where things are in a download, and what its files are called on the site. Readers rely on all of these names."""
 
+from ..model.folder import PAGE_FILE, STUDY_FILE
+from ..model.release import Release
+from ..model.snapshot import Snapshot
 from ..releases.layout import MANIFEST as MANIFEST
 from ..releases.layout import RESULTS
-from ..releases.model import Release
-from ..snapshot import Snapshot
-from ..study.folder import PAGE_FILE, STUDY_FILE
 
 NOTICE = "WITHDRAWN.md"
 SUMS = "SHA256SUMS"

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..pages.edition import Edition
-from ..snapshot import Author
+from ..model.edition import Edition
+from ..model.snapshot import Author
 from . import layout
 from .citation import Citation, is_person, one_line
 from .licences import licence_url

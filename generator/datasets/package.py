@@ -9,8 +9,8 @@ from typing import Any
 
 from corpus_tools.csv_out import write_csv
 
-from ..releases.model import Release
-from ..snapshot import Column, TableInfo
+from ..model.release import Release
+from ..model.snapshot import Column, TableInfo
 from . import layout
 from .citation import Citation, one_line
 from .licences import licence_url, spdx_id

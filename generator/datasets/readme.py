@@ -4,12 +4,12 @@ import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from ..pages.formats import counted, date_text, size_text
-from ..pages.wording import EVIDENCE
+from ..document.wording import EVIDENCE
+from ..model.formats import counted, date_text, size_text
+from ..model.release import Release
+from ..model.settings import SiteSettings
+from ..model.snapshot import Snapshot, TableInfo
 from ..releases.account import printable
-from ..releases.model import Release
-from ..site.settings import SiteSettings
-from ..snapshot import Snapshot, TableInfo
 from . import layout
 from .citation import Citation, one_line
 from .licences import licence_url

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from corpus_tools.errors import ignore
 
-from ..analysis import Analysis
-from ..attestation import Attestation
+from ..model.attestation import Attestation
+from ..study.analysis import Analysis
 from ..study.load import load_study
+from ..study.wanted import remote_files, wanted_files
 from ..tables.sources import RemoteFile, scan_sources
-from ..tables.wanted import remote_files, wanted_files
 
 
 def analyse_tables(folder: Path, release: Attestation, withdrawn: Collection[str]) -> Analysis:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ..cache import library_versions
-from ..pages.formats import counted
+from ..model.formats import counted
+from ..model.snapshot import Snapshot
 from ..releases.account import printable
-from ..snapshot import Snapshot
+from ..study.cache import library_versions
 from . import layout
 from .verify import Verification
 

@@ -8,12 +8,12 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from ..pages.edition import Edition
+from ..document.wording import EVIDENCE
+from ..model.edition import Edition
+from ..model.snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
 from ..pages.markup import render, text
-from ..pages.wording import EVIDENCE
 from ..releases.sections import is_retracted
 from ..releases.store import is_stored
-from ..snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
 from . import layout, metadata
 from .citation import Citation
 from .layout import archive_name

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus_tools.fingerprints import sha256_file
 
-from ..cache import CACHE, recall, remember
+from ..study.cache import CACHE, recall, remember
 
 Maker = Callable[[Path], tuple[Mapping[str, Path], list[str]]]
 """Writes files into an empty folder. Returns them by name, and the warnings to repeat whenever they are used."""

@@ -10,15 +10,15 @@ import pyarrow as pa
 
 from corpus_tools.errors import InputError, ignore
 
-from ..attestation import Attestation
-from ..compute import take_snapshot
+from ..document.snapshots import take_snapshot
+from ..model.attestation import Attestation
+from ..model.folder import PAGE_FILE, STUDY_FILE
+from ..model.release import Release
+from ..model.snapshot import Snapshot
 from ..releases.account import plain_lines, result_topics
 from ..releases.changes import compare
 from ..releases.frozen import Manifest, Thaw, read_manifest
 from ..releases.layout import holds_rows, table_part
-from ..releases.model import Release
-from ..snapshot import Snapshot
-from ..study.folder import PAGE_FILE, STUDY_FILE
 from ..tables.engine import MOST_MEMORY
 from ..tables.table import Table
 from . import inventory, layout

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..pages import formats
-from ..results.model import MetricInfo, Quantity, Result
+from ..model import formats
+from ..model.result import MetricInfo, Quantity, Result
 
 _MOST_STEPS = 6.4
 _PADDING = 0.04

@@ -2,8 +2,8 @@
 
 from corpus_tools.errors import InputError
 
-from ..pages import formats
-from ..pages.claims import Quoted
+from ..document.claims import Quoted
+from ..model import formats
 from ..pages.markup import text
 from . import marks, rows
 from .axes import PLAIN, Axis, axis_for, axis_title, scale_key, with_unit

@@ -8,11 +8,11 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError, suggest
 
-from ..pages import formats
+from ..model import formats
+from ..model.result import MetricInfo
+from ..model.snapshot import Column, Value
 from ..pages.context import PageContext
 from ..pages.markup import text
-from ..results.model import MetricInfo
-from ..snapshot import Column, Value
 from .axes import PLAIN, with_unit
 from .frame import Exhibit, publish
 from .html_tables import check_mark, column_head, framed, number_cell

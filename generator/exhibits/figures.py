@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError
 
-from ..pages import formats
+from ..model import formats
 from ..pages.context import PageContext
 from . import frame
 from .bars import bars, one_scale, stacked

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from ..pages import formats
+from ..model import formats
 from . import marks, rows
 from .axes import Axis, axis_for, axis_title, scale_key
 from .marks import Chart

@@ -11,11 +11,11 @@ from markupsafe import Markup
 from corpus_tools.csv_out import write_csv
 from corpus_tools.errors import InputError, suggest
 
-from ..pages import wording
+from ..document import wording
+from ..model.result import Result
 from ..pages.context import PageContext
 from ..pages.markup import render, text
 from ..results.explanations import joined
-from ..results.model import Result
 from ..results.titles import in_a_sentence
 from . import notes
 from .html_tables import FRAME

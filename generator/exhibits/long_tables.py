@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from ..pages import formats, wording
+from ..document import wording
+from ..model import formats
+from ..model.result import Quantity
 from ..pages.markup import text
-from ..results.model import Quantity
 from . import marks
 from .axes import with_unit
 from .frame import Sheet, each_view, header, in_views, keys_of

@@ -6,7 +6,7 @@ figures.js hands these same shapes to Plotly, which is why it can take over with
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from ..pages import formats
+from ..model import formats
 from ..pages.context import cell_id
 from ..pages.markup import text
 from .selection import Entry

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
-from ..pages import formats, wording
-from ..results.model import Caution, Result
+from ..document import wording
+from ..model import formats
+from ..model.result import Caution, Result
 from .selection import RESULT, Entry, Selection, View, columns_of, grouped
 
 _SIGNS: dict[Caution, str] = {"multiplicity": "†", "one_unit": "‡", "dominated": "§"}

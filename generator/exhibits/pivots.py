@@ -1,6 +1,6 @@
 """Cells in rows and columns: a pivoted table, or a grid that is tinted by the size of each effect."""
 
-from ..pages import formats
+from ..model import formats
 from ..pages.markup import text
 from . import marks
 from .axes import with_unit

@@ -5,7 +5,7 @@ from statistics import StatisticsError, linear_regression
 
 from corpus_tools.errors import InputError
 
-from ..pages import formats
+from ..model import formats
 from ..pages.markup import text
 from . import marks
 from .axes import PLAIN, Axis, axis_for, axis_title, with_unit

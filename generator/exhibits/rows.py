@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..pages import formats
+from ..model import formats
 from ..pages.markup import text
 from . import marks
 from .axes import Axis

@@ -2,9 +2,9 @@
 
 from corpus_tools.errors import InputError
 
-from ..pages import formats
+from ..model import formats
+from ..model.result import Point, Quantity, Result
 from ..pages.markup import text
-from ..results.model import Point, Quantity, Result
 from . import marks, rows
 from .axes import Axis, axis_for, with_unit
 from .bars import common_title, one_scale

@@ -10,9 +10,9 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError, suggest
 
-from ..pages import formats
+from ..model import formats
+from ..model.result import Cell, Point, Result
 from ..pages.context import PageContext
-from ..results.model import Cell, Point, Result
 from .options import Filters, Options
 
 RESULT = "\0result"

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from . import wording
-from .claims import Quoted
+from ..document import wording
+from ..document.claims import Quoted
 from .context import PageContext, cell_id
 from .markup import text
 

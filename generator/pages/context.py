@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
-from ..results.model import Cell
-from ..snapshot import Snapshot
-from . import formats
+from ..model import formats
+from ..model.result import Cell
+from ..model.snapshot import Snapshot
 from .markup import text
 
 

@@ -12,14 +12,14 @@ from markupsafe import Markup
 from corpus_tools.errors import InputError, suggest
 
 from .. import exhibits
-from ..snapshot import Finding
-from . import wording
+from ..document import wording
+from ..document.cells import PageResult, PageTable
+from ..document.claims import Assertion, Quoted, judged
+from ..document.readings import Reading
+from ..model.snapshot import Finding
 from .annotations import annotate, evidence_badges, only_markers, without_markers
-from .cells import PageResult, PageTable
-from .claims import Assertion, Quoted, judged
 from .context import PageContext
 from .markup import render, text
-from .readings import Reading
 
 SECTION_IDS = ("findings", "suggestive", "statistics", "data", "sources", "reproduce", "corrections", "cite")
 _EXHIBIT = re.compile("[ ]*\ue002exhibit (\\d+)\ue003[ ]*")

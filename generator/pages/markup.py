@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError
 
-from . import formats
+from ..model import formats
 
 TEMPLATES = Path(str(files("studypress.templates")))
 OVERRIDES = Path("overrides")

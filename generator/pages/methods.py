@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from markupsafe import Markup
 
+from ..model import formats
+from ..model.result import Result
+from ..model.snapshot import Snapshot
 from ..results.explanations import joined
-from ..results.model import Result
-from ..snapshot import Snapshot
-from . import formats
 from .annotations import evidence_badges
 from .markup import render
 

@@ -13,9 +13,9 @@ from jinja2.exceptions import SecurityError
 from corpus_tools.errors import InputError, Warn, suggest
 from corpus_tools.text import plain_lines
 
-from ..snapshot import Finding, Snapshot
+from ..document.cells import PageResult, PageTable
+from ..model.snapshot import Finding, Snapshot
 from .annotations import annotate
-from .cells import PageResult, PageTable
 from .context import PageContext
 from .functions import Citation, PageFunctions, WrittenFinding
 from .links import one_level_down

@@ -13,9 +13,9 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError
 
-from .claims import Assertion
+from ..document.claims import Assertion
+from ..document.readings import Reading, as_compact, as_percent, extreme
 from .markup import text
-from .readings import Reading, as_compact, as_percent, extreme
 
 MOST_STEPS = 100_000
 """Turns of loops, and calls."""

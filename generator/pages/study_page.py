@@ -6,13 +6,13 @@ from pathlib import Path
 
 from .. import exhibits
 from ..datasets import sections as dataset_sections
+from ..model import formats
+from ..model.edition import Edition
+from ..model.folder import DATA, PAGE_FILE, VERSIONS
 from ..releases import sections as release_sections
 from ..releases.changes import compare
-from ..study.folder import DATA, PAGE_FILE, VERSIONS
-from . import formats
 from .annotations import evidence_badges
 from .context import PageContext, cell_id
-from .edition import Edition
 from .markup import front_matter, render
 from .methods import methods_section
 from .prose import write_prose

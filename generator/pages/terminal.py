@@ -6,9 +6,9 @@ from rich.cells import cell_len
 
 from corpus_tools.errors import InputError, suggest
 
-from ..results.model import Cell, Result
-from ..snapshot import Snapshot
-from . import formats
+from ..model import formats
+from ..model.result import Cell, Result
+from ..model.snapshot import Snapshot
 
 
 def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str]) -> dict[str, Result]:

@@ -4,11 +4,12 @@ import json
 import shlex
 from typing import Any
 
-from ..results.model import Cell, Point, Result
-from ..snapshot import Snapshot
-from . import formats, wording
+from ..document import wording
+from ..model import formats
+from ..model.edition import Edition
+from ..model.result import Cell, Point, Result
+from ..model.snapshot import Snapshot
 from .context import PageContext
-from .edition import Edition
 
 _MOST_SOURCES = 6
 _MOST_POINTS = 60

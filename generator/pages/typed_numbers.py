@@ -7,9 +7,9 @@ from jinja2 import nodes
 
 from corpus_tools.errors import InputError
 
-from ..snapshot import Snapshot
-from . import formats
-from .claims import Quoted
+from ..document.claims import Quoted
+from ..model import formats
+from ..model.snapshot import Snapshot
 
 _NOT_PROSE = re.compile(
     r"""

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from ..pages import formats
-from ..results.model import Cell, Result
-from ..snapshot import Claim, Finding, Snapshot, Source
+from ..model import formats
+from ..model.result import Cell, Result
+from ..model.snapshot import Claim, Finding, Snapshot, Source
 from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of
 
 SOURCES = "Sources"

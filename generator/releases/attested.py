@@ -1,7 +1,7 @@
 """Says plainly which results were recomputed here and which were taken on a release's word."""
 
-from ..pages.formats import counted
-from ..snapshot import Snapshot
+from ..model.formats import counted
+from ..model.snapshot import Snapshot
 
 
 def attestation_lines(snapshot: Snapshot, version: str) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from ..results.model import Cell, Result
-from ..snapshot import Finding, Snapshot, Source
+from ..model.result import Cell, Result
+from ..model.snapshot import Finding, Snapshot, Source
 
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12

@@ -8,15 +8,15 @@ from corpus_tools.errors import InputError, NoSuchFile, Warn
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
-from ..compute import take_snapshot
-from ..snapshot import Snapshot, Source
-from ..study.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
+from ..document.snapshots import take_snapshot
+from ..model.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.release import Release
+from ..model.snapshot import Snapshot, Source
 from .account import contradictions, plain_lines, printable, result_topics
 from .attested import attestation_lines
 from .changes import Changes, SourceChange, compare
 from .git import Base
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line_feeds
-from .model import Release
 from .published import tampering
 from .release import next_version
 from .store import open_store

@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from corpus_tools.fingerprints import sha256_bytes
 
+from ..model.release import Release, Withdrawal
+from ..model.settings import SiteSettings
 from ..pages.markup import render
-from ..site.settings import SiteSettings
 from .account import printable
 from .history import ReleaseEntry, log_entries, withdrawn_names
-from .model import Release, Withdrawal
 
 
 class Notice(NamedTuple):

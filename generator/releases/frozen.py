@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypedDict, get_args
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 
-from ..results.model import Points, Result
-from ..snapshot import About, Claim, Snapshot, Source, TableInfo, Value
-from ..study.folder import PAGE_FILE, STUDY_FILE
+from ..model.folder import PAGE_FILE, STUDY_FILE
+from ..model.release import Kind
+from ..model.result import Points, Result
+from ..model.snapshot import About, Claim, Snapshot, Source, TableInfo, Value
 from . import layout
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
-from .model import Kind
 from .stored_json import RESTORE, dump, parse
 
 ESSENTIAL_PARTS = (STUDY_FILE, PAGE_FILE, layout.RESULTS, layout.DESCRIPTION, layout.SOURCES)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from corpus_tools.errors import InputError
 
-from ..study.folder import DATA, VERSIONS
+from ..model.folder import DATA, VERSIONS
 from . import layout
 
 _BLOBS_AT_ONCE = 200

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ..model.release import Release, Withdrawal
 from . import layout
 from .account import Topic, summary, topics
 from .changes import Changes, compare
-from .model import Release, Withdrawal
 
 MOST_LOGGED_ROWS = 500
 

@@ -3,12 +3,12 @@
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 
-from ..snapshot import Snapshot
-from ..study.folder import VERSIONS
+from ..model.folder import VERSIONS
+from ..model.release import Withdrawal
+from ..model.snapshot import Snapshot
 from . import layout
 from .frozen import read_manifest, snapshot_from_frozen
 from .git import Base
-from .model import Withdrawal
 from .store import Store
 from .withdrawals import read_withdrawals
 

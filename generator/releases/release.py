@@ -5,14 +5,14 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, ignore, listed
 
-from ..compute import analyse, refuse_contradictions, take_snapshot
-from ..snapshot import Snapshot
-from ..study.folder import VERSIONS
+from ..document.snapshots import analyse, refuse_contradictions, take_snapshot
+from ..model.folder import VERSIONS
+from ..model.release import Kind, Release
+from ..model.snapshot import Snapshot
 from . import layout
 from .changes import Changes, Step, compare
 from .frozen import Manifest, freeze
 from .git import Base, base_branches, ignored_files
-from .model import Kind, Release
 from .store import Store, is_stored, open_store
 from .transaction import one_writer
 from .writing import now, place_parts, write_release

@@ -11,13 +11,13 @@ from corpus_tools.errors import InputError, Warn
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find, match_path
 
-from ..compute import take_snapshot
-from ..pages.formats import counted
-from ..study.folder import STUDY_FILE, VERSIONS
+from ..document.snapshots import take_snapshot
+from ..model.folder import STUDY_FILE, VERSIONS
+from ..model.formats import counted
+from ..model.release import Release
 from ..study.load import load_study
 from .account import printable
 from .check import MOST_LISTED, Report, against_release
-from .model import Release
 from .store import load_releases
 
 _Stamps = dict[str, tuple[int, int]]

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, ignore
 
-from ..compute import take_snapshot
-from ..snapshot import Snapshot
-from ..study.folder import DATA, STUDY_FILE
+from ..document.snapshots import take_snapshot
+from ..model.folder import DATA, STUDY_FILE
+from ..model.release import Release, Withdrawal
+from ..model.snapshot import Snapshot
 from .account import contradictions
 from .changes import Changes, compare
 from .git import Base
-from .model import Release, Withdrawal
 from .published import newest_published, published_digests, published_withdrawals, tampering
 from .release import next_version
 from .store import Store, open_store

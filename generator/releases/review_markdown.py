@@ -10,8 +10,8 @@ from pathlib import Path
 
 from corpus_tools.text import plain_lines
 
-from ..pages.formats import counted
-from ..study.folder import DATA, PAGE_FILE, STUDY_FILE
+from ..model.folder import DATA, PAGE_FILE, STUDY_FILE
+from ..model.formats import counted
 from .account import SOURCES, Row, Topic, contradictions, printable, shared_start, summary, topics
 from .attested import attestation_lines
 from .changes import Changes

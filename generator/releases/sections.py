@@ -5,9 +5,10 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from markupsafe import Markup
 
-from ..pages.edition import Edition
+from ..model.edition import Edition
+from ..model.folder import DATA, VERSIONS
+from ..model.release import Release
 from ..pages.markup import render, text
-from ..study.folder import DATA, VERSIONS
 from . import layout
 from .account import summary
 from .attested import attestation_lines, rests_on_private_rows
@@ -15,7 +16,6 @@ from .changes import compare
 from .feed import corrections_feed, corrections_page
 from .git import site_folder
 from .history import KIND_NAMES, ReleaseEntry, log_entries, retraction, withdrawn_names
-from .model import Release
 
 __all__ = [
     "banners",

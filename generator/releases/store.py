@@ -9,12 +9,12 @@ from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes, sha256_file
 from corpus_tools.progress import progress
 
-from ..snapshot import Source
-from ..study.folder import VERSIONS
+from ..model.folder import VERSIONS
+from ..model.release import Release, Withdrawal
+from ..model.snapshot import Source
 from . import layout
 from .frozen import Manifest, Thaw, read_manifest, require_fingerprint
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
-from .model import Release, Withdrawal
 from .stored_json import RESTORE
 from .transaction import files_in, finish
 from .withdrawals import read_withdrawals, withdrawn_parts, withdrawn_paths

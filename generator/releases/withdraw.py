@@ -6,10 +6,10 @@ from pathlib import Path
 from corpus_tools.errors import InputError, Warn, listed, suggest
 from corpus_tools.patterns import match_path
 
-from ..snapshot import Source
-from ..study.folder import VERSIONS
+from ..model.folder import VERSIONS
+from ..model.release import Release, Withdrawal
+from ..model.snapshot import Source
 from . import layout
-from .model import Release, Withdrawal
 from .release import checked_reason
 from .store import files_of, open_store
 from .transaction import changing, one_writer

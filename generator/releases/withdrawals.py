@@ -5,10 +5,10 @@ from typing import TypedDict
 
 from corpus_tools.errors import InputError
 
-from ..snapshot import Snapshot
+from ..model.release import Withdrawal
+from ..model.snapshot import Snapshot
 from . import layout
 from .frozen import is_time
-from .model import Withdrawal
 from .stored_json import RESTORE, dump, parse
 
 

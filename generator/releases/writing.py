@@ -10,12 +10,12 @@ from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes, sha256_file
 from corpus_tools.progress import progress
 
-from ..pages.formats import size_text
-from ..snapshot import Snapshot, Source
-from ..study.folder import VERSIONS
+from ..model.folder import VERSIONS
+from ..model.formats import size_text
+from ..model.release import Release, Withdrawal
+from ..model.snapshot import Snapshot, Source
 from . import layout
 from .frozen import Manifest, Part, read_manifest, snapshot_from_frozen
-from .model import Release, Withdrawal
 from .store import Store, files_of, is_stored
 from .transaction import Transaction, changing
 from .withdrawals import dump_withdrawals

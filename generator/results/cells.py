@@ -2,7 +2,7 @@
 
 from typing import Any, cast
 
-from .model import Cell
+from ..model.result import Cell
 
 NOT_FINITE = "a value is infinite or not a number"
 

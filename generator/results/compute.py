@@ -6,12 +6,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from ..study.metrics import Metric
+from ..model.result import Cell, Points, Result
 from ..tables.table import Table
 from .columns import column_type
 from .job import Computed, Job
 from .labels import in_order
-from .model import Cell, Points, Result
+from .metrics import Metric
 from .spec import ResultSpec
 
 Levels = Mapping[str, Mapping[str, str | None]]

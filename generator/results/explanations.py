@@ -6,7 +6,7 @@ What differs between results, such as the unit or α, gets a short paragraph of 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from .model import Explanation
+from ..model.result import Explanation
 
 if TYPE_CHECKING:
     from .selection import Selection

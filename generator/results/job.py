@@ -8,13 +8,13 @@ import numpy as np
 
 from corpus_tools.errors import InputError, suggest
 
-from ..study.metrics import Metric
+from ..model.result import Cell, Explanation, MetricInfo, Point, Quantity
 from ..tables.table import Table
 from .columns import number_sql
 from .frame import Floats, Frame
 from .labels import natural_key
 from .means import unit_names
-from .model import Cell, Explanation, MetricInfo, Point, Quantity
+from .metrics import Metric
 from .selection import Selection
 from .spec import ResultSpec
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from corpus_tools.errors import InputError
 
+from ..model.result import Point
 from .bootstrap import Resampled
 from .comparisons import Comparison, Matched, Welch
 from .explanations import joined
 from .frame import Frame, subsets
 from .job import Job
 from .means import Units, matched_means, one_dominates, pooled_units, unit_means
-from .model import Point
 from .selection import Selection
 from .verdicts import Candidate
 

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from corpus_tools.yaml_text import Invalid
 
-from ..study.fields import Label, Part, Text, Texts
+from .fields import Label, Part, Text, Texts
 
 if TYPE_CHECKING:
     from .job import Computed, Job

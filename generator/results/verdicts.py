@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from ..model.result import Caution, Cell
 from .cells import new_cell
 from .frame import Floats
 from .inference import ESTABLISHED, Outcome, Question, Sample
-from .model import Caution, Cell
 
 Adjustment = Literal["holm", "bh"]
 

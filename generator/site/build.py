@@ -10,10 +10,10 @@ from filelock import FileLock
 
 from corpus_tools.errors import InputError, Warn
 
-from ..cache import CACHE, cache_key
-from ..pages.edition import Edition
+from ..model.edition import Edition
+from ..model.folder import require_site
 from ..pages.markup import keep_compiled_templates
-from ..study.folder import require_site
+from ..study.cache import CACHE, cache_key
 from .generate import Files, generate
 from .mkdocs_run import run_mkdocs
 

@@ -8,19 +8,19 @@ from pathlib import Path
 from corpus_tools.errors import Warn
 from corpus_tools.progress import progress
 
-from ..compute import refuse_contradictions, take_snapshot
 from ..datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
-from ..pages.edition import Edition
+from ..document.snapshots import refuse_contradictions, take_snapshot
+from ..model.edition import Edition
+from ..model.folder import study_folders
+from ..model.release import Release
+from ..model.settings import SiteSettings, load_settings
 from ..pages.links import linked_files
 from ..pages.markup import OVERRIDES, TEMPLATES, front_matter, render
 from ..pages.study_page import study_page
 from ..releases.changes import compare
-from ..releases.model import Release
 from ..releases.sections import corrections_feed, corrections_page
 from ..releases.store import load_releases
-from ..study.folder import study_folders
 from .listing import listing
-from .settings import SiteSettings, load_settings
 
 Files = dict[str, bytes | Path]
 """Content, or the file to copy, by relative path."""

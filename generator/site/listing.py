@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ..model.edition import Edition
+from ..model.snapshot import Finding
 from ..pages.annotations import evidence_badges
-from ..pages.edition import Edition
 from ..pages.markup import render
 from ..releases.sections import is_retracted
-from ..snapshot import Finding
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from jinja2 import BytecodeCache, Environment, FileSystemLoader, TemplateError
 
 from corpus_tools.errors import InputError, Warn
 
-from ..study.folder import SITE_FILE
+from ..model.folder import SITE_FILE
 
 _NEEDED_EXTENSIONS = ("attr_list", "pymdownx.blocks.html")
 

@@ -9,8 +9,8 @@ from mkdocs.livereload import LiveReloadServer
 
 from corpus_tools.errors import InputError, Warn
 
+from ..model.folder import DATA, SITE_FILE, require_site
 from ..pages.markup import OVERRIDES, render
-from ..study.folder import DATA, SITE_FILE, require_site
 from .build import STUDIES, build_site
 
 _FILES_POLLED_PER_SECOND = 20_000

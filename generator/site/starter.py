@@ -7,8 +7,8 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, listed
 
+from ..model.folder import SITE_FILE
 from ..pages.markup import TEMPLATES
-from ..study.folder import SITE_FILE
 
 _STARTER = TEMPLATES / "starter"
 _SHARED_WITH_THE_REPOSITORY = (".gitignore", ".gitattributes")

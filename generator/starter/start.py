@@ -7,8 +7,8 @@ from pathlib import Path
 from corpus_tools.errors import InputError, Warn, listed
 from corpus_tools.progress import progress
 
-from ..compute import take_snapshot
-from ..study.folder import DATA, PAGE_FILE, STUDY_FILE, check_slug, require_site
+from ..document.snapshots import take_snapshot
+from ..model.folder import DATA, PAGE_FILE, STUDY_FILE, check_slug, require_site
 from . import words
 from .files import collect
 from .guess import guess_design, hinted_arms

@@ -6,7 +6,7 @@ import textwrap
 import unicodedata
 from typing import Any, NamedTuple
 
-from ..pages.names import RESERVED_NAMES
+from ..model.names import RESERVED_NAMES
 from . import words
 from .plan import Plan, Request
 

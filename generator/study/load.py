@@ -7,8 +7,8 @@ from pathlib import Path
 from corpus_tools.errors import suggest
 from corpus_tools.yaml_text import Document, load_yaml
 
-from ..pages.names import RESERVED_NAMES
-from .folder import STUDY_FILE, read_part
+from ..model.folder import STUDY_FILE, read_part
+from ..model.names import RESERVED_NAMES
 from .schema import Study
 
 

@@ -13,10 +13,10 @@ from corpus_tools.prices import Pricing
 from corpus_tools.tabular.options import ReadOptions
 from corpus_tools.yaml_text import Invalid
 
+from ..results.fields import Label, Part, Text, Texts, Url
 from ..results.kinds import all_kinds
+from ..results.metrics import Metric
 from ..results.spec import Design, ResultSpec
-from .fields import Label, Part, Text, Texts, Url
-from .metrics import Metric
 
 FORMAT = 1
 Evidence = Literal["measured", "replayed", "scenario", "reported", "synthetic"]

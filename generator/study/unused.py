@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from corpus_tools.errors import InputError, suggest
 
-from ..results.model import Result
+from ..model.result import Result
 from .load import StudyFile
 
 

@@ -8,7 +8,7 @@ from pyarrow import compute
 
 from corpus_tools.errors import InputError, listed
 
-from ..results.model import Result
+from ..model.result import Result
 from .engine import Engine, identifier
 
 _CELL_COLUMNS = {

@@ -13,8 +13,8 @@ from corpus_tools.patterns import Match, find, is_literal, match_path
 from corpus_tools.progress import progress
 from corpus_tools.readers import get_reader, reader_names
 
-from ..snapshot import Source
-from ..study.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.snapshot import Source
 
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)

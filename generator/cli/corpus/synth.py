@@ -22,9 +22,9 @@ def synth(
     """Write a synthetic corpus with planted effects, and a study of it. The default is 8,064 files."""
     from corpus_tools.synth import Shape, write_corpus
 
+    from ...model.folder import PAGE_FILE, STUDY_FILE
     from ...pages.markup import TEMPLATES
     from ...starter.staging import new_folder
-    from ...study.folder import PAGE_FILE, STUDY_FILE
 
     shape = Shape(models, companies, replicates, modules)
     with new_folder(folder) as staged:

@@ -7,9 +7,9 @@ from pydantic import Field, model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ...study.fields import Text, Texts
 from ..cells import new_cell
 from ..explanations import joined, paragraph
+from ..fields import Text, Texts
 from ..spec import ResultSpec
 from ..titles import in_a_sentence
 

@@ -7,11 +7,11 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import Invalid
 
-from ...pages.formats import amount
-from ...study.fields import Positive, Text
+from ...model.formats import amount
+from ...model.result import Explanation, MetricInfo, Quantity
 from .. import explanations as explain
 from ..explanations import confidence, paragraph
-from ..model import Explanation, MetricInfo, Quantity
+from ..fields import Positive, Text
 from ..spec import ResultSpec
 from ..titles import in_a_sentence
 

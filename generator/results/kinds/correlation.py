@@ -6,10 +6,10 @@ from pydantic import model_validator
 
 from corpus_tools.yaml_text import Invalid
 
-from ...study.fields import Texts
-from ...study.metrics import Metric
 from .. import explanations as explain
 from ..explanations import confidence, paragraph
+from ..fields import Texts
+from ..metrics import Metric
 from ..spec import ResultSpec
 from ..titles import in_a_sentence
 

@@ -7,11 +7,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import Invalid
 
-from ...pages.formats import amount, counted
-from ...study.fields import Text
+from ...model.formats import amount, counted
+from ...model.result import Cell, Condition, MetricInfo
 from ..cells import NOT_FINITE, new_cell, percent_change
 from ..explanations import paragraph
-from ..model import Cell, Condition, MetricInfo
+from ..fields import Text
 from ..spec import ResultSpec
 from ..titles import in_a_sentence
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from corpus_tools.errors import InputError, listed
 
-from ...study.fields import Text
+from ...model.result import Cell
 from ..cells import NOT_FINITE, new_cell
 from ..explanations import paragraph
-from ..model import Cell
+from ..fields import Text
 from ..spec import ResultSpec
 
 if TYPE_CHECKING:

@@ -3,11 +3,11 @@
 import math
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from ...study.fields import Text
+from ...model.result import Cell, Explanation, Point
 from .. import explanations as explain
 from ..cells import NOT_FINITE, new_cell
 from ..explanations import confidence, paragraph
-from ..model import Cell, Explanation, Point
+from ..fields import Text
 from ..spec import ResultSpec
 from ..titles import in_a_sentence
 

@@ -8,10 +8,10 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ...study.fields import Text
+from ...model.result import Cell
 from ..cells import NOT_FINITE, new_cell
 from ..explanations import joined, paragraph
-from ..model import Cell
+from ..fields import Text
 from ..spec import ResultSpec
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ import pytest
 
 from corpus_tools.errors import ignore
 from studypress.datasets.downloads import release_downloads
+from studypress.model.settings import load_settings
 from studypress.releases.store import load_releases
-from studypress.site.settings import load_settings
 from tests.support import write_study
 
 

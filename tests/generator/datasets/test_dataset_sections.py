@@ -14,8 +14,8 @@ from corpus_tools.errors import ignore
 from studypress.datasets.citation import Citation, person_names
 from studypress.datasets.downloads import draft_downloads
 from studypress.datasets.sections import cite_section, data_section, head_metadata
-from studypress.pages.edition import Edition
-from studypress.site.settings import SiteSettings, load_settings
+from studypress.model.edition import Edition
+from studypress.model.settings import SiteSettings, load_settings
 from tests.support import STUDY, scores_csv
 
 HOSTILE = '</script><img src=x> }{ \\input{x} 50% & "it\'s" *a*'

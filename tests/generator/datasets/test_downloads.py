@@ -15,14 +15,14 @@ from pyarrow import parquet
 
 from corpus_tools.csv_out import table_rows, write_csv
 from corpus_tools.errors import InputError, ignore
-from studypress.analysis import Analysis
-from studypress.cache import CACHE
-from studypress.compute import take_snapshot
 from studypress.datasets import layout, table_files
 from studypress.datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
 from studypress.datasets.shelf import shelved
+from studypress.document.snapshots import take_snapshot
+from studypress.model.settings import load_settings
 from studypress.releases.store import load_releases
-from studypress.site.settings import load_settings
+from studypress.study.analysis import Analysis
+from studypress.study.cache import CACHE
 from tests.support import STUDY, edit, scores_csv, write_files, write_study
 
 FOLDER = Path("data/demo")

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from corpus_tools.errors import ignore
-from studypress.compute import analyse
+from studypress.document.snapshots import analyse
 from studypress.pages.context import PageContext
 from tests import support
 from tests.generator.exhibits import sample

@@ -7,7 +7,7 @@ import pytest
 from markdown import markdown
 
 from corpus_tools.errors import ignore
-from studypress.compute import take_snapshot
+from studypress.document.snapshots import take_snapshot
 from studypress.pages.context import PageContext
 from studypress.pages.prose import write_prose
 from tests.support import COMPANIES, DIFFERENCES, STUDY, scores_csv, write_study

@@ -1,6 +1,6 @@
 import pytest
 
-from studypress.pages import formats
+from studypress.model import formats
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from studypress import analysis, compute
+from studypress.document import snapshots
+from studypress.study import analysis
 from tests.support import STUDY, edit, git, write_files, write_study
 
 
@@ -24,7 +25,7 @@ def test_the_same_data_giving_another_result_names_the_libraries(lab, monkeypatc
         result["cells"][0]["estimate"] += 0.1
         return result, points
 
-    monkeypatch.setattr(compute, "library_versions", lambda: libraries | {"scipy": "99.0"})
+    monkeypatch.setattr(snapshots, "library_versions", lambda: libraries | {"scipy": "99.0"})
     lab.run("check")
     monkeypatch.setattr(analysis, "compute_result", drifting)
     said = lab.run("check", status=1)

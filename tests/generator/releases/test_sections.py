@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
-from studypress.pages.edition import Edition
+from studypress.model.edition import Edition
+from studypress.model.settings import SiteSettings
 from studypress.releases import sections
 from studypress.releases.store import load_releases
-from studypress.site.settings import SiteSettings
 from tests.support import DIFFERENCES, STUDY, git, page_html, page_text, scores_csv, write_files, write_study
 
 HOSTILE = "<script>x</script> *b* {{ 1 }} ]]> | `c`"

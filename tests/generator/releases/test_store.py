@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from corpus_tools.errors import InputError, ignore
-from studypress.compute import take_snapshot
+from studypress.document.snapshots import take_snapshot
 from studypress.releases.frozen import read_manifest, snapshot_from_frozen
 from studypress.releases.store import load_releases
 

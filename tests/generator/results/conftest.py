@@ -6,7 +6,7 @@ import pytest
 
 from studypress.results.compute import compute_result
 from studypress.results.kinds import all_kinds
-from studypress.study.metrics import Metric
+from studypress.results.metrics import Metric
 from studypress.tables import engine
 from studypress.tables.table import Table
 

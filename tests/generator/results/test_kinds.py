@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from corpus_tools.errors import InputError
-from studypress.pages.formats import estimate_text
+from studypress.model.formats import estimate_text
 
 LOWER = {"y": {"better": "lower"}}
 

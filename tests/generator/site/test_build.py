@@ -90,7 +90,7 @@ def test_a_deleted_or_cut_cache_changes_nothing(site, cli, damage):
 
 
 def test_only_the_edited_study_is_recomputed(site, cli, monkeypatch):
-    from studypress import analysis
+    from studypress.study import analysis
 
     write_study(site, "one")
     write_study(site, "two")

@@ -1,4 +1,4 @@
-from studypress.site.settings import SiteSettings, load_settings
+from studypress.model.settings import SiteSettings, load_settings
 from tests.support import write_files
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from studypress.compute import take_snapshot
+from studypress.document.snapshots import take_snapshot
 from tests.support import STUDY, write_study
 
 

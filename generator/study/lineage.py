@@ -7,9 +7,9 @@ from typing import get_args
 from corpus_tools.errors import InputError, suggest
 from corpus_tools.tabular.options import Expected
 
-from ..study.load import StudyFile
-from ..study.schema import Evidence
-from .queries import Query, parse_condition, parse_query
+from ..tables.queries import Query, parse_condition, parse_query
+from .load import StudyFile
+from .schema import Evidence
 
 RESULTS = "results."
 

@@ -7,11 +7,12 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError, listed, suggest
 
-from ..results.model import Quantity
-from . import formats, wording
-from .annotations import annotated_part
+from ..model import formats
+from ..model.result import Quantity
+from ..pages.annotations import annotated_part
+from ..pages.context import PageContext
+from . import wording
 from .claims import Assertion, Quoted, directional_claim, equivalence_claim
-from .context import PageContext
 from .readings import Reading, Show
 
 _ON_THE_ESTIMATES_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from corpus_tools.errors import InputError, Warn
 
-from .attestation import Attestation
-from .cache import cache_key, library_versions, recall, remember
-from .pages.links import linked_files
-from .pages.prose import review_prose
-from .snapshot import PREVIEW_ROWS, Snapshot
-from .study.folder import PAGE_FILE, STUDY_FILE, read_part
-from .tables.disclosure import warn_of_tracked_files, warn_of_transcripts
-from .tables.sources import RemoteFile, Scan, Wanted, scan_sources
+from ..model.attestation import Attestation
+from ..model.folder import PAGE_FILE, STUDY_FILE, read_part
+from ..model.snapshot import PREVIEW_ROWS, Snapshot
+from ..pages.links import linked_files
+from ..pages.prose import review_prose
+from ..study.cache import cache_key, library_versions, recall, remember
+from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
+from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
 
 if TYPE_CHECKING:
-    from .analysis import Analysis
-    from .tables.table import Table
+    from ..study.analysis import Analysis
+    from ..tables.table import Table
 
 OnTables = Callable[[Snapshot, Mapping[str, "Table"]], None]
 
@@ -60,9 +60,9 @@ def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
 
 def analyse(folder: Path, warn: Warn, attestation: Attestation | None = None) -> "Analysis":
     """Computes from the sources alone. Its `tables` hold the rows."""
-    from .analysis import Analysis
-    from .study.load import load_study
-    from .tables.wanted import remote_files, wanted_files
+    from ..study.analysis import Analysis
+    from ..study.load import load_study
+    from ..study.wanted import remote_files, wanted_files
 
     file = load_study(folder)
     wanted = wanted_files(file)
@@ -116,8 +116,8 @@ def _from_cache_or_anew(
     text, file = read_part(folder, STUDY_FILE), None
     files_key = cache_key(str(folder), text)
     if (files := recall(f"{folder.name}/files", files_key)) is None:
-        from .study.load import load_study
-        from .tables.wanted import remote_files, wanted_files
+        from ..study.load import load_study
+        from ..study.wanted import remote_files, wanted_files
 
         file = load_study(folder, text)
         files = [wanted_files(file), remote_files(file)]
@@ -129,8 +129,8 @@ def _from_cache_or_anew(
     read = [(source["path"], source["sha256"]) for source in scan.sources if source["tables"]]
     key = cache_key(files_key, read, sorted(scan.absent), standing_in)
     if (entry := recall(f"{folder.name}/results", key)) is None:
-        from .analysis import Analysis
-        from .study.load import load_study
+        from ..study.analysis import Analysis
+        from ..study.load import load_study
 
         warnings: list[dict[str, Any]] = []
         analysis = Analysis(file or load_study(folder, text), scan, lambda w: warnings.append(vars(w)), attestation)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..releases.model import Release
-from ..site.settings import SiteSettings
-from ..snapshot import Snapshot
+from .release import Release
+from .settings import SiteSettings
+from .snapshot import Snapshot
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..attestation import Attestation
-from ..snapshot import Snapshot
+from .attestation import Attestation
+from .snapshot import Snapshot
 
 Kind = Literal["first", "correction", "update", "editorial", "retraction"]
 

@@ -9,10 +9,10 @@ from markupsafe import Markup
 
 from corpus_tools.errors import InputError
 
-from . import formats
-from .annotations import annotated, annotated_part
+from ..model import formats
+from ..pages.annotations import annotated, annotated_part
+from ..pages.context import PageContext
 from .claims import Assertion, Quoted, plain_claim
-from .context import PageContext
 
 Plain = float | str | None
 Show = Callable[[float, int | None, bool], str]

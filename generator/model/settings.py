@@ -6,7 +6,7 @@ from typing import Any
 from corpus_tools.text import read_typed_file
 from corpus_tools.yaml_text import load_yaml
 
-from ..study.folder import SITE_FILE, require_site
+from .folder import SITE_FILE, require_site
 
 
 @dataclass(frozen=True)

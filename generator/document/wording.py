@@ -1,8 +1,8 @@
 """What a cell's statistics mean, in plain sentences."""
 
+from ..model import formats
+from ..model.result import Caution, Cell, Result
 from ..results.explanations import joined
-from ..results.model import Caution, Cell, Result
-from . import formats
 
 CAUTIONS: dict[Caution, str] = {
     "multiplicity": "It would be inconclusive after Holm's adjustment for the number of comparisons made.",

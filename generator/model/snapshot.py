@@ -6,7 +6,7 @@ A key keeps its meaning for good, and a new key must be `NotRequired`: old relea
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
-from .results.model import Points, Result
+from .result import Points, Result
 
 RESULTS_FORMAT = 1
 PREVIEW_ROWS = 5

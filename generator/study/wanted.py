@@ -1,7 +1,7 @@
 """Lists the files that a study file names."""
 
-from ..study.load import StudyFile
-from .sources import RemoteFile, Wanted
+from ..tables.sources import RemoteFile, Wanted
+from .load import StudyFile
 
 
 def wanted_files(file: StudyFile) -> list[Wanted]:

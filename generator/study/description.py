@@ -6,8 +6,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..snapshot import MOST_SHOWN_ROWS, Column, Value
-from ..study.schema import Study
+from ..model.snapshot import MOST_SHOWN_ROWS, Column, Value
+from .schema import Study
 
 
 def describe_columns(study: Study, table: str, rows: pa.Table) -> list[Column]:

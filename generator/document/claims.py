@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple, NoReturn
 
 from corpus_tools.errors import InputError
 
-from ..results.model import Cell, Result
-from ..snapshot import Claim, Finding
-from . import formats, wording
+from ..model import formats
+from ..model.result import Cell, Result
+from ..model.snapshot import Claim, Finding
+from . import wording
 
 
 class Quoted(NamedTuple):

@@ -4,7 +4,7 @@ import datetime
 import math
 from collections.abc import Sequence
 
-from ..results.model import Cell, MetricInfo, Quantity, Result
+from .result import Cell, MetricInfo, Quantity, Result
 
 MINUS = "−"
 SIGNED: tuple[Quantity, ...] = ("difference", "percent", "correlation")

@@ -10,7 +10,7 @@ from typing import Any
 import corpus_tools
 from corpus_tools.fingerprints import sha256_bytes
 
-from . import __version__
+from .. import __version__
 
 CACHE = Path(".studypress/cache")
 

@@ -1,0 +1,1 @@
+"""page.md, evaluated against a study's results."""
