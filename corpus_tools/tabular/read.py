@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,15 +20,7 @@ from .options import Expected, ReadOptions
 from .other_tools import read_with_reader
 from .totals import without_total_labels
 
-# Each is imported when first used: openpyxl alone takes longer to load than most tables take to read.
-_FORMATS = {
-    "csv": ("delimited", "read_delimited"),
-    "tsv": ("delimited", "read_delimited"),
-    "json": ("json_records", "read_json"),
-    "jsonl": ("json_records", "read_json_lines"),
-    "parquet": ("parquet", "read_parquet"),
-    "xlsx": ("workbook", "read_workbook"),
-}
+_FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx")
 _OTHER_EXTENSIONS = {"txt": "csv", "tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "xlsm": "xlsx"}
 _MOST_WARNINGS_OF_A_KIND = 5
 _DEFAULTS, _NOTHING = ReadOptions(), Expected()
@@ -100,12 +91,20 @@ def _warn_if_a_log(path: str, warn: Warn) -> None:
 
 @cache
 def _reader(name: str) -> Callable[[Cells, str, Warn], None]:
-    if name in _FORMATS:
-        module, function = _FORMATS[name]
-        return getattr(import_module(f"{__package__}.{module}"), function)  # type: ignore[no-any-return]
-    if name not in reader_names():
+    """Each is imported when first used: openpyxl alone takes longer to load than most tables take to read."""
+    if name in ("csv", "tsv"):
+        from .delimited import read_delimited as read
+    elif name == "json":
+        from .json_records import read_json as read
+    elif name == "jsonl":
+        from .json_records import read_json_lines as read
+    elif name == "parquet":
+        from .parquet import read_parquet as read
+    elif name == "xlsx":
+        from .workbook import read_workbook as read
+    elif name not in reader_names():
         raise InputError(f"there is no reader called {name!r}", fix=suggest(name, [*_FORMATS, *reader_names()]))
-    return partial(read_with_reader, name)
+    return read if name in _FORMATS else partial(read_with_reader, name)
 
 
 class _Warnings:
