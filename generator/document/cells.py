@@ -8,24 +8,25 @@ from markupsafe import Markup
 from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
-from ..model.result import Quantity
+from ..model.result import Quantity, Result
 from ..pages.annotations import annotated_part
 from ..pages.context import PageContext
+from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
 from . import wording
-from .claims import Assertion, Quoted, directional_claim, equivalence_claim
+from .claims import Quoted, tested_claim
 from .readings import Reading, Show
 
-_ON_THE_ESTIMATES_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")
-_ON_THE_METRICS_SCALE = ("arm_level", "baseline_level", "setup")
-_P_VALUES = ("p", "p_adjusted", "p_equivalence")
-_FIELDS = (
-    *_ON_THE_ESTIMATES_SCALE,
-    *_ON_THE_METRICS_SCALE,
-    *_P_VALUES,
-    *("t", "t_critical", "n", "df", "rows", "attempts", "successes", "verdict", "label"),
-)
-_CLAIMS = ("is_higher", "is_lower", "is_equivalent", "is_met")
-_OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", *_CLAIMS)
+_OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", "is_met")
+_ON_ANY_CELL = {key: field for kind in ("contrast", "per_success") for key, field in view_of_kind(kind).fields.items()}
+"""A page may ask any cell for these, and gets "not defined" where its kind has none."""
+
+
+def _quotable(result: Result) -> dict[str, Field]:
+    return {key: field for key, field in (_ON_ANY_CELL | view_of(result).all_fields).items() if field.scale != "list"}
+
+
+def _attributes(result: Result) -> list[str]:
+    return [*_quotable(result), *view_of(result).claims, *_OTHERS]
 
 
 def _amount(quoted: Quoted, quantity: Quantity, unit: bool, value: float, digits: int | None, compact: bool) -> str:
@@ -40,25 +41,26 @@ class PageCell(Reading):
         super().__init__(page, quoted.cell["estimate"], f"{quoted.call}.estimate", [quoted], show, is_estimate=True)
         self._quoted = quoted
 
-    def __getattr__(self, field: str) -> Reading:
+    def __getattr__(self, field: str) -> Any:
         if field.startswith(("_", "jinja_")) or field in ("unsafe_callable", "alters_data"):
             raise AttributeError(field)
         quoted = self._quoted
-        if field not in _FIELDS:
-            raise InputError(f"a cell has no `{field}`", fix=suggest(field, (*_FIELDS, *_OTHERS)))
-        show: Show = formats.plain_number
-        if field in _ON_THE_ESTIMATES_SCALE:
-            show = partial(_amount, quoted, quoted.result["quantity"], False)
-        elif field in _ON_THE_METRICS_SCALE:
-            show = partial(_amount, quoted, "level", True)
-        elif field in _P_VALUES:
-            show = _p_value
+        if field in view_of(quoted.result).claims:
+            return tested_claim(quoted, field)
+        if field not in (fields := _quotable(quoted.result)):
+            raise InputError(f"a cell has no `{field}`", fix=suggest(field, _attributes(quoted.result)))
+        shows: dict[str, Show] = {
+            "estimate": partial(_amount, quoted, quoted.result["quantity"], False),
+            "level": partial(_amount, quoted, "level", True),
+            "p": _p_value,
+        }
+        show = shows.get(fields[field].scale, formats.plain_number)
         value: Any = quoted.cell.get(field)
         return Reading(self._page, value, f"{quoted.call}.{field}", [quoted], show, is_estimate=field == "estimate")
 
     @property
     def interval(self) -> Markup:
-        return self._part(formats.interval_text(self._quoted.result, self._quoted.cell))
+        return self._part(interval_text(self._quoted.result, self._quoted.cell))
 
     @property
     def equivalence_interval(self) -> Markup:
@@ -73,7 +75,7 @@ class PageCell(Reading):
 
     @property
     def sentence(self) -> str:
-        return wording.verdict_sentence(self._quoted.result, self._quoted.cell)
+        return verdict_sentence(self._quoted.result, self._quoted.cell)
 
     @property
     def wider(self) -> str:
@@ -84,18 +86,6 @@ class PageCell(Reading):
     @property
     def at(self) -> dict[str, str]:
         return dict(self._quoted.cell["at"])
-
-    @property
-    def is_higher(self) -> Assertion:
-        return directional_claim(self._quoted, "higher")
-
-    @property
-    def is_lower(self) -> Assertion:
-        return directional_claim(self._quoted, "lower")
-
-    @property
-    def is_equivalent(self) -> Assertion:
-        return equivalence_claim(self._quoted)
 
     @property
     def is_met(self) -> Any:
@@ -127,7 +117,7 @@ class PageResult:
         raise InputError(f"{self._name} is a whole result", fix=f"Call it for one cell, as in {self._example()}.")
 
     def __getattr__(self, field: str) -> NoReturn:
-        if field in (*_FIELDS, *_OTHERS):
+        if not field.startswith("_") and field in _attributes(self._result):
             str(self)
         raise AttributeError(field)
 

@@ -1,14 +1,14 @@
 """What a finding claims, and whether the data bear it out."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding
-from . import wording
+from ..results.view import interval_text, verdict_sentence, view_of
 
 
 class Quoted(NamedTuple):
@@ -24,9 +24,13 @@ class Quoted(NamedTuple):
         coordinates = ", ".join(f'{column}="{level}"' for column, level in self.cell["at"].items())
         return f"{self.name}({coordinates})"
 
+    @property
+    def subject(self) -> str:
+        """As a reader knows it."""
+        return f"{self.result['title']} ({formats.at_text(self.result, self.cell['at'])})"
+
     def described(self) -> str:
-        result, cell = self.result, self.cell
-        return f"{result['title']} ({formats.at_text(result, cell['at'])}) is {formats.estimate_text(result, cell)}"
+        return f"{self.subject} is {formats.estimate_text(self.result, self.cell)}"
 
 
 class Assertion:
@@ -49,44 +53,21 @@ class Assertion:
         raise InputError("a claim cannot be compared", fix="Give `finding` the claim itself.")
 
 
-def directional_claim(quoted: Quoted, side: Literal["higher", "lower"]) -> Assertion:
-    estimate = _tested_estimate(quoted, f"is_{side}")
-    toward = estimate if side == "higher" else -estimate
-    supported = toward > 0 and quoted.cell["verdict"] in (side, "negligible")
-    against = "That is on the other side of zero." if toward < -1e-12 else None
-    return _tested_claim(quoted, f"is_{side}", supported, against)
-
-
-def equivalence_claim(quoted: Quoted) -> Assertion:
-    estimate, margin = _tested_estimate(quoted, "is_equivalent"), quoted.result["margin"]
-    if margin is None:
-        fix = "Give the metric or the result a `margin`: the largest difference that would not matter."
-        raise InputError(f"{quoted.call}.is_equivalent needs a margin, and {quoted.name!r} has none", fix=fix)
-    within = formats.margin_text(quoted.result, margin)
-    supported = quoted.cell["verdict"] in ("equivalent", "negligible")
-    against = f"That is outside the margin of {within}." if abs(estimate) > margin * (1 + 1e-9) else None
-    return _tested_claim(quoted, "is_equivalent", supported, against, f" It is not shown to be within {within}.")
-
-
-def _tested_estimate(quoted: Quoted, claim: str) -> float:
-    if quoted.cell["label"] == "descriptive":
-        fix = f"Use a `contrast` for a test, or a plain condition such as {quoted.call}.estimate > 0."
-        raise InputError(f"{quoted.call} is descriptive: no test was made, so it has no `{claim}`", fix=fix)
-    estimate = quoted.cell["estimate"]
-    return estimate if isinstance(estimate, int | float) else 0.0
-
-
-def _tested_claim(quoted: Quoted, name: str, supported: bool, against: str | None, shortfall: str = "") -> Assertion:
+def tested_claim(quoted: Quoted, name: str) -> Assertion:
     result, cell = quoted.result, quoted.cell
-    sentence = wording.verdict_sentence(result, cell) + ("" if supported else shortfall)
-    interval = f" ({formats.interval_text(result, cell)})" if against and cell["low"] is not None else ""
+    try:
+        status, says, why = view_of(result).claims[name](result, cell)
+    except InputError as error:
+        raise InputError(f"{quoted.call} {error.cause}", fix=error.fix) from None
+    interval = f" ({interval_text(result, cell)})" if status == "contradicted" and cell["low"] is not None else ""
     claim = Claim(
         text=f"{quoted.call}.{name}",
-        status="supported" if supported else "contradicted" if against else "short",
+        status=status,
         tested=True,
-        reason=f"{quoted.described()}{interval}. {against or sentence}",
+        reason=f"{quoted.described()}{interval}. {why}",
+        says=f"{quoted.subject} {says}",
     )
-    return Assertion(claim, [quoted], supported)
+    return Assertion(claim, [quoted], status == "supported")
 
 
 def plain_claim(text: str, holds: bool | None, seen: str, cells: Sequence[Quoted]) -> Assertion:
@@ -96,7 +77,7 @@ def plain_claim(text: str, holds: bool | None, seen: str, cells: Sequence[Quoted
         numbers = "; ".join(quoted.described() for quoted in cells)
         claim = Claim(text=text, status="contradicted", tested=False, reason=f"{seen} does not hold. {numbers}.")
     elif weak:
-        why = " ".join(f"{q.described()}. {wording.verdict_sentence(q.result, q.cell)}" for q in weak)
+        why = " ".join(f"{q.described()}. {verdict_sentence(q.result, q.cell)}" for q in weak)
         claim = Claim(text=text, status="short", tested=False, reason=f"It rests on a suggestive number. {why}")
     else:
         claim = Claim(text=text, status="supported", tested=False, reason=f"{seen} holds.")

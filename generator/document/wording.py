@@ -23,53 +23,6 @@ EVIDENCE = {
 }
 
 
-def verdict_sentence(result: Result, cell: Cell) -> str:
-    if cell["estimate"] is None:
-        return f"There is no estimate: {cell.get('reason', 'it is not defined')}."
-    baseline = result["baseline"] if result["kind"] in ("contrast", "gate") else None
-    reference = formats.level_name(result, result["arm"] or "", baseline) if baseline else "zero"
-    margin = formats.margin_text(result, result["margin"]) if result["margin"] else ""
-    direction = "Higher" if not isinstance(cell["estimate"], str) and cell["estimate"] > 0 else "Lower"
-    evidence = "the interval excludes zero" if _excludes_zero(cell) else "the p-value clears the bar"
-    if "adjust" in result:
-        evidence = "the adjusted p-value clears the bar"
-    match cell["verdict"]:
-        case "higher" | "lower":
-            return f"{direction} than {reference}: {evidence}."
-        case "equivalent":
-            return f"Equivalent to {reference}: any difference is within {margin}."
-        case "negligible":
-            return f"{direction} than {reference}, but by too little to matter: the difference is within {margin}."
-        case "inconclusive":
-            return _inconclusive(result, cell)
-        case "directional":
-            return "Every unit moved by the same amount, so there is no spread to test it against."
-        case "insufficient":
-            return f"There are too few units to test: n = {cell['n']}."
-        case "met" | "unmet":
-            failed = [condition["text"] for condition in cell.get("conditions", ()) if not condition["met"]]
-            return f"The decision rule is not met. It fails on: {'; '.join(failed)}." if failed else "The rule is met."
-    return "A description of the data: no test was made."
-
-
-def _excludes_zero(cell: Cell) -> bool:
-    return (cell["low"] or 0) * (cell["high"] or 0) > 0
-
-
-def _inconclusive(result: Result, cell: Cell) -> str:
-    span = formats.range_text(result, cell)
-    if span is None:
-        return f"Inconclusive: {cell.get('reason', 'there is no interval')}."
-    if "adjust" in result and _excludes_zero(cell):
-        return (
-            f"Inconclusive after adjusting for the number of comparisons, although the unadjusted interval, {span}, "
-            "excludes zero."
-        )
-    if _excludes_zero(cell):
-        return f"Inconclusive: the test cannot rule out zero, although the approximate interval, {span}, just does."
-    return f"Inconclusive: the data cannot rule out anything from {span}, zero included."
-
-
 def wider_margin_sentence(result: Result, cell: Cell) -> str | None:
     if "wider_margin" not in result or "wider_equivalent" not in cell:
         return None

@@ -5,6 +5,7 @@ from corpus_tools.errors import InputError
 from ..document.claims import Quoted
 from ..model import formats
 from ..pages.markup import text
+from ..results.view import view_of
 from . import marks, rows
 from .axes import PLAIN, Axis, axis_for, axis_title, scale_key, with_unit
 from .forest import shared_axes, whisker
@@ -102,7 +103,7 @@ def _check_parts(selection: Selection, part: str) -> None:
     if not one_scale(selection):
         fix = f"Give their columns the same `unit` under `metrics`. Or: {instead}"
         raise InputError("results can be stacked only if they have the same unit", fix=fix)
-    if any(r["quantity"] in formats.SIGNED or r["kind"] == "per_success" for r in selection.results.values()):
+    if any(r["quantity"] in formats.SIGNED or not view_of(r).adds_up for r in selection.results.values()):
         raise InputError("changes, correlations and costs per success do not add up to a whole", fix=instead)
     if any((entry.estimate or 0) < 0 for entry in selection.entries if part in entry.at):
         raise InputError("a negative value cannot be stacked", fix=instead)

@@ -9,6 +9,7 @@ from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..pages.context import PageContext
+from ..results.view import view_of
 from . import frame
 from .bars import bars, one_scale, stacked
 from .forest import forest
@@ -69,12 +70,10 @@ def figure(page: PageContext, names: Sequence[str], /, **keywords: Any) -> Marku
 
 def _fitting(selection: Selection) -> str:
     results = list(selection.results.values())
-    kinds = {result["kind"] for result in results}
+    own, *others = {view_of(result).figure_layout for result in results}
     view = selection.views[0]
-    if kinds == {"gate"}:
-        return "dots"
-    if kinds == {"correlation"}:
-        return "scatter"
+    if own and not others:
+        return own
     if _numeric_steps(selection):
         return "line"
     if any(entry.cell["label"] != "descriptive" for entry in selection.entries):

@@ -17,14 +17,12 @@ from ..pages.context import PageContext
 from ..pages.markup import render, text
 from ..results.explanations import joined
 from ..results.titles import in_a_sentence
+from ..results.view import CORE_FIELDS, present_fields
 from . import notes
 from .html_tables import FRAME
 from .marks import Chart, Key
 from .options import Options, read_options
 from .selection import ALL, POOLED, RESULT, Selection, View, columns_of, title_shape
-
-_ALWAYS = ("estimate", "low", "high", "p", "n", "df", "verdict", "label")
-_IF_PRESENT = ("p_adjusted", "p_equivalence", "baseline_level", "arm_level", "attempts", "successes", "setup", "reason")
 
 Sheet = tuple[Sequence[str], Iterable[Sequence[object]]]
 
@@ -114,7 +112,7 @@ def _caption(results: list[Result]) -> str:
 
 def _cells_sheet(selection: Selection) -> Sheet:
     entries = selection.whole.entries
-    fields = [*_ALWAYS, *(name for name in _IF_PRESENT if any(name in entry.cell for entry in entries))]
+    fields = [*CORE_FIELDS, *{key: 0 for result in selection.results.values() for key in present_fields(result)}]
     rows = []
     for entry in entries:
         result, cell = entry.result, dict(entry.cell)

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from ..document import wording
 from ..model import formats
 from ..model.result import Quantity
 from ..pages.markup import text
+from ..results.view import field_text, has_sides, interval_name, view_of
 from . import marks
 from .axes import with_unit
 from .frame import Sheet, each_view, header, in_views, keys_of
 from .html_tables import check_mark, column_head, framed, number_cell, row_head
 from .notes import caution_signs
-from .runs import has_sides
 from .selection import RESULT, Entry, Selection, heading
 
 MOST_POINT_ROWS = 300
@@ -74,11 +75,11 @@ def _columns(selection: Selection) -> list[_Column]:
     results = list(selection.results.values())
     first = results[0]
     units = len({(formats.unit_of(result["metric"], result["quantity"])) for result in results}) > 1
-    intervals = {formats.interval_name(result) for result in results}
+    intervals = {interval_name(result) for result in results}
     adjusted = any("adjust" in result for result in results)
-    name = {"contrast": "Change", "gate": "Change", "correlation": "r", "agreement": "α"}.get(first["kind"], "Value")
-    if len({result["kind"] for result in results}) > 1:
-        name = "Estimate"
+    views = [view_of(result) for result in results]
+    name = views[0].estimate_name if all(view is views[0] for view in views) else "Estimate"
+    own = {key: field.title for view in views for key, field in view.fields.items() if field.in_table}
 
     def field(title: str, key: str, show: Callable[[Entry, float], str]) -> _Column:
         def value(entry: Entry) -> float | None:
@@ -90,9 +91,12 @@ def _columns(selection: Selection) -> list[_Column]:
     def level(entry: Entry, value: float) -> str:
         return formats.amount(value, entry.result["metric"], "level", unit=units)
 
-    gates = all(result["kind"] == "gate" for result in results)
-    before, after = ("Baseline's median", "Median") if gates else ("Baseline's mean", "Mean")
-    sides = gates or selection.options.text("layout") == "before-after"
+    def own_text(key: str, entry: Entry, _: float) -> str:
+        return field_text(entry.result, entry.cell, key, unit=units)
+
+    statistic = views[0].side_statistic
+    before, after = f"Baseline's {statistic}", statistic.capitalize()
+    sides = all(view.points == "sides" for view in views) or selection.options.text("layout") == "before-after"
     return [
         *[field(before, "baseline_level", level), field(after, "arm_level", level)] * sides,
         _Column(
@@ -106,10 +110,8 @@ def _columns(selection: Selection) -> list[_Column]:
             lambda entry: entry.cell["low"],
         ),
         *[field("p", "p", lambda _, p: formats.p_text(p))] * (not adjusted or len(results) > 1),
-        field("Adjusted p", "p_adjusted", lambda _, p: formats.p_text(p)),
-        field("Successes", "successes", lambda entry, count: f"{count:,} of {entry.cell.get('attempts', 0):,}"),
-        field("One-time charge", "setup", lambda entry, charge: level(entry, charge) if charge else ""),
-        field("n", "n", lambda entry, n: "" if entry.result["kind"] in ("value", "per_success") else f"{n:,}"),
+        *(field(title, key, partial(own_text, key)) for key, title in own.items()),
+        field("n", "n", lambda entry, n: f"{n:,}" if view_of(entry.result).n_in_table else ""),
         _Column("Verdict" if any(entry.cell["verdict"] for entry in selection.entries) else "Note", _verdict),
     ]
 

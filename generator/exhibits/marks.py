@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from ..model import formats
 from ..pages.context import cell_id
 from ..pages.markup import text
+from ..results.view import interval_name, verdict_words
 from .selection import Entry
 
 SERIES = 8
 ACCENT, MUTED, INK = "sp-c-accent", "sp-c-muted", "sp-c-ink"
 _EQUIVALENT = "sp-c3"
-VERDICTS = {"met": "rule met", "unmet": "rule not met", "insufficient": "too few units"}
 
 Key = list[tuple[str, str]]
 """A legend: each swatch's classes, and what it means."""
@@ -55,8 +55,7 @@ def label_key(entries: Iterable[Entry], *, coloured: bool = False) -> Key:
 
 
 def verdict_text(entry: Entry) -> str:
-    verdict = entry.cell["verdict"] or ""
-    return VERDICTS.get(verdict, verdict)
+    return verdict_words(entry.result, entry.cell)
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def tip_of(entry: Entry, name: str = "") -> Tip:
     result, cell = entry.result, entry.cell
     estimate = formats.estimate_text(result, cell)
     if span := formats.range_text(result, cell, unit=False):
-        estimate += f" ({formats.interval_name(result)} {span})"
+        estimate += f" ({interval_name(result)} {span})"
     facts = [verdict_text(entry), cell["label"] if cell["label"] != "descriptive" else ""]
     facts += [f"n = {cell['n']:,}" if cell["n"] else ""]
     place = ", ".join(filter(None, (name, formats.at_text(result, cell["at"]))))

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from ..document import wording
 from ..model import formats
 from ..model.result import Caution, Result
+from ..results.view import view_of
 from .selection import RESULT, Entry, Selection, View, columns_of, grouped
 
 _SIGNS: dict[Caution, str] = {"multiplicity": "†", "one_unit": "‡", "dominated": "§"}
@@ -46,15 +47,15 @@ def showing(selection: Selection, view: View, *, intervals: bool) -> list[str]:
         elif column == selection.driver:
             parts.append(f"by {words}")
     results = {entry.name: entry.result for entry in view.entries}.values()
-    compared = [result for result in results if result["kind"] in ("contrast", "gate") and result["baseline"]]
+    compared = [result for result in results if view_of(result).against_baseline and result["baseline"]]
     parts += _distinct(f"against {formats.level_name(r, r['arm'] or '', r['baseline'] or '')}" for r in compared)
     bounded = {entry.name: entry.result for entry in view.entries if intervals and entry.cell["low"] is not None}
     for result in bounded.values():
         own = f"{formats.confidence_text(result)} confidence intervals"
-        parts.append("intervals as given in the data" if result["kind"] == "value" else own)
+        parts.append("intervals as given in the data" if view_of(result).given else own)
     sizes: dict[str, list[int]] = {}
     for entry in view.finest:
-        if entry.cell["n"] is not None and entry.result["kind"] != "value":
+        if entry.cell["n"] is not None and not view_of(entry.result).given:
             sizes.setdefault(entry.result["n_counts"], []).append(entry.cell["n"])
     parts += [formats.sample_text(ns, counted) for counted, ns in sizes.items()]
     parts = _distinct(parts)

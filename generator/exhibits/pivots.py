@@ -2,6 +2,7 @@
 
 from ..model import formats
 from ..pages.markup import text
+from ..results.view import view_of
 from . import marks
 from .axes import with_unit
 from .html_tables import column_head, framed, number_cell, row_head
@@ -23,7 +24,7 @@ def across(selection: Selection) -> str:
     if RESULT in columns or not columns:
         return RESULT
     others = [column for column in columns if column not in selection.arms]
-    if others and all(result["kind"] == "per_success" for result in selection.results.values()):
+    if others and all(view_of(result).arms_as_rows for result in selection.results.values()):
         return others[-1]
     return min(reversed(columns), key=lambda column: sum(level is not None for level in selection.levels(column)))
 

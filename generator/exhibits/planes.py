@@ -7,6 +7,7 @@ from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..pages.markup import text
+from ..results.view import interval_text
 from . import marks
 from .axes import PLAIN, Axis, axis_for, axis_title, with_unit
 from .bars import common_title, one_scale
@@ -170,7 +171,7 @@ def _cloud(selection: Selection, entry: Entry, columns: list[str], most: int, x:
         radius = 4.5 if len(known) <= 60 else 3
         shapes.append(marks.dot(x.place(across), round(100 - y.place(up), 2), f"{marks.ACCENT} sp-run", tip, radius))
     name = f"<bdi>{text(selection.label(entry, columns))}</bdi> " if columns else ""
-    interval = text(formats.interval_text(result, entry.cell) if entry.estimate is not None else "")
+    interval = text(interval_text(result, entry.cell) if entry.estimate is not None else "")
     head = f"{name}<span>r: {selection.number(entry)}{caution_signs(entry)} <small>{interval}</small></span>"
     across_title, up_title = (with_unit(metric["label"], metric, "level") for metric in metrics)
     return _plane(x, y, (across_title, up_title), "".join(shapes), head, upright_lines=True)

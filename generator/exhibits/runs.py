@@ -5,6 +5,7 @@ from corpus_tools.errors import InputError
 from ..model import formats
 from ..model.result import Point, Quantity, Result
 from ..pages.markup import text
+from ..results.view import has_sides, view_of
 from . import marks, rows
 from .axes import Axis, axis_for, with_unit
 from .bars import common_title, one_scale
@@ -16,11 +17,6 @@ from .selection import RESULT, Entry, Selection, grouped
 MOST_DOTS = 150
 _GOLDEN = 0.618
 _BEFORE, _AFTER = f"{marks.MUTED} sp-pale", marks.ACCENT
-
-
-def has_sides(result: Result) -> bool:
-    """Whether its points are the two sides' own levels, not values on the estimate's scale."""
-    return result["kind"] == "gate" or result["settings"].get("method") == "welch"
 
 
 def comes_first(result: Result, arm: str | None) -> bool:
@@ -55,7 +51,7 @@ def _values(entry: Entry) -> list[float | None]:
 
 def dots(selection: Selection) -> Chart:
     results = selection.results.values()
-    if any(r["kind"] not in ("contrast", "gate", "summary") for r in results):
+    if any(view_of(r).points not in ("estimates", "sides") for r in results):
         raise InputError("dots need a contrast, a gate or a summary", fix='Use layout="forest" or "bars".')
     if len({has_sides(result) for result in results}) > 1:
         raise InputError("these results' dots are on different scales", fix="Give each a figure of its own.")
@@ -106,9 +102,11 @@ def _sides(selection: Selection) -> Chart:
             ]
             panels.append(_level_panel(selection, name, axes[name], lines))
         views.append(panels)
-    gates = all(result["kind"] == "gate" for result in selection.results.values())
-    key = [(f"sp-round sp-run {_AFTER}", "One run" if gates else "One unit")] * any(e.points for e in selection.entries)
-    return Chart(rows.draw(views), [*key, (f"sp-upright {marks.INK}", "Median" if gates else "Mean")], intervals=False)
+    kind = view_of(next(iter(selection.results.values())))
+    key = [(f"sp-round sp-run {_AFTER}", f"One {kind.point_name}")] * any(e.points for e in selection.entries)
+    return Chart(
+        rows.draw(views), [*key, (f"sp-upright {marks.INK}", kind.side_statistic.capitalize())], intervals=False
+    )
 
 
 def _side(selection: Selection, entry: Entry, outer: list[str], axis: Axis, *, baseline: bool) -> rows.Row:
@@ -129,7 +127,7 @@ def _side(selection: Selection, entry: Entry, outer: list[str], axis: Axis, *, b
 
 
 def before_after(selection: Selection) -> Chart:
-    if all(result["kind"] in ("contrast", "gate") for result in selection.results.values()):
+    if all(view_of(result).against_baseline for result in selection.results.values()):
         return _against_baseline(selection)
     side = RESULT if len(selection.results) > 1 else next(iter(selection.arms), RESULT)
     levels = selection.levels(side)

@@ -13,6 +13,7 @@ from corpus_tools.errors import InputError, suggest
 from ..model import formats
 from ..model.result import Cell, Point, Result
 from ..pages.context import PageContext
+from ..results.view import view_of
 from .options import Filters, Options
 
 RESULT = "\0result"
@@ -62,6 +63,10 @@ class View:
 
 def columns_of(result: Result) -> list[str]:
     return [*result["by"], *([result["arm"]] if result["arm"] else [])]
+
+
+def _is_tested_change(result: Result) -> bool:
+    return view_of(result).against_baseline and view_of(result).points == "estimates"
 
 
 def grouped(entries: Iterable[Entry], columns: Sequence[str]) -> dict[Levels, list[Entry]]:
@@ -219,7 +224,7 @@ class Selection:
         pooled = parts.get((None,), [])
         is_pooled = {e.name for e in pooled} == {e.name for e in self.entries}
         # One pooled number on its own says less than the prose does, so a few levels join it unasked.
-        lone = len(pooled) == 1 and pooled[0].result["kind"] != "correlation" and len(self.followed) <= _FEW_LEVELS
+        lone = len(pooled) == 1 and view_of(pooled[0].result).points != "pairs" and len(self.followed) <= _FEW_LEVELS
         if is_pooled and not (self._side_by_side if "side_by_side" in self.options.given else lone):
             views = [self._view([POOLED], pooled), self._view([ALL], self.entries)]
         else:
@@ -236,6 +241,6 @@ class Selection:
     def _view(self, keys: list[str], entries: list[Entry], without: str | None = None) -> View:
         columns = [c for c in (RESULT, *self.columns) if c != without and len({e.at.get(c) for e in entries}) > 1]
         # A difference is compared across the selector's levels, and a plain level across arms.
-        if self.driver in columns and any(entry.result["kind"] == "contrast" for entry in entries):
+        if self.driver in columns and any(_is_tested_change(entry.result) for entry in entries):
             columns.sort(key=lambda column: column == self.driver)
         return View(keys, self.in_order(entries, columns), columns)

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from corpus_tools.errors import InputError
 
 from ..pages.context import PageContext
+from ..results.view import view_of
 from . import frame, marks
 from .long_tables import conditions_sheet, conditions_table, long_table
 from .pivots import pivot, unit_note
@@ -20,7 +21,7 @@ def table(page: PageContext, names: Sequence[str], /, **keywords: Any) -> Markup
     options = frame.options_for(page, names, keywords, ["columns"])
     layout = options.layout(LAYOUTS)
     selection = Selection(page, names, options, axis=options.text("columns"))
-    gates = all(result["kind"] == "gate" for result in selection.results.values())
+    gates = all(view_of(result).table_layout == "conditions" for result in selection.results.values())
     if layout == "conditions" and not gates:
         raise InputError("only a gate has conditions", fix='Use layout="long" or "pivot".')
     layout = layout or ("conditions" if gates else _fitting(selection))

@@ -98,17 +98,6 @@ def confidence_text(result: Result, *, for_equivalence: bool = False) -> str:
     return f"{100 * (1 - result['alpha'] * (2 if for_equivalence else 1)):g}%"
 
 
-def interval_name(result: Result) -> str:
-    """An outside analysis's interval has a level that we do not know."""
-    return "interval" if result["kind"] == "value" else f"{confidence_text(result)} CI"
-
-
-def interval_text(result: Result, cell: Cell) -> str:
-    if span := range_text(result, cell):
-        return f"{interval_name(result)} {span}"
-    return f"no interval: {cell['reason']}" if "reason" in cell else "no interval"
-
-
 def equivalence_interval_text(result: Result, cell: Cell) -> str | None:
     ends = cell.copy()
     ends["low"], ends["high"] = cell.get("equivalence_low"), cell.get("equivalence_high")
@@ -122,6 +111,10 @@ def margin_text(result: Result, margin: float) -> str:
 
 def p_text(p: float | None) -> str:
     return "not defined" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def p_equals(p: float | None) -> str:
+    return "p < 0.001" if p is not None and p < 0.001 else f"p = {p_text(p)}"
 
 
 def level_name(result: Result, column: str, level: str) -> str:

@@ -58,6 +58,9 @@ class Cell(TypedDict):
     setup: NotRequired[float]
     """The one-time charge inside a `per_success` estimate."""
     conditions: NotRequired[list[Condition]]
+    slope: NotRequired[float]
+    intercept: NotRequired[float]
+    """The least-squares line of a correlation's y on its x."""
 
 
 class Point(TypedDict):
@@ -112,6 +115,8 @@ class Result(TypedDict):
     margin: float | None
     """On the estimate's scale."""
     wider_margin: NotRequired[float]
+    against: NotRequired[float]
+    """What the estimates are tested against, where that is not a baseline or zero."""
     adjust: NotRequired[str]
     where: str | None
     notes: list[str]

@@ -101,6 +101,8 @@ class Claim(TypedDict):
     """False for a plain condition."""
     reason: str
     """What the data say, in a sentence with the number."""
+    says: NotRequired[str]
+    """What is claimed, in a reader's words."""
 
 
 class Finding(TypedDict):

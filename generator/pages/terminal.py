@@ -9,6 +9,7 @@ from corpus_tools.errors import InputError, suggest
 from ..model import formats
 from ..model.result import Cell, Result
 from ..model.snapshot import Snapshot
+from ..results.view import interval_name
 
 
 def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str]) -> dict[str, Result]:
@@ -42,7 +43,7 @@ def _result_lines(name: str, result: Result) -> list[str]:
     header = [
         *columns,
         "estimate",
-        formats.interval_name(result),
+        interval_name(result),
         "p",
         "adjusted p",
         "n",

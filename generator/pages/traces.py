@@ -9,6 +9,7 @@ from ..model import formats
 from ..model.edition import Edition
 from ..model.result import Cell, Point, Result
 from ..model.snapshot import Snapshot
+from ..results.view import facts, has_sides, verdict_sentence, view_of
 from .context import PageContext
 
 _MOST_SOURCES = 6
@@ -46,12 +47,16 @@ def _evidence(classes: list[str]) -> str:
 
 def _of_query(snapshot: Snapshot, name: str) -> dict[str, Any]:
     table = snapshot.tables[name]
-    facts = [
+    about = [
         ("Table", name),
         ("Reads", ", ".join(table["reads"]) or "no table"),
         ("Evidence", _evidence(table["evidence"])),
     ]
-    return {"facts": facts, "sql": table["sql"], **_sources(snapshot, name)}
+    return {"facts": about, "sql": table["sql"], **_sources(snapshot, name)}
+
+
+def _points_are_levels(result: Result) -> bool:
+    return view_of(result).points != "estimates" or has_sides(result)
 
 
 def _coordinates(cell: Cell) -> frozenset[tuple[str, str]]:
@@ -76,7 +81,7 @@ class _Tracer:
             f"{formats.counted(result['dropped'], 'row')} with an empty value" if result["dropped"] else "",
             f"{formats.counted(result['unmatched'], 'row')} with no match" if result["unmatched"] else "",
         ]
-        facts = {
+        about = {
             "Method": result["method"],
             "Filter": result["where"] or f"none: every row of {result['table']}",
             "Left out": " and ".join(filter(None, left_out)),
@@ -85,11 +90,11 @@ class _Tracer:
         }
         return {
             "title": result["title"],
-            "facts": [fact for fact in facts.items() if fact[1]],
+            "facts": [fact for fact in about.items() if fact[1]],
             "notes": result["notes"],
             **_sources(snapshot, result["table"]),
             "pointsAre": _POINTS_ARE.get(result["quantity"], "Each unit's own value"),
-            "zero": result["quantity"] in ("difference", "percent") and result["kind"] == "contrast",
+            "zero": result["quantity"] in ("difference", "percent") and not _points_are_levels(result),
             "public": result["public"],
         }
 
@@ -103,8 +108,8 @@ class _Tracer:
             "at": formats.at_text(result, cell["at"]),
             "value": formats.estimate_text(result, cell),
             "label": cell["label"],
-            "sentence": " ".join(filter(None, (wording.verdict_sentence(result, cell), wider))),
-            "facts": _facts(result, cell),
+            "sentence": " ".join(filter(None, (verdict_sentence(result, cell), wider))),
+            "facts": facts(result, cell),
             "caveats": wording.caveats(result, cell),
             "points": [self.of_point(point) for point in shown] if len(shown) <= _MOST_POINTS else [],
             "pointCount": len(points),
@@ -114,7 +119,7 @@ class _Tracer:
 
     def of_point(self, point: Point) -> tuple[str, float, str]:
         result, value = self.result, point["value"] or 0.0
-        is_level = "baseline" in point or "x" in point or result["kind"] != "contrast"
+        is_level = _points_are_levels(result)
         said = formats.amount(value, result["metric"], "level" if is_level else result["quantity"])
         if "x" in point:
             said = f"{formats.amount(point['x'], result['x_metric'], 'level')}, {said}"
@@ -139,37 +144,3 @@ class _Tracer:
 
 
 _POINTS_ARE = {"difference": "Each unit's own difference", "percent": "Each unit's own change"}
-
-
-def _facts(result: Result, cell: Cell) -> list[tuple[str, str]]:
-    facts = []
-    if span := formats.range_text(result, cell):
-        name = formats.interval_name(result)
-        facts.append((name[0].upper() + name[1:], span + (", not adjusted" if "adjust" in result else "")))
-    elif "reason" in cell and cell["estimate"] is not None:
-        facts.append(("Interval", f"none: {cell['reason']}"))
-    if cell["n"] is not None:
-        df = f", df = {formats.plain_number(cell['df'])}" if cell["df"] is not None else ""
-        facts.append(("Sample", formats.sample_text([cell["n"]], result["n_counts"]) + df))
-    if cell["p"] is not None:
-        adjusted = f", adjusted {formats.p_text(cell['p_adjusted'])}" if cell.get("p_adjusted") is not None else ""
-        facts.append(("p-value", formats.p_text(cell["p"]) + adjusted))
-    if "t" in cell and (critical := cell.get("t_critical")):
-        bar = f"against a critical value of ±{formats.plain_number(critical)}{', not adjusted' * ('adjust' in result)}"
-        facts.append(("t", f"{formats.plain_number(cell['t'], 2)}, {bar}"))
-    if result["margin"]:
-        facts.append(("Margin", formats.margin_text(result, result["margin"])))
-    if inner := formats.equivalence_interval_text(result, cell):
-        facts.append(("For equivalence", inner + ", not adjusted" * ("adjust" in result)))
-    arm, baseline = cell.get("arm_level"), cell.get("baseline_level")
-    if arm is not None and baseline is not None:
-        sides = [formats.amount(side, result["metric"], "level") for side in (arm, baseline)]
-        facts.append(("Compared", f"{sides[0]} against {sides[1]} at the baseline"))
-    if "attempts" in cell:
-        facts.append(("Successes", f"{cell.get('successes', 0):,} of {formats.counted(cell['attempts'], 'attempt')}"))
-    if cell.get("setup"):
-        facts.append(("One-time charge", formats.value_text(result, cell["setup"])))
-    for condition in cell.get("conditions", ()):
-        seen = ": ".join(filter(None, (condition.get("sql"), condition["detail"])))
-        facts.append(("Met" if condition["met"] else "Not met", f"{condition['text']} ({seen})"))
-    return facts

@@ -13,6 +13,7 @@ from .job import Computed, Job
 from .labels import in_order
 from .metrics import Metric
 from .spec import ResultSpec
+from .view import require_explained
 
 Levels = Mapping[str, Mapping[str, str | None]]
 
@@ -60,6 +61,7 @@ def compute_result(
         "cells": [_plain(cell) for cell, _ in cells],
     }
     result = cast(Result, {**result, **computed.extras})
+    require_explained(result)
     return result, [_plain(points) for _, points in cells] if table.public else None
 
 

@@ -37,6 +37,13 @@ class Pearson:
         centre, half = math.atanh(r), z_critical(question.alpha) / math.sqrt(n - 3)
         return Outcome(r, n, n - 2, math.tanh(centre - half), math.tanh(centre + half), p, workings=workings)
 
+    def line(self) -> dict[str, float]:
+        """The least-squares line of y on x, where there is one."""
+        if size_of(self.x, self.y) is None or (x := _standardised(self.x)) is None:
+            return {}
+        slope = float((x * (self.y - self.y.mean())).mean() / (x * (self.x - self.x.mean())).mean())
+        return {"slope": slope, "intercept": float(self.y.mean() - slope * self.x.mean())}
+
     def without_one(self) -> Iterator["Pearson"]:
         x, y = _standardised(self.x), _standardised(self.y)
         if x is None or y is None:

@@ -1,7 +1,7 @@
 """Tables that come from a query or from a result, not from files."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pyarrow as pa
 from pyarrow import compute
@@ -57,12 +57,17 @@ def _plain_type(column: pa.ChunkedArray) -> str:
     return "boolean" if kind == pa.bool_() else "date" if kind == pa.date32() and _fits(column) else "varchar"
 
 
-def result_rows(result: Result) -> pa.Table:
-    """A row per cell. A column that a cell is pooled over is null there."""
+def result_rows(result: Result, named: Collection[str] = ()) -> pa.Table:
+    """A row per cell. A column that a cell is pooled over is null there.
+
+    Any other field is there if the query has `named` it, so that a new one never changes what `select *` gave.
+    """
     cells = result["cells"]
     labels = [*result["by"], *([result["arm"]] if result["arm"] else [])]
     columns = {label: pa.array([cell["at"].get(label) for cell in cells], pa.string()) for label in labels}
-    for name, kind in _CELL_COLUMNS.items():
+    present = {key for cell in cells for key, value in cell.items() if not isinstance(value, list | dict)}
+    others = sorted(present.intersection(named) - {*_CELL_COLUMNS, *labels})
+    for name, kind in (_CELL_COLUMNS | dict.fromkeys(others)).items():
         values = [cell.get(name) for cell in cells]
         is_text = any(isinstance(value, str) for value in values)
         columns[f"cell_{name}" if name in labels else name] = pa.array(values, pa.string() if is_text else kind)

@@ -18,7 +18,7 @@ def test_changed_data_names_the_file_the_results_and_the_command(lab):
 
 def test_the_same_data_giving_another_result_names_the_libraries(lab, monkeypatch):
     lab.run("build")  # What this leaves in the cache must not be used.
-    real, libraries = analysis.compute_result, compute.library_versions()
+    real, libraries = analysis.compute_result, snapshots.library_versions()
 
     def drifting(*arguments):
         result, points = real(*arguments)

@@ -1,4 +1,4 @@
-"""How well several raters agree on the same items."""
+"""How an `agreement` is declared and computed."""
 
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
@@ -7,15 +7,15 @@ from pydantic import Field, model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ..cells import new_cell
-from ..explanations import joined, paragraph
-from ..fields import Text, Texts
-from ..spec import ResultSpec
-from ..titles import in_a_sentence
+from ...cells import new_cell
+from ...explanations import joined, paragraph
+from ...fields import Text, Texts
+from ...spec import ResultSpec
+from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
-    from ..frame import Frame
-    from ..job import Computed, Job
+    from ...frame import Frame
+    from ...job import Computed, Job
 
 _DISAGREEMENT = {
     "interval": "the squared difference between two scores",
@@ -68,10 +68,10 @@ class Agreement(ResultSpec):
     def compute(self, job: "Job") -> "Computed":
         import numpy as np
 
-        from ..columns import label_sql
-        from ..job import Computed
-        from ..krippendorff import krippendorff_alpha
-        from ..means import one_dominates
+        from ...columns import label_sql
+        from ...job import Computed
+        from ...krippendorff import krippendorff_alpha
+        from ...means import one_dominates
 
         nominal, identity = self.level == "nominal", self._identity()
         score = label_sql(job.table, self.agreement, self.kind) if nominal else job.number(self.agreement)

@@ -1,18 +1,18 @@
-"""What one success costs, counting the failures on the way to it."""
+"""How a `per_success` is declared and computed."""
 
 import math
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from corpus_tools.errors import InputError, listed
 
-from ...model.result import Cell
-from ..cells import NOT_FINITE, new_cell
-from ..explanations import paragraph
-from ..fields import Text
-from ..spec import ResultSpec
+from ....model.result import Cell
+from ...cells import NOT_FINITE, new_cell
+from ...explanations import paragraph
+from ...fields import Text
+from ...spec import ResultSpec
 
 if TYPE_CHECKING:
-    from ..job import Computed, Job
+    from ...job import Computed, Job
 
 
 class PerSuccess(ResultSpec):
@@ -34,8 +34,8 @@ class PerSuccess(ResultSpec):
         return {"pair", "baseline", "alpha"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ..job import Computed
-        from ..means import dominated_cells
+        from ...job import Computed
+        from ...means import dominated_cells
 
         values = {"y": job.number(self.per_success), "success": job.number(self.success, "success")}
         values["setup"] = job.number(self.setup, "setup") if self.setup else "0.0::double"

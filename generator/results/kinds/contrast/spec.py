@@ -1,4 +1,4 @@
-"""Each arm against the baseline."""
+"""How a `contrast` is declared and computed."""
 
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
@@ -7,17 +7,17 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import Invalid
 
-from ...model.formats import amount
-from ...model.result import Explanation, MetricInfo, Quantity
-from .. import explanations as explain
-from ..explanations import confidence, paragraph
-from ..fields import Positive, Text
-from ..spec import ResultSpec
-from ..titles import in_a_sentence
+from ....model.formats import amount
+from ....model.result import Explanation, MetricInfo, Quantity
+from ... import explanations as explain
+from ...explanations import confidence, paragraph
+from ...fields import Positive, Text
+from ...spec import ResultSpec
+from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
-    from ..job import Computed, Job
-    from ..selection import Selection
+    from ...job import Computed, Job
+    from ...selection import Selection
 
 FEWEST_TO_RESAMPLE = 30
 MOST_TO_RESAMPLE = 200_000
@@ -80,10 +80,10 @@ class Contrast(ResultSpec):
         return set() if self.unit else {"pair"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ..inference import Question
-        from ..job import Computed
-        from ..sides import independent_sides, matched_sides
-        from ..verdicts import judge
+        from ...inference import Question
+        from ...job import Computed
+        from ...sides import independent_sides, matched_sides
+        from ...verdicts import judge
 
         metric, percent = job.describe(self.contrast), self.scale == "percent"
         margin = self._margin(job)

@@ -1,20 +1,20 @@
-"""A statistic of each arm, the baseline too."""
+"""How a `summary` is declared and computed."""
 
 import math
 from typing import TYPE_CHECKING, ClassVar, Literal
 
-from ...model.result import Cell, Explanation, Point
-from .. import explanations as explain
-from ..cells import NOT_FINITE, new_cell
-from ..explanations import confidence, paragraph
-from ..fields import Text
-from ..spec import ResultSpec
-from ..titles import in_a_sentence
+from ....model.result import Cell, Explanation, Point
+from ... import explanations as explain
+from ...cells import NOT_FINITE, new_cell
+from ...explanations import confidence, paragraph
+from ...fields import Text
+from ...spec import ResultSpec
+from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
-    from ..inference import Outcome
-    from ..job import Computed, Job
-    from ..selection import Selection
+    from ...inference import Outcome
+    from ...job import Computed, Job
+    from ...selection import Selection
 
 _NAMES = {"mean": "Mean", "median": "Median", "min": "Minimum", "max": "Maximum", "sum": "Total", "count": "Count"}
 _MOST_ROWS_FOR_POINTS = 50_000
@@ -42,8 +42,8 @@ class Summary(ResultSpec):
         return {"baseline"} if self.unit else {"baseline", "pair"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ..columns import label_sql
-        from ..job import Computed
+        from ...columns import label_sql
+        from ...job import Computed
 
         metric, is_mean, is_count = job.describe(self.summary), self.stat == "mean", self.stat == "count"
         value = label_sql(job.table, self.summary, self.kind) if is_count else job.number(self.summary)
@@ -72,8 +72,8 @@ class Summary(ResultSpec):
         return f"{name}{' of' * needs_of} {in_a_sentence(label)}"
 
     def _over_units(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
-        from ..inference import mean_of
-        from ..means import one_dominates, pooled_units, unit_means
+        from ...inference import mean_of
+        from ...means import one_dominates, pooled_units, unit_means
 
         cells = []
         for at, units in pooled_units(rows, unit_means(rows, ["y"]), ["y"]):
@@ -83,9 +83,9 @@ class Summary(ResultSpec):
         return cells
 
     def _over_rows(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
-        from ..columns import LARGEST
-        from ..inference import mean_interval
-        from ..means import dominated_cells
+        from ...columns import LARGEST
+        from ...inference import mean_interval
+        from ...means import dominated_cells
 
         aggregates = {"n": "count(*)", "estimate": f"{self.stat}(y)"}
         if self.stat != "count":

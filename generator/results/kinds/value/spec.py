@@ -1,4 +1,4 @@
-"""Numbers, dates and text that were worked out elsewhere, a cell for each row."""
+"""How a `value` is declared and computed."""
 
 import math
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -8,15 +8,15 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ...model.result import Cell
-from ..cells import NOT_FINITE, new_cell
-from ..explanations import joined, paragraph
-from ..fields import Text
-from ..spec import ResultSpec
+from ....model.result import Cell
+from ...cells import NOT_FINITE, new_cell
+from ...explanations import joined, paragraph
+from ...fields import Text
+from ...spec import ResultSpec
 
 if TYPE_CHECKING:
-    from ..job import Computed, Job
-    from ..selection import Selection
+    from ...job import Computed, Job
+    from ...selection import Selection
 
 _AS_IT_STANDS = paragraph(
     "Values", "A value is shown as it stands in its table, which is a source file or a query. It is not tested."
@@ -57,9 +57,9 @@ class Value(ResultSpec):
         return {"unit", "pair", "baseline", "alpha"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ...tables.engine import identifier
-        from ..columns import column_type
-        from ..job import Computed
+        from ....tables.engine import identifier
+        from ...columns import column_type
+        from ...job import Computed
 
         if not job.table.public:
             cause = f"a `value` result would copy rows out of the private table {job.table.name!r}"

@@ -1,4 +1,4 @@
-"""A decision rule, fixed in advance, for when there are too few runs for a test."""
+"""How a `gate` is declared and computed."""
 
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -7,17 +7,17 @@ from pydantic import BeforeValidator, Field, model_validator
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import Invalid
 
-from ...model.formats import amount, counted
-from ...model.result import Cell, Condition, MetricInfo
-from ..cells import NOT_FINITE, new_cell, percent_change
-from ..explanations import paragraph
-from ..fields import Text
-from ..spec import ResultSpec
-from ..titles import in_a_sentence
+from ....model.formats import amount, counted
+from ....model.result import Cell, Condition, MetricInfo
+from ...cells import NOT_FINITE, new_cell, percent_change
+from ...explanations import paragraph
+from ...fields import Text
+from ...spec import ResultSpec
+from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
-    from ..frame import Floats, Frame
-    from ..job import Computed, Job
+    from ...frame import Floats, Frame
+    from ...job import Computed, Job
 
 FEWEST_RUNS = 3
 _RULE = paragraph(
@@ -71,9 +71,9 @@ class Gate(ResultSpec):
         return {"pair", "alpha"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ..job import Computed
-        from ..means import dominated_cells
-        from ..selection import bracketed
+        from ...job import Computed
+        from ...means import dominated_cells
+        from ...selection import bracketed
 
         values = {"y": job.number(self.gate)}
         metric = job.describe(self.gate)
@@ -127,7 +127,7 @@ class Gate(ResultSpec):
     ) -> Cell:
         import numpy as np
 
-        from ..inference import ROUNDING, size_of
+        from ...inference import ROUNDING, size_of
 
         enough: Condition = {
             "text": "both arms have three runs or more",

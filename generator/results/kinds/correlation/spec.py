@@ -1,20 +1,21 @@
-"""Whether two columns rise together from unit to unit."""
+"""How a `correlation` is declared and computed."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, Self, cast
 
 from pydantic import model_validator
 
 from corpus_tools.yaml_text import Invalid
 
-from .. import explanations as explain
-from ..explanations import confidence, paragraph
-from ..fields import Texts
-from ..metrics import Metric
-from ..spec import ResultSpec
-from ..titles import in_a_sentence
+from ....model.result import Cell
+from ... import explanations as explain
+from ...explanations import confidence, paragraph
+from ...fields import Texts
+from ...metrics import Metric
+from ...spec import ResultSpec
+from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
-    from ..job import Computed, Job
+    from ...job import Computed, Job
 
 
 class Correlation(ResultSpec):
@@ -40,19 +41,23 @@ class Correlation(ResultSpec):
         return {"arm", "baseline"} if self.unit else {"arm", "baseline", "pair"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ..inference import Question
-        from ..job import Computed
-        from ..means import one_dominates, pooled_units, unit_means
-        from ..pearson import Pearson
-        from ..verdicts import Candidate, judge
+        from ...inference import Question
+        from ...job import Computed
+        from ...means import one_dominates, pooled_units, unit_means
+        from ...pearson import Pearson
+        from ...verdicts import Candidate, judge
 
         x, y = self.correlation
         rows = job.select({"x": job.number(x), "y": job.number(y)})
-        candidates, points = [], []
+        candidates, points, lines = [], [], []
         for at, units in pooled_units(rows, unit_means(rows, ["x", "y"]), ["x", "y"]):
             sample, weights = Pearson(units["x"], units["y"]), units["weight"]
             candidates.append(Candidate(at, sample, int(weights.sum()), one_dominates(rows, at, weights)))
             points.append(job.points(rows, units, units["y"], x=units["x"]))
+            lines.append(sample.line() if job.table.public else {})
+        cells = judge(candidates, Question(self.alpha), self.adjust)
+        for cell, line in zip(cells, lines, strict=True):
+            cell.update(cast(Cell, line))
         x_metric, metric = job.describe(x, job.metrics.get(x, Metric())), job.describe(y)
         test = paragraph(
             "Correlation",
@@ -64,7 +69,7 @@ class Correlation(ResultSpec):
         cautions = [explain.many_comparisons(self.adjust), explain.FRAGILITY]
         return Computed(
             rows,
-            list(zip(judge(candidates, Question(self.alpha), self.adjust), points, strict=True)),
+            list(zip(cells, points, strict=True)),
             metric,
             "correlation",
             title=f"Correlation of {in_a_sentence(x_metric['label'])} with {in_a_sentence(metric['label'])}",

@@ -1,0 +1,31 @@
+"""A decision rule, fixed in advance, for when there are too few runs for a test."""
+
+from ....model.result import Cell, Result
+from ... import tested
+from ...view import Fact, Field, Verdict, View
+
+
+def _conditions(_: Result, cell: Cell) -> list[Fact]:
+    return [
+        ("Met" if c["met"] else "Not met", f"{c['text']} ({': '.join(filter(None, (c.get('sql'), c['detail'])))})")
+        for c in cell["conditions"]
+    ]
+
+
+def _unmet(_: Result, cell: Cell) -> str:
+    failed = [condition["text"] for condition in cell["conditions"] if not condition["met"]]
+    return f"The decision rule is not met. It fails on: {'; '.join(failed)}."
+
+
+VIEW = View(
+    fields={**tested.SIDE_FIELDS, "conditions": Field("Conditions", "list", facts=_conditions)},
+    verdicts={"met": Verdict("rule met", lambda *_: "The rule is met."), "unmet": Verdict("rule not met", _unmet)},
+    claims=tested.CLAIMS,
+    estimate_name="Change",
+    figure_layout="dots",
+    table_layout="conditions",
+    against_baseline=True,
+    side_statistic="median",
+    point_name="run",
+    points="sides",
+)

@@ -1,0 +1,134 @@
+"""The fields, verdicts and claims of every kind whose cells are tested. It loads no statistics."""
+
+from functools import partial
+
+from corpus_tools.errors import InputError
+
+from ..model import formats
+from ..model.result import Cell, Result
+from .obstacles import direction_obstacle, equivalence_obstacle, excludes_reference, reference, too_few_units
+from .view import Claim, Fact, Field, Judgement, Verdict, told_elsewhere, verdict_sentence
+
+
+def _t(result: Result, cell: Cell) -> list[Fact]:
+    if not (critical := cell.get("t_critical")):
+        return []
+    bar = f"against a critical value of ±{formats.plain_number(critical)}{', not adjusted' * ('adjust' in result)}"
+    return [("t", f"{formats.plain_number(cell['t'], 2)}, {bar}")]
+
+
+def _for_equivalence(result: Result, cell: Cell) -> list[Fact]:
+    inner = formats.equivalence_interval_text(result, cell)
+    return [("For equivalence", inner + ", not adjusted" * ("adjust" in result))] if inner else []
+
+
+def _compared(result: Result, cell: Cell) -> list[Fact]:
+    arm, baseline = cell.get("arm_level"), cell.get("baseline_level")
+    if arm is None or baseline is None:
+        return []
+    sides = [formats.amount(side, result["metric"], "level") for side in (arm, baseline)]
+    return [("Compared", f"{sides[0]} against {sides[1]} at the baseline")]
+
+
+FIELDS = {
+    "p_adjusted": Field("Adjusted p", "p", in_table=True, facts=told_elsewhere),
+    "t": Field("t", facts=_t),
+    "t_critical": Field("Critical t", facts=told_elsewhere),
+}
+MARGIN_FIELDS = {
+    "p_equivalence": Field("p for equivalence", "p", facts=told_elsewhere),
+    "equivalence_low": Field("Lower end for equivalence", "estimate", facts=_for_equivalence),
+    "equivalence_high": Field("Upper end for equivalence", "estimate", facts=told_elsewhere),
+    "wider_equivalent": Field("Equivalent at the wider margin", "text", facts=told_elsewhere),
+}
+SIDE_FIELDS = {
+    "baseline_level": Field("Baseline's level", "level", facts=told_elsewhere),
+    "arm_level": Field("Arm's level", "level", facts=_compared),
+}
+
+
+def _offset(result: Result, cell: Cell) -> float:
+    """How far the estimate is from what it is tested against."""
+    estimate = cell["estimate"]
+    return estimate - result.get("against", 0.0) if isinstance(estimate, int | float) else 0.0
+
+
+def _margin(result: Result) -> str:
+    return formats.margin_text(result, result["margin"] or 0)
+
+
+def _direction(result: Result, cell: Cell) -> str:
+    return f"{'Higher' if _offset(result, cell) > 0 else 'Lower'} than {reference(result)}"
+
+
+def _differs(result: Result, cell: Cell) -> str:
+    if "adjust" in result:
+        return f"{_direction(result, cell)}: the adjusted p-value clears the bar."
+    what = reference(result, named=False)
+    evidence = f"the interval excludes {what}" if excludes_reference(result, cell) else "the p-value clears the bar"
+    return f"{_direction(result, cell)}: {evidence}."
+
+
+def _negligible(result: Result, cell: Cell) -> str:
+    return f"{_direction(result, cell)}, but by too little to matter: the difference is within {_margin(result)}."
+
+
+VERDICTS = {
+    "higher": Verdict("higher", _differs),
+    "lower": Verdict("lower", _differs),
+    "equivalent": Verdict(
+        "equivalent",
+        lambda result, _: f"Equivalent to {reference(result)}: any difference is within {_margin(result)}.",
+    ),
+    "negligible": Verdict("negligible", _negligible),
+    "inconclusive": Verdict("inconclusive", lambda result, cell: f"Inconclusive: {direction_obstacle(result, cell)}."),
+    "directional": Verdict(
+        "directional", lambda *_: "Every unit moved by the same amount, so there is no spread to test it against."
+    ),
+    "insufficient": Verdict("too few units", too_few_units),
+}
+_UNTESTED = ("directional", "insufficient")
+
+
+def _require_test(cell: Cell, claim: str) -> None:
+    if cell["label"] == "descriptive":
+        fix = "Use a `contrast` for a test, give a `summary` a number to test `against`, or compare its `.estimate`."
+        raise InputError(f"is descriptive: no test was made, so it has no `{claim}`", fix=fix)
+
+
+def _shortfall(result: Result, cell: Cell, obstacle: str) -> str:
+    return verdict_sentence(result, cell) if cell["estimate"] is None or cell["verdict"] in _UNTESTED else obstacle
+
+
+def is_on_side(side: str, result: Result, cell: Cell) -> Judgement:
+    _require_test(cell, f"is_{side}")
+    toward, says = _offset(result, cell) * (1 if side == "higher" else -1), f"is {side} than {reference(result)}"
+    if toward > 0 and cell["verdict"] in (side, "negligible"):
+        return Judgement("supported", says, verdict_sentence(result, cell))
+    if toward < -1e-12:
+        return Judgement("contradicted", says, f"That is on the other side of {reference(result, named=False)}.")
+    why = _shortfall(result, cell, f"Inconclusive: {direction_obstacle(result, cell)}.")
+    if cell["verdict"] == "equivalent":
+        why += f" Any difference is established to be within {_margin(result)}."
+    return Judgement("short", says, why)
+
+
+def is_equivalent(result: Result, cell: Cell) -> Judgement:
+    _require_test(cell, "is_equivalent")
+    if result["margin"] is None:
+        fix = "Give the metric or the result a `margin`: the largest difference that would not matter."
+        raise InputError("needs a margin to be equivalent within, and its result has none", fix=fix)
+    says = f"is within {_margin(result)} of {reference(result)}"
+    if cell["verdict"] in ("equivalent", "negligible"):
+        return Judgement("supported", says, verdict_sentence(result, cell))
+    if abs(_offset(result, cell)) > result["margin"] * (1 + 1e-9):
+        return Judgement("contradicted", says, f"That is outside the margin of {_margin(result)}.")
+    obstacle = f"It is not shown to be within {_margin(result)}: {equivalence_obstacle(result, cell)}."
+    return Judgement("short", says, _shortfall(result, cell, obstacle))
+
+
+CLAIMS: dict[str, Claim] = {
+    "is_higher": partial(is_on_side, "higher"),
+    "is_lower": partial(is_on_side, "lower"),
+    "is_equivalent": is_equivalent,
+}

@@ -1,0 +1,192 @@
+"""How a kind of result is shown and claimed. Everything outside the kinds asks its view, and never which kind it is."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from typing import Any, Literal, NamedTuple
+
+from corpus_tools.errors import InputError
+
+from ..model import formats
+from ..model.result import Cell, Result
+
+Fact = tuple[str, str]
+"""A line of a number's explanation: what it is, and its text."""
+Sentence = Callable[[Result, Cell], str]
+
+
+class Field(NamedTuple):
+    """A key of a cell. A page can quote it, and a CSV and a query have it, unless it is a `list`."""
+
+    title: str
+    scale: Literal["estimate", "level", "p", "number", "text", "list"] = "number"
+    """`estimate` is the scale of the result's estimates, and `level` the metric's own."""
+    in_table: bool = False
+    """Whether a table with a row for each cell gives it a column."""
+    text: Sentence | None = None
+    """In place of its bare value, in a table and an explanation."""
+    facts: Callable[[Result, Cell], list[Fact]] | None = None
+    """In place of its one line in an explanation."""
+
+
+def told_elsewhere(_result: Result, _cell: Cell) -> list[Fact]:
+    return []
+
+
+class Verdict(NamedTuple):
+    words: str
+    sentence: Sentence
+
+
+class Judgement(NamedTuple):
+    """What the data make of a claim about one cell."""
+
+    status: Literal["supported", "short", "contradicted"]
+    says: str
+    """What is claimed, to follow the cell's name: "is lower than Raw Agent"."""
+    why: str
+
+
+Claim = Callable[[Result, Cell], Judgement]
+
+CORE_FIELDS = {
+    "estimate": Field("Estimate", "estimate"),
+    "low": Field("Lower end", "estimate"),
+    "high": Field("Upper end", "estimate"),
+    "p": Field("p", "p"),
+    "n": Field("n"),
+    "df": Field("df"),
+    "verdict": Field("Verdict", "text"),
+    "label": Field("Label", "text"),
+}
+"""Every cell has these, if only as null."""
+_ANY_KINDS_FIELDS = {
+    "rows": Field("Rows", facts=told_elsewhere),
+    "reason": Field("Reason", "text", facts=told_elsewhere),
+    "cautions": Field("Cautions", "list", facts=told_elsewhere),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    fields: Mapping[str, Field] = field(default_factory=dict)
+    """What its cells can hold besides the core fields."""
+    verdicts: Mapping[str, Verdict] = field(default_factory=dict)
+    claims: Mapping[str, Claim] = field(default_factory=dict)
+    """By the name that a page uses: `is_higher`."""
+    estimate_name: str = "Value"
+    """Heads the column of estimates."""
+    figure_layout: str | None = None
+    table_layout: str | None = None
+    """What suits it, where the shape of its cells is not what decides."""
+    against_baseline: bool = False
+    """Its cells set an arm against the baseline, and hold both sides' levels."""
+    side_statistic: str = "mean"
+    point_name: str = "unit"
+    points: Literal["estimates", "sides", "pairs"] | None = None
+    """What a cell's points are: on the estimate's scale, each side's own levels, or an x and a y."""
+    adds_up: bool = True
+    """Whether estimates on one scale can be the parts of a whole."""
+    arms_as_rows: bool = False
+    n_in_table: bool = True
+    given: bool = False
+    """Its numbers come from elsewhere, so neither their sample nor their intervals' level is known."""
+
+    @property
+    def optional_fields(self) -> dict[str, Field]:
+        return {**self.fields, **_ANY_KINDS_FIELDS}
+
+    @property
+    def all_fields(self) -> dict[str, Field]:
+        return CORE_FIELDS | self.optional_fields
+
+
+@cache
+def view_of_kind(kind: str) -> View:
+    try:
+        view: View = import_module(f"{__package__}.kinds.{kind}").VIEW
+    except ModuleNotFoundError:
+        raise InputError(f"a result is of the unknown kind {kind!r}", fix="Upgrade studypress.") from None
+    return view
+
+
+def view_of(result: Result) -> View:
+    return view_of_kind(result["kind"])
+
+
+def require_explained(result: Result) -> None:
+    """A kind's own mistake, which would otherwise reach a page as a wrong sentence or a missing column."""
+    view = view_of(result)
+    unknown = {key for cell in result["cells"] for key in cell} - {"at", *view.all_fields}
+    unknown |= {cell["verdict"] for cell in result["cells"] if cell["verdict"]} - view.verdicts.keys()
+    if unknown:
+        raise NotImplementedError(f"the view of {result['kind']} does not explain {', '.join(sorted(unknown))}")
+
+
+def has_sides(result: Result) -> bool:
+    """Whether its points are the two sides' own levels, as they are wherever nothing is matched."""
+    return view_of(result).points == "sides" or result["settings"].get("method", "").startswith("welch")
+
+
+def verdict_words(result: Result, cell: Cell) -> str:
+    return view_of(result).verdicts[cell["verdict"]].words if cell["verdict"] else ""
+
+
+def verdict_sentence(result: Result, cell: Cell) -> str:
+    if cell["estimate"] is None:
+        return f"There is no estimate: {cell.get('reason', 'it is not defined')}."
+    if cell["verdict"] is None:
+        return "A description of the data: no test was made."
+    return view_of(result).verdicts[cell["verdict"]].sentence(result, cell)
+
+
+def interval_name(result: Result) -> str:
+    return "interval" if view_of(result).given else f"{formats.confidence_text(result)} CI"
+
+
+def interval_text(result: Result, cell: Cell) -> str:
+    if span := formats.range_text(result, cell):
+        return f"{interval_name(result)} {span}"
+    return f"no interval: {cell['reason']}" if "reason" in cell else "no interval"
+
+
+def present_fields(result: Result) -> dict[str, Field]:
+    """The optional fields that some cell has, and that fit in a column."""
+    present = {key for cell in result["cells"] for key in cell}
+    return {k: each for k, each in view_of(result).optional_fields.items() if k in present and each.scale != "list"}
+
+
+def field_text(result: Result, cell: Cell, key: str, *, unit: bool = True) -> str:
+    """Empty where the cell lacks it."""
+    own = view_of(result).all_fields[key]
+    value: Any = cell.get(key)
+    if value is None or own.text:
+        return own.text(result, cell) if own.text and value is not None else ""
+    if isinstance(value, bool | str):
+        return value if isinstance(value, str) else "yes" if value else "no"
+    if own.scale in ("estimate", "level"):
+        quantity = result["quantity"] if own.scale == "estimate" else "level"
+        return formats.amount(value, result["metric"], quantity, unit=unit)
+    return formats.p_text(value) if own.scale == "p" else formats.plain_number(value)
+
+
+def facts(result: Result, cell: Cell) -> list[Fact]:
+    found = []
+    if span := formats.range_text(result, cell):
+        name = interval_name(result)
+        found.append((name[0].upper() + name[1:], span + (", not adjusted" if "adjust" in result else "")))
+    elif "reason" in cell and cell["estimate"] is not None:
+        found.append(("Interval", f"none: {cell['reason']}"))
+    if cell["n"] is not None:
+        df = f", df = {formats.plain_number(cell['df'])}" if cell["df"] is not None else ""
+        found.append(("Sample", formats.sample_text([cell["n"]], result["n_counts"]) + df))
+    if cell["p"] is not None:
+        adjusted = f", adjusted {formats.p_text(cell['p_adjusted'])}" if cell.get("p_adjusted") is not None else ""
+        found.append(("p-value", formats.p_text(cell["p"]) + adjusted))
+    if result["margin"]:
+        found.append(("Margin", formats.margin_text(result, result["margin"])))
+    for key, own in view_of(result).optional_fields.items():
+        if cell.get(key) is not None:
+            found += own.facts(result, cell) if own.facts else [(own.title, field_text(result, cell, key))]
+    return [fact for fact in found if fact[1]]
