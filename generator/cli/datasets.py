@@ -55,7 +55,7 @@ def fetch(
     from ..datasets.fetch import fetch_study
     from ..datasets.layout import MANIFEST, STUDY
     from ..model.folder import study_folder, study_folders
-    from ..releases.account import printable
+    from ..releases.change_text import printable
 
     folders = [Path(name, STUDY) if Path(name, MANIFEST).is_file() else study_folder(name) for name in studies or ()]
     with _printable_errors():
@@ -66,7 +66,7 @@ def fetch(
 @contextmanager
 def _printable_errors() -> Iterator[None]:
     """What a stranger's file or server said reaches the terminal as plain text."""
-    from ..releases.account import printable
+    from ..releases.change_text import printable
 
     try:
         yield

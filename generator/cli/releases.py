@@ -43,8 +43,8 @@ def release(
 ) -> None:
     """Freeze a version of a study. Its number follows from what changed."""
     from ..model.settings import load_settings
-    from ..releases.account import plain_lines, summary, topics
     from ..releases.attested import attestation_lines
+    from ..releases.change_text import summary, topic_lines, topics
     from ..releases.release import make_release
 
     folder, settings = study_folder(slug), load_settings()
@@ -55,7 +55,7 @@ def release(
     print(f"Released {folder.name} {version} ({name}){replacing}.")
     lines = attestation_lines(made.snapshot, made.replaced or version)
     if made.changes is not None:
-        lines = [f"What changed: {summary(made.changes)}.", *plain_lines(topics(made.changes, 5)), *lines]
+        lines = [f"What changed: {summary(made.changes)}.", *topic_lines(topics(made.changes, 5)), *lines]
     for line in (*lines, f"Digest: {made.digest}", f"Commit {folder.as_posix()}, with its {VERSIONS}/ folder."):
         print(f"  {line}")
     if missing := settings.missing():
@@ -135,7 +135,7 @@ def withdraw(
     ] = None,
 ) -> None:
     """Take data down from old versions, leaving its fingerprints and a notice."""
-    from ..releases.account import printable
+    from ..releases.change_text import printable
     from ..releases.history import withdrawn_names
     from ..releases.withdraw import withdraw as take_down
 

@@ -14,8 +14,8 @@ from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot
 from ..study.cache import cache_key
+from .download_cache import Entry, shelved
 from .layout import archive_name, download_name, offered_tables, withdrawn_sources
-from .shelf import Entry, shelved
 
 if TYPE_CHECKING:
     from ..tables.table import Table

@@ -9,9 +9,9 @@ from ..model.edition import Edition
 from ..model.snapshot import Author
 from . import layout
 from .citation import Citation, is_person, one_line
+from .download_cache import fingerprint_of
 from .licences import licence_url
 from .package import column_meaning
-from .shelf import fingerprint_of
 
 _MOST_FIELDS = 200
 """Tables whose columns would take the page past this many are listed as files only."""

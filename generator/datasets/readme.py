@@ -9,7 +9,7 @@ from ..model.formats import counted, date_text, size_text
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot, TableInfo
-from ..releases.account import printable
+from ..releases.change_text import printable
 from . import layout
 from .citation import Citation, one_line
 from .licences import licence_url

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
-from ..releases.account import printable
+from ..releases.change_text import printable
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification

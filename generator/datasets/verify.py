@@ -15,9 +15,9 @@ from ..model.attestation import Attestation
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.release import Release
 from ..model.snapshot import Snapshot
-from ..releases.account import plain_lines, result_topics
+from ..releases.change_text import result_topics, topic_lines
 from ..releases.changes import compare
-from ..releases.frozen import Manifest, Thaw, read_manifest
+from ..releases.frozen import Manifest, PartReader, read_manifest
 from ..releases.layout import holds_rows, table_part
 from ..tables.engine import MOST_MEMORY
 from ..tables.table import Table
@@ -81,7 +81,7 @@ def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Veri
         if all(part in present or holds_rows(part) for part in manifest.parts):
             # Changed parts too, so that the report can say which numbers they changed.
             frozen = {part: (root / layout.part_path(part)).read_bytes() for part in present}
-            report.released = released = Thaw(layout.STUDY).snapshot(manifest, frozen)
+            report.released = released = PartReader(layout.STUDY).snapshot(manifest, frozen)
             added = inventory.added_by_the_reader(files, released) if may_add_sources else set()
             own = {path: sha256 for path, sha256 in files.items() if path not in added}
             report.file_faults += inventory.faults_of_sources(files, released)
@@ -119,7 +119,7 @@ def _recompute(
     attestation = Attestation(released, stored, remote_may_be_absent=True)
     now = take_snapshot(root / layout.STUDY, ignore, attestation, on_tables=lambda _, made: tables.update(made))
     changes = compare(released, now)
-    differing = plain_lines(result_topics(changes, most=5))
+    differing = topic_lines(result_topics(changes, most=5))
     report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
     report.file_faults += faults_of_copies(root, files, released, tables)
     if differing:

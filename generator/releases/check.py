@@ -12,8 +12,8 @@ from ..document.snapshots import take_snapshot
 from ..model.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
-from .account import contradictions, plain_lines, printable, result_topics
 from .attested import attestation_lines
+from .change_text import contradictions, printable, result_topics, topic_lines
 from .changes import Changes, SourceChange, compare
 from .git import Base
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line_feeds
@@ -80,7 +80,7 @@ def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Repor
     converted = _converted_files(folder, changes, release)
     causes = _causes(folder, changes, release, converted)
     against = _contradiction_lines(folder, snapshot)
-    lines = [*against, *causes, *plain_lines(result_topics(changes, MOST_LISTED))]
+    lines = [*against, *causes, *topic_lines(result_topics(changes, MOST_LISTED))]
     if not (changes.cells or changes.findings or changes.counts):
         lines.append("No result moved.")
     if converted:

@@ -12,7 +12,7 @@ from corpus_tools.fingerprints import sha256_bytes
 from ..model.release import Release, Withdrawal
 from ..model.settings import SiteSettings
 from ..pages.markup import render
-from .account import printable
+from .change_text import printable
 from .history import ReleaseEntry, log_entries, withdrawn_names
 
 

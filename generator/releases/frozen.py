@@ -160,10 +160,10 @@ def snapshot_from_frozen(slug: str, frozen: Mapping[str, bytes]) -> Snapshot:
             require_fingerprint(frozen[name], part.sha256, name)
         elif not layout.holds_rows(name):
             raise InputError("is missing", file=name, fix=RESTORE)
-    return Thaw(slug).snapshot(manifest, frozen)
+    return PartReader(slug).snapshot(manifest, frozen)
 
 
-class Thaw:
+class PartReader:
     """Reads parts whose fingerprints have been checked, each once however many versions share it."""
 
     def __init__(self, slug: str) -> None:

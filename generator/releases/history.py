@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..model.release import Release, Withdrawal
 from . import layout
-from .account import Topic, summary, topics
+from .change_text import Topic, summary, topics
 from .changes import Changes, compare
 
 MOST_LOGGED_ROWS = 500

@@ -16,7 +16,7 @@ from ..model.folder import STUDY_FILE, VERSIONS
 from ..model.formats import counted
 from ..model.release import Release
 from ..study.load import load_study
-from .account import printable
+from .change_text import printable
 from .check import MOST_LISTED, Report, against_release
 from .store import load_releases
 

@@ -10,7 +10,7 @@ from ..document.snapshots import take_snapshot
 from ..model.folder import DATA, STUDY_FILE
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot
-from .account import contradictions
+from .change_text import contradictions
 from .changes import Changes, compare
 from .git import Base
 from .published import newest_published, published_digests, published_withdrawals, tampering

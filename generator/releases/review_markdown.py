@@ -12,8 +12,8 @@ from corpus_tools.text import plain_lines
 
 from ..model.folder import DATA, PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
-from .account import SOURCES, Row, Topic, contradictions, printable, shared_start, summary, topics
 from .attested import attestation_lines
+from .change_text import SOURCES, Row, Topic, contradictions, printable, shared_start, summary, topics
 from .changes import Changes
 from .check import library_lines
 from .history import KIND_NAMES, withdrawn_names

@@ -10,8 +10,8 @@ from ..model.folder import DATA, VERSIONS
 from ..model.release import Release
 from ..pages.markup import render, text
 from . import layout
-from .account import summary
 from .attested import attestation_lines, rests_on_private_rows
+from .change_text import summary
 from .changes import compare
 from .feed import corrections_feed, corrections_page
 from .git import site_folder

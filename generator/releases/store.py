@@ -13,7 +13,7 @@ from ..model.folder import VERSIONS
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Source
 from . import layout
-from .frozen import Manifest, Thaw, read_manifest, require_fingerprint
+from .frozen import Manifest, PartReader, read_manifest, require_fingerprint
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
 from .stored_json import RESTORE
 from .transaction import files_in, finish
@@ -46,7 +46,7 @@ def open_store(folder: Path) -> Store:
         return Store()
     finish(root)
     files = files_in(root)
-    return _Reader(root, files, Thaw(folder.name)).store() if files else Store()
+    return _Reader(root, files, PartReader(folder.name)).store() if files else Store()
 
 
 def is_stored(source: Source) -> bool:
@@ -82,8 +82,8 @@ class _StoredSources(Mapping[str, Path]):
 
 
 class _Reader:
-    def __init__(self, root: Path, files: set[str], thaw: Thaw) -> None:
-        self.root, self.files, self.thaw = root, files, thaw
+    def __init__(self, root: Path, files: set[str], parts: PartReader) -> None:
+        self.root, self.files, self.parts = root, files, parts
         self.contents: dict[str, bytes] = {}
         self.checked: set[tuple[str, str]] = set()
         self.source_fingerprints: set[str] = set()
@@ -162,9 +162,9 @@ class _Reader:
         frozen = {layout.MANIFEST: self.read(f"{manifest.version}/{layout.MANIFEST}")}
         frozen |= parts([name for name in manifest.parts if not layout.holds_rows(name)])
         with self.inside(self.root / manifest.version):
-            gone = withdrawn_parts(self.thaw.snapshot(manifest, frozen), withdrawals) if withdrawals else set()
+            gone = withdrawn_parts(self.parts.snapshot(manifest, frozen), withdrawals) if withdrawals else set()
             frozen |= parts([name for name in manifest.parts if layout.holds_rows(name) and name not in gone])
-            snapshot = self.thaw.snapshot(manifest, frozen)
+            snapshot = self.parts.snapshot(manifest, frozen)
         paths = withdrawn_paths(snapshot, withdrawals)
         sources = {s["path"]: s["sha256"] for s in snapshot.sources if is_stored(s) and s["path"] not in paths}
         self.source_fingerprints.update(sources.values())

@@ -16,8 +16,8 @@ from pyarrow import parquet
 from corpus_tools.csv_out import table_rows, write_csv
 from corpus_tools.errors import InputError, ignore
 from studypress.datasets import layout, table_files
+from studypress.datasets.download_cache import shelved
 from studypress.datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
-from studypress.datasets.shelf import shelved
 from studypress.document.snapshots import take_snapshot
 from studypress.model.settings import load_settings
 from studypress.releases.store import load_releases

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from studypress.releases.account import plain_lines, result_topics, summary, topics
+from studypress.releases.change_text import result_topics, summary, topic_lines, topics
 from studypress.releases.changes import compare, is_same
 from studypress.releases.store import load_releases
 from tests.support import edit
@@ -49,7 +49,7 @@ def test_a_change_too_small_for_the_pages_digits_is_still_told_apart(lab):
     before = load_releases(lab.folder)[0].snapshot
     after = deepcopy(before)
     next(c for c in after.results["score"]["cells"] if c["at"] == {"strategy": "digest"})["estimate"] = -1.500002
-    lines = plain_lines(result_topics(compare(before, after)))
+    lines = topic_lines(result_topics(compare(before, after)))
     assert lines[1] == "  score (digest, pooled over model), unrounded: -1.5 -> -1.500002"
 
 

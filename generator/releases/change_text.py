@@ -1,4 +1,4 @@
-"""Changes in words, worst first. The terminal, the review and the correction log all tell this one account."""
+"""Changes in words, worst first. The terminal, the review and the correction log all use these."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -120,7 +120,7 @@ def summary(changes: Changes) -> str:
     return ", ".join(phrases) or "no number, finding, source or prose changed"
 
 
-def plain_lines(found: Sequence[Topic]) -> list[str]:
+def topic_lines(found: Sequence[Topic]) -> list[str]:
     lines = []
     for topic in found:
         lines.append(f"{topic.title}:")
