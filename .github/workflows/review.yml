@@ -18,11 +18,11 @@ jobs:
     env:
       BASE: origin/${{ github.base_ref }}
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0  # releases are compared with an earlier commit
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - name: Install studypress from this checkout
@@ -33,7 +33,7 @@ jobs:
         if: ${{ !cancelled() }}
         shell: bash  # with pipefail
         run: studypress review --base "$BASE" | tee "$RUNNER_TEMP/review.md" >> "$GITHUB_STEP_SUMMARY"
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() }}
         with:
           name: review
@@ -46,7 +46,7 @@ jobs:
         id: build
         if: ${{ !cancelled() }}
         run: studypress build
-      - uses: actions/upload-artifact@v5
+      - uses: actions/upload-artifact@v7
         if: ${{ !cancelled() && steps.build.outcome == 'success' }}
         with:
           name: site
@@ -63,7 +63,7 @@ jobs:
     permissions:
       pull-requests: write
     steps:
-      - uses: actions/download-artifact@v6
+      - uses: actions/download-artifact@v8
         continue-on-error: true  # an old review must not stay up when there is no new one
         with:
           name: review
@@ -81,7 +81,13 @@ jobs:
           ours='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARKER))) | .id'
           id=$(gh api --paginate "$ISSUES/$NUMBER/comments" --jq "$ours" | tail -n 1)
           if [ -n "$id" ]; then
-            gh api --silent --method PATCH "$ISSUES/comments/$id" --field body=@comment.md
+            request=(--method PATCH "$ISSUES/comments/$id")
           else
-            gh api --silent "$ISSUES/$NUMBER/comments" --field body=@comment.md
+            request=("$ISSUES/$NUMBER/comments")
+          fi
+          if ! said=$(gh api --silent "${request[@]}" --field body=@comment.md 2>&1); then
+            echo "$said"
+            # A read-only token or a locked conversation says nothing about the studies.
+            [[ $said == *"HTTP 403"* ]] || exit 1
+            echo "::warning::GitHub refused the comment. The review is in this run's summary."
           fi

@@ -25,7 +25,7 @@ def init(
     """Write a new site with an empty data/, and its workflows."""
     from ..site.starter import start_site
 
-    start_site(folder, name, url, repository, install)
+    start_site(folder, name, url, repository, install, warn)
     say(f"Wrote a site in {folder}. From there, start a study with `studypress new SLUG --from FILE`.")
 
 

@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 from studypress.model.settings import SiteSettings, load_settings
 from tests.support import write_files
 
@@ -26,3 +28,15 @@ def test_init_joins_a_repository_and_overwrites_nothing(cli, tmp_path):
     assert {"*.log", "/site/"} <= set((tmp_path / ".gitignore").read_text().splitlines())
     again = cli("init", tmp_path)
     assert (again.status, "mkdocs.yml" in again.err) == (2, True)
+
+
+def test_init_pins_the_libraries_that_it_ran_with(site):
+    pins = dict(line.split("==") for line in (site / "studypress-constraints.txt").read_text().splitlines()[1:])
+    assert all(pins[name] == version(name) for name in ("duckdb", "scipy", "mkdocs-material", "markupsafe"))
+    assert not pins.keys() & {"studypress", "pytest"}
+
+
+def test_init_says_when_the_workflows_cannot_pass(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("studypress.site.starter._own_source", lambda: None)
+    assert "workflows cannot pass" in cli("init", tmp_path / "a").err
+    assert "workflows cannot pass" not in cli("init", tmp_path / "b", "--install", "ours.whl").err

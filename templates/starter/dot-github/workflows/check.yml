@@ -11,17 +11,17 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version: $python
       - name: Install studypress from the source that mkdocs.yml names
         run: |
-          pip install --quiet pyyaml
+          pip install --quiet -c studypress-constraints.txt pyyaml
           source=$(python -I -c 'import yaml; print(yaml.load(open("mkdocs.yml", "rb"), yaml.BaseLoader)["extra"]["studypress"]["install"])')
-          pip install -- "${source:?Set extra.studypress.install in mkdocs.yml}"
+          pip install -c studypress-constraints.txt -- "${source:?Set extra.studypress.install in mkdocs.yml}"
       - name: Fetch the sources that live outside git
         run: studypress fetch
       - name: Recompute every study and compare it with its release

@@ -10,7 +10,7 @@ permissions:
 
 concurrency:
   group: pages
-  cancel-in-progress: false
+  queue: max  # by default a third push cancels the second, which is then never compared with its base
 
 jobs:
   build:
@@ -18,18 +18,18 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0  # releases are compared with an earlier commit
           persist-credentials: false
-      - uses: actions/setup-python@v6
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version: $python
       - name: Install studypress from the source that mkdocs.yml names
         run: |
-          pip install --quiet pyyaml
+          pip install --quiet -c studypress-constraints.txt pyyaml
           source=$(python -I -c 'import yaml; print(yaml.load(open("mkdocs.yml", "rb"), yaml.BaseLoader)["extra"]["studypress"]["install"])')
-          pip install -- "${source:?Set extra.studypress.install in mkdocs.yml}"
+          pip install -c studypress-constraints.txt -- "${source:?Set extra.studypress.install in mkdocs.yml}"
       - name: Fetch the sources that live outside git
         run: studypress fetch
       - name: Check every study, and that this push left published releases alone
@@ -38,7 +38,7 @@ jobs:
         run: studypress check --base "$BEFORE"
       - name: Build the released studies
         run: studypress build --released
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -55,4 +55,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
