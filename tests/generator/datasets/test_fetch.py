@@ -1,3 +1,4 @@
+import gzip
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,19 +10,29 @@ from studypress.datasets import fetch
 from tests.support import STUDY, scores_csv, write_files, write_study
 
 DATA = scores_csv().encode()
+PACKED = gzip.compress(DATA, mtime=0)
+ENCODED = {"/gzip": ("gzip", PACKED), "/gzip-cut": ("gzip", PACKED[:-20]), "/brotli": ("br", b"\x1b")}
 TARGET = Path("data/demo/corpus/scores.csv")
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append(self.path)
+        if self.path == "/down" or (self.path == "/busy" and len(self.server.requests) < 3):
+            self.send_response(503)
+            if len(self.server.requests) == 2:
+                self.send_header("Retry-After", "86400")
+            self.end_headers()
+            return
+        encoding, body = ENCODED.get(self.path, ("identity", DATA))
         elsewhere = {"/moved": "/scores", "/to-ftp": f"ftp://127.0.0.1:{self.server.server_port}/scores"}
         self.send_response(302 if self.path in elsewhere else 404 if self.path == "/gone" else 200, "Said \x1b[2J")
         self.send_header("Location", elsewhere.get(self.path, "/"))
+        self.send_header("Content-Encoding", encoding)
         if self.path == "/cut":
             self.send_header("Content-Length", str(len(DATA) + 9))
         self.end_headers()
-        self.wfile.write(b"<html>Sign in</html>" if self.path == "/page" else DATA)
+        self.wfile.write(b"<html>Sign in</html>" if self.path == "/page" else body)
 
     def log_message(self, *_):
         pass
@@ -39,8 +50,8 @@ def server(monkeypatch):
 
 @pytest.fixture
 def declare(site, server):
-    def write(address="scores", path="corpus/scores.csv", more=""):
-        url, sha256 = f"http://127.0.0.1:{server.server_port}/{address}", hashlib.sha256(DATA).hexdigest()
+    def write(address="scores", path="corpus/scores.csv", more="", data=DATA):
+        url, sha256 = f"http://127.0.0.1:{server.server_port}/{address}", hashlib.sha256(data).hexdigest()
         write_study("", study=f"{STUDY}{more}remote: {{'{path}': {{url: '{url}', sha256: {sha256}}}}}\n", files={})
 
     return write
@@ -52,6 +63,24 @@ def test_only_fetch_downloads_and_only_once(declare, server, cli):
     assert (outcome.status, "studypress fetch demo" in outcome.err, server.requests) == (2, True, [])
     assert cli("fetch", "demo").status == cli("fetch").status == 0
     assert (TARGET.read_bytes(), server.requests) == (DATA, ["/moved", "/scores"])
+
+
+@pytest.mark.parametrize("data", [DATA, PACKED], ids=["packed on the way", "packed itself"])
+def test_gzip_gives_the_file_that_was_declared(declare, cli, data):
+    declare("gzip", data=data)
+    assert cli("fetch").status == 0
+    assert [path.read_bytes() for path in TARGET.parent.iterdir()] == [data]
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "pauses"), [("busy", 0, [2, 60]), ("down", 2, [2, 60, 30]), ("gone", 2, [])]
+)
+def test_a_busy_server_is_tried_again(declare, server, cli, monkeypatch, address, status, pauses):
+    slept = []
+    monkeypatch.setattr(fetch.time, "sleep", slept.append)
+    declare(address)
+    assert (cli("fetch").status, slept, len(server.requests)) == (status, pauses, len(pauses) + 1)
+    assert TARGET.exists() == (status == 0)
 
 
 def test_another_file_in_its_place_is_kept(declare, cli):
@@ -69,10 +98,13 @@ def test_another_file_in_its_place_is_kept(declare, cli):
         ("cut", "stopped after"),
         ("to-ftp", "unknown url type"),
         ("big", "larger than"),
+        ("gzip", "larger than"),
+        ("gzip-cut", "could not be fetched"),
+        ("brotli", "unknown Content-Encoding"),
     ],
 )
 def test_a_bad_download_leaves_nothing(declare, cli, monkeypatch, address, said):
-    monkeypatch.setattr(fetch, "MOST_BYTES", 100 if address == "big" else 10**6)
+    monkeypatch.setattr(fetch, "MOST_BYTES", len(DATA) - 1 if said == "larger than" else 10**6)
     declare(address)
     outcome = cli("fetch")
     assert (outcome.status, said in outcome.err, "\x1b" in outcome.err) == (2, True, False), outcome.err
