@@ -10,7 +10,8 @@ from urllib.parse import quote
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import About, Author, Snapshot
-from .licences import licence_url, spdx_id
+from .authors import is_person, person_names
+from .licences import cff_ids, licence_url
 
 # Braces have names here because BibTeX counts even an escaped one.
 _TEX = {"\\": "textbackslash", "{": "textbraceleft", "}": "textbraceright", "~": "textasciitilde"}
@@ -26,21 +27,6 @@ def one_line(text: object) -> str:
 def web_address(url: str) -> str:
     """With nothing left in it that could end a string or a group, in any language that a reader pastes it into."""
     return quote(url, safe=":/%?=&#@+,;")
-
-
-def is_person(author: Author) -> bool:
-    """A bare name could be a team's, so it is kept whole."""
-    return bool(author["orcid"] or author["affiliation"])
-
-
-def person_names(name: str) -> tuple[str, str]:
-    """The family name and the given names, from "Family, Given" or "Given van Family"."""
-    if "," in name:
-        family, _, given = name.partition(",")
-        return family.strip() or name, given.strip()
-    words = name.split()
-    start = next((index for index, word in enumerate(words) if index and word.islower()), len(words) - 1)
-    return " ".join(words[start:]), " ".join(words[:start])
 
 
 @dataclass(frozen=True)
@@ -69,7 +55,7 @@ class Citation:
     def authors(self) -> list[Author]:
         """The site stands in where a study names nobody."""
         named = [Author(**{**author, "name": one_line(author["name"])}) for author in self.about["authors"]]
-        return named or [Author(name=self.publisher, orcid=None, affiliation=None)]
+        return named or [Author(name=self.publisher, orcid=None, affiliation=None, kind="organisation")]
 
     @property
     def doi_url(self) -> str | None:
@@ -105,17 +91,19 @@ class Citation:
         assert self.release
         doi, licence = self.about["doi"], self.about["license"]
         people = [_cff_author(author) for author in self.authors]
+        ids, address = cff_ids(licence), licence_url(licence)
+        terms = f" Its licence: {one_line(licence)}" if licence and not ids else ""
         fields: dict[str, Any] = {
             "cff-version": "1.2.0",
-            "message": "If you use this study or its data, please cite this version.",
+            "message": f"If you use this study or its data, please cite this version.{terms}",
             "type": "dataset",
             "title": self.title,
             "abstract": self.about["description"] and self.description,
             "authors": [person for index, person in enumerate(people) if person not in people[:index]],
             "version": self.release.version,
             "date-released": self.release.date[:10],
-            "license": spdx_id(licence),
-            "license-url": None if spdx_id(licence) else licence_url(licence),
+            "license": ids[0] if len(ids) == 1 else ids,
+            "license-url": None if ids else address,
             "doi": doi if doi and _CFF_DOI.fullmatch(doi) else None,
             "url": self.url if self.url and self.url.startswith(("http://", "https://")) else None,
             "identifiers": [
@@ -128,20 +116,22 @@ class Citation:
 
 def _yaml(name: str, value: Any) -> str:
     """Every value is quoted, since YAML 1.1 and 1.2 disagree about which plain ones are text."""
-    if isinstance(value, str):
+    if isinstance(value, str) or isinstance(value[0], str):
         return f"{name}: {json.dumps(value, ensure_ascii=False)}\n"
     items = ("    ".join(_yaml(key, part) for key, part in item.items() if part) for item in value)
     return f"{name}:\n" + "".join(f"  - {item}" for item in items)
 
 
 def _cff_author(author: Author) -> dict[str, str | None]:
+    orcid = author["orcid"] and f"https://orcid.org/{author['orcid']}"
     if not is_person(author):
-        return {"name": author["name"]}
-    family, given = person_names(author["name"])
+        return {"name": author["name"], "orcid": orcid}
+    family, given, suffix = person_names(author["name"])
     return {
         "family-names": family,
         "given-names": given,
-        "orcid": author["orcid"] and f"https://orcid.org/{author['orcid']}",
+        "name-suffix": suffix,
+        "orcid": orcid,
         "affiliation": one_line(author["affiliation"] or ""),
     }
 
@@ -153,5 +143,8 @@ def _tex(text: str) -> str:
 def _bibtex_name(author: Author) -> str:
     if not is_person(author):
         return f"{{{_tex(author['name'])}}}"
-    parts = [_tex(part) for part in person_names(author["name"]) if part]
+    family, given, suffix = person_names(author["name"])
+    if not given:
+        return f"{{{_tex(author['name'])}}}"
+    parts = [_tex(part) for part in (family, suffix, given) if part]
     return ", ".join(f"{{{part}}}" if re.search(r"(?i),|\band\b", part) else part for part in parts)

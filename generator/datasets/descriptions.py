@@ -16,8 +16,10 @@ from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..releases.layout import SHA256
 from . import layout
+from .authors import name_words
 from .citation import Citation, one_line
 from .inventory import Fault
+from .licences import hyphenated
 from .package import data_package
 
 _MOST_CITATION_BYTES = 2_000_000
@@ -37,7 +39,7 @@ def faults_of_descriptions(root: Path, files: Mapping[str, str], release: Releas
         right = facts(expected[name])
         if not release.snapshot.about["authors"]:
             del right["authors"]  # The site's name stands in.
-        if not said["licence"]:
+        if not said["licence"] or said["licence"] == [hyphenated(release.snapshot.about["license"])]:
             del right["licence"]  # Only an identifier that the studypress which packed it knew is given.
         yield from _faults(name, [fact for fact in right if said[fact] != right[fact]])
     yield from _faults(layout.README, _wrong_in_readme((root / layout.README).read_bytes(), release))
@@ -53,15 +55,22 @@ def _citation_facts(data: bytes) -> dict[str, Any]:
     if len(data) > _MOST_CITATION_BYTES:
         raise ValueError
     cff = load_yaml(data.decode(), layout.CITATION).value
+    licences = cff.get("license", [])
     return {
         "title": cff.get("title"),
         "version": cff.get("version"),
         "date": cff.get("date-released"),
-        "authors": cff.get("authors"),
+        "authors": list(dict.fromkeys(map(_author_facts, cff.get("authors", ())))),
         "DOI": cff.get("doi"),
-        "licence": cff.get("license"),
+        "licence": list(map(hyphenated, [licences] if isinstance(licences, str) else licences)),
         "digest": [identifier["value"] for identifier in cff.get("identifiers", ())],
     }
+
+
+def _author_facts(author: dict[str, str]) -> tuple[str | None, ...]:
+    """Whether a name is a person's, and where it is split, is up to the studypress that packed it."""
+    name = " ".join(part for key, part in author.items() if key not in ("orcid", "affiliation"))
+    return author.get("orcid"), author.get("affiliation"), *name_words(name)
 
 
 def _package_facts(data: bytes) -> dict[str, Any]:
@@ -74,7 +83,7 @@ def _package_facts(data: bytes) -> dict[str, Any]:
         "date": package.get("created"),
         "authors": [author["title"] for author in package.get("contributors", ())],
         "DOI": package.get("id"),
-        "licence": [licence["name"] for licence in licences if licence["name"] != "other"],
+        "licence": [hyphenated(licence["name"]) for licence in licences if licence["name"] != "other"],
         "licence's title": [licence["title"] for licence in licences],
         "digest": package.get("digest"),
         "tables": {table["path"]: table.get("evidence") for table in tables},

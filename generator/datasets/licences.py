@@ -1,18 +1,32 @@
-"""The licences that studies commonly use. CITATION.cff accepts only SPDX identifiers, and a study may say anything."""
+"""A study may give any text as its licence. This finds the SPDX identifier or the web address in it."""
 
 import re
+from importlib.resources import files
 
-_SPDX = """
-    CC0-1.0 CC-BY-3.0 CC-BY-4.0 CC-BY-SA-3.0 CC-BY-SA-4.0 CC-BY-NC-4.0 CC-BY-NC-SA-4.0 CC-BY-ND-4.0 CC-BY-NC-ND-4.0
-    ODbL-1.0 ODC-By-1.0 PDDL-1.0 CDLA-Permissive-1.0 CDLA-Sharing-1.0 C-UDA-1.0 O-UDA-1.0 OGL-UK-3.0 etalab-2.0
-    MIT MIT-0 0BSD ISC Unlicense Apache-2.0 BSD-2-Clause BSD-3-Clause MPL-2.0 EUPL-1.2 AGPL-3.0-only AGPL-3.0-or-later
-    GPL-2.0-only GPL-2.0-or-later GPL-3.0-only GPL-3.0-or-later LGPL-3.0-only LGPL-3.0-or-later
-"""
-_BY_LOWER_CASE = {name.lower(): name for name in _SPDX.split()}
+
+def hyphenated(licence: str | None) -> str:
+    """So that "CC BY 4.0" and "cc-by-4.0" are one licence."""
+    return "-".join((licence or "").lower().split())
 
 
 def spdx_id(licence: str | None) -> str | None:
-    return _BY_LOWER_CASE.get("-".join((licence or "").lower().split()))
+    from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
+
+    name = hyphenated(licence)
+    if not re.fullmatch(r"[a-z0-9.-]+", name) or name.startswith("licenseref-"):
+        return None
+    try:
+        return canonicalize_license_expression(name)
+    except InvalidLicenseExpression:
+        return None
+
+
+def cff_ids(licence: str | None) -> list[str]:
+    """The licences that a reader may choose between, if CITATION.cff can name them all. Its list dates from 2021."""
+    listing = files("studypress.templates").joinpath("datasets/cff-licences.txt").read_text(encoding="utf-8")
+    accepted = listing.partition("\n")[2].split()
+    names = dict.fromkeys(spdx_id(each) or "" for each in (licence or "").split(" OR "))
+    return list(names) if all(name in accepted for name in names) else []
 
 
 def licence_url(licence: str | None) -> str | None:

@@ -8,7 +8,8 @@ from urllib.parse import quote
 from ..model.edition import Edition
 from ..model.snapshot import Author
 from . import layout
-from .citation import Citation, is_person, one_line
+from .authors import is_person
+from .citation import Citation, one_line
 from .download_cache import fingerprint_of
 from .licences import licence_url
 from .package import column_meaning

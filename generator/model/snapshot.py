@@ -19,6 +19,7 @@ class Author(TypedDict):
     name: str
     orcid: str | None
     affiliation: str | None
+    kind: NotRequired[Literal["person", "organisation"]]
 
 
 class Step(TypedDict):

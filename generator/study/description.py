@@ -1,4 +1,4 @@
-"""What a page and a release say about a table."""
+"""What a page and a release say about a table or an author."""
 
 import datetime
 import math
@@ -6,8 +6,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..model.snapshot import MOST_SHOWN_ROWS, Column, Value
+from ..model.snapshot import MOST_SHOWN_ROWS, Author, Column, Value
+from . import schema
 from .schema import Study
+
+
+def describe_author(author: schema.Author) -> Author:
+    described = Author(name=author.name, orcid=author.orcid, affiliation=author.affiliation)
+    if author.kind:
+        described["kind"] = author.kind
+    return described
 
 
 def describe_columns(study: Study, table: str, rows: pa.Table) -> list[Column]:

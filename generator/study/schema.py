@@ -31,6 +31,8 @@ class Author(Part):
     """An ORCID iD, such as 0000-0002-1825-0097."""
     affiliation: Text | None = None
     """Where they work."""
+    kind: Literal["person", "organisation"] | None = None
+    """How citations treat the name, where the guess from its words is wrong."""
 
     @field_validator("orcid")
     @classmethod

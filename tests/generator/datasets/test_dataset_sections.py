@@ -148,4 +148,4 @@ def test_hostile_text_stays_text(release):
     [("Ana B. Cruz", ("Cruz", "Ana B.")), ("Cruz Diaz, Ana", ("Cruz Diaz", "Ana")), ("Ana", ("Ana", ""))],
 )
 def test_a_persons_names(name, parts):
-    assert person_names(name) == parts
+    assert person_names(name) == (*parts, "")
