@@ -3,9 +3,6 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-PLAIN = "plain"
-"""Stands for every format that is read without a reader of another tool's files."""
-
 
 class Mend(NamedTuple):
     number: int
@@ -24,14 +21,13 @@ MENDS = (
     Mend(7, "claude-code", "Compaction, internal calls and thinking tokens are counted, where they were left out."),
     Mend(8, "codex", "What a forked, spawned or resumed session repeats of another file is counted once."),
     Mend(9, "usage", "An attempt by a model that Anthropic fell back from is counted, where it was left out."),
-    Mend(10, PLAIN, "Dates with the month's name, such as 5 Mar 2026, are dates, where they were text."),
+    Mend(10, "usage", "A response that is in two files is counted once, where it was counted twice."),
+    Mend(11, "promptfoo", "A result that is in two files is counted once, where it was counted twice."),
+    Mend(12, "inspect", "A score whose grader failed is empty, where it was 0."),
 )
 LATEST = MENDS[-1].number
 
 
 def mends_since(had: int | None, readers: Collection[str | None]) -> list[Mend]:
     """The later mends that concern tables with these values of `reader`. `had` is the `LATEST` of a release, if any."""
-    from .readers import reader_names
-
-    concerned = {reader if reader in reader_names() else PLAIN for reader in readers}
-    return [mend for mend in MENDS[had or 0 :] if mend.reader in concerned]
+    return [mend for mend in MENDS[had or 0 :] if mend.reader in readers]

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 
 from ..errors import Warn, listed
 from .cells import Cells, Column, fold, is_string
-from .dates import dates
+from .dates import dates, warn_of_dates_as_text
 from .distinct import Distinct
 from .numbers import plain_numbers, written_numbers
 from .options import Expected
@@ -48,6 +48,8 @@ def typed_column(cells: Cells, column: Column, expected: Expected, warn: Warn) -
             result = written_numbers(present, bool(required), used, warn)
     if result is None:
         result = dates(present, False, used)
+    if result is None and (used or expected == Expected()):
+        warn_of_dates_as_text(present, warn)
     return distinct.text() if result is None else result
 
 

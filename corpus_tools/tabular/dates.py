@@ -1,19 +1,36 @@
-"""Dates: 2024-02-01, or 01/02/2024 once the order is known."""
+"""Dates: 2024-02-01, 5 Mar 2026, or 01/02/2024 once the order is known."""
 
 import re
 from datetime import date
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from ..errors import Warn
 from .distinct import Distinct
 
 _YEAR_FIRST = r"([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})"
 _YEAR_LAST = r"([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]([0-9]{4})"
+_MONTHS = "january,february,march,april,may,june,july,august,september,october,november,december"
+_MONTH_NUMBERS = {name[:size]: number for number, name in enumerate(_MONTHS.split(","), 1) for size in (3, 4, 9)}
+_MONTH = rf"({'|'.join(_MONTH_NUMBERS)})\.?"
+_DAY = r"([0-9]{1,2})(?:st|nd|rd|th|\.)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_GAP = r",?[-/ \xa0]+"
+_NAMED = {
+    "dmy": rf"(?i:{_WEEKDAY}{_DAY}{_GAP}{_MONTH}{_GAP}([0-9]{{4}}))",
+    "mdy": rf"(?i:{_WEEKDAY}{_MONTH}{_GAP}{_DAY}{_GAP}([0-9]{{4}}))",
+    "ymd": rf"(?i:([0-9]{{4}}){_GAP}{_MONTH}{_GAP}{_DAY})",
+}
+_NEARLY = rf"{_WEEKDAY}(?:[0-9]+[a-z.]*{_GAP})?{_MONTH}{_GAP}[0-9].*|{_DAY}\.? \pL{{3,10}}\.? (?:19|20)[0-9][0-9]"
 _TIME = r"(?:[T ][0-9]{1,2}:[0-9]{2}.*)?"
 
 
 def dates(column: Distinct, required: bool, used: bool) -> pa.Array | None:
-    """None if the column is not dates. Only a `required` one loses its times of day."""
+    """None if the column is not dates. Only a `required` one loses its times of day, or may name its months.
+
+    A study's SQL may take 5 Mar 2026 apart as text, and would fail on a date.
+    """
     if not required and not column.all_match(f"{_YEAR_FIRST}|{_YEAR_LAST}"):
         return None
     texts = column.values.to_pylist()
@@ -35,11 +52,30 @@ def dates(column: Distinct, required: bool, used: bool) -> pa.Array | None:
     return None
 
 
+def warn_of_dates_as_text(column: Distinct, warn: Warn) -> None:
+    """For a column that `dates` left as text, in which 5 Mar comes after 12 Apr."""
+    nearly = pc.match_substring_regex(column.values, f"^(?i:{_NEARLY})$")
+    if nearly.true_count * 2 > len(nearly):
+        cause = "the column looks like dates, but is read as text, which sorts by the alphabet"
+        fix = f"Set the table's `types: {{{column.name}: date}}`, or `text` if that is meant."
+        warn(column.first_fault(nearly.to_pylist(), cause, fix))
+
+
+def _with_named_month(text: str) -> tuple[str, str, str] | None:
+    for order, expression in _NAMED.items():
+        if match := re.fullmatch(f"{expression},?{_TIME}", text, re.ASCII):
+            parts = dict(zip(order, match.groups(), strict=True))
+            return parts["y"], str(_MONTH_NUMBERS[parts["m"].lower()]), parts["d"]
+    return None
+
+
 def _parse(text: str, order: str) -> date | None:
     if match := re.fullmatch(_YEAR_FIRST + _TIME, text):
         year, month, day = match.groups()
     elif match := re.fullmatch(_YEAR_LAST + _TIME, text):
         day, month, year = match.groups() if order == "day-first" else match.group(2, 1, 3)
+    elif named := _with_named_month(text):
+        year, month, day = named
     else:
         return None
     try:

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import InputError, Warn, listed
 from . import limits, text
 from .cells import Cells, fold
+from .options import ReadOptions
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SCALARS = {str, bytes, type(None)}
@@ -31,9 +32,9 @@ def read_json(cells: Cells, path: str, warn: Warn) -> None:
     content = text.decode(text.read_bytes(path, limits.DOCUMENT_BYTES), cells.options.encoding)
     cells.begin(path, "record")
     document = _parse(content, None)
-    if cells.options.records is None and isinstance(document, dict):
+    if cells.options.records is None and not cells.options.keys and isinstance(document, dict):
         _check_is_one_row(cells, document, path, warn)
-    for number, record in enumerate(_records(document, cells.options.records), 1):
+    for number, record in enumerate(_records(document, cells.options), 1):
         cells.add_record(_row(record, "record", number), number)
 
 
@@ -42,7 +43,7 @@ def read_json_lines(cells: Cells, path: str, warn: Warn) -> None:
     cells.begin(path, "line")
     for number, line in enumerate(text.lines(content), 1):
         if line := line.lstrip("\ufeff").strip():
-            for record in _records(_parse(line, number), cells.options.records):
+            for record in _records(_parse(line, number), cells.options):
                 cells.add_record(_row(record, "line", number), number)
 
 
@@ -93,14 +94,47 @@ def _parse(content: str, line: int | None) -> Any:
     return document
 
 
-def _records(document: Any, key: str | None) -> list[Any]:
-    if key is not None:
+def _records(document: Any, options: ReadOptions) -> Iterable[Any]:
+    if options.keys:
+        return _keyed(_under(document, options.records), options.keys, {})
+    if (key := options.records) is not None:
         lists = dict(_record_lists(document)) if isinstance(document, dict) else {}
         if key not in lists:
             found = f"lists of objects under {listed(lists)}"
-            raise InputError(f"there is no list of objects under {key!r}", found=found, fix="Correct `records`.")
+            fix = "Correct `records`. If it names an object with a key for each row, set `keys` too."
+            raise InputError(f"there is no list of objects under {key!r}", found=found, fix=fix)
         return lists[key]
     return document if isinstance(document, list) else [document]
+
+
+def _under(value: Any, path: str | None) -> Any:
+    if path is None:
+        return value
+    keys = list(value) if isinstance(value, dict) else []
+    if path in keys:
+        return value[path]
+    if (key := next((key for key in keys if path.startswith(f"{key}.")), None)) is None:
+        raise InputError(f"there is nothing under {path!r}", found=f"keys {listed(keys)}", fix="Correct `records`.")
+    return _under(value[key], path[len(key) + 1 :])
+
+
+def _keyed(value: Any, names: list[str], labels: dict[str, str]) -> Iterator[dict[str, Any]]:
+    """A row for what lies under each key, or for each item if that is a list. A bare value is called `value`."""
+    for item in value or [None] if isinstance(value, list) else [value]:
+        if names and isinstance(item, dict):
+            for key, inner in item.items():
+                yield from _keyed(inner, names[1:], labels | {names[0]: key})
+        elif names and item is not None:
+            cause = f"there is no object whose keys could be the column {names[0]!r}"
+            fix = "Give `keys` one name for each level of keys, and `records` the key above them."
+            raise InputError(cause, found=_as_json([*labels.values(), item], 0)[:200], fix=fix)
+        elif labels:
+            row = item if isinstance(item, dict) else {} if item is None else {"value": item}
+            for name, key in labels.items():
+                if row.get(name, key) not in (key, key.encode()):
+                    cause = f"a key differs from the {name!r} under it"
+                    raise InputError(cause, found=repr(key[:80]), fix="Give the column another name in `keys`.")
+            yield labels | row | labels
 
 
 def _check_is_one_row(cells: Cells, document: dict[str, Any], path: str, warn: Warn) -> None:

@@ -27,6 +27,9 @@ class ReadOptions(BaseModel):
     """The sheet of a workbook that has several."""
     records: str | None = None
     """The key of a JSON object that holds the list of rows, such as `results` or `run.samples`."""
+    keys: list[str] | None = None
+    """For JSON whose keys are data, a column's name for each level of them: `[instance]` makes a row of each key of
+    `{"a-1": {…}, "a-2": {…}}`. An empty list says that the keys are the names of columns."""
     delimiter: str | None = Field(default=None, pattern=r"^(tab|[^\w\"\r\n])$")
     """The character between cells, or `tab`. By default it is the comma, semicolon, tab or bar that splits the
     header."""

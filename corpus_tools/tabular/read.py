@@ -14,6 +14,7 @@ from ..progress import progress
 from ..readers import get_reader, reader_names, recognise
 from .cells import Cells, fold
 from .columns import declared_type, filled_chunks, typed_column
+from .data_keys import warn_of_data_keys
 from .distinct import Distinct
 from .duplicates import without_duplicates
 from .options import Expected, ReadOptions
@@ -22,6 +23,7 @@ from .totals import without_total_labels
 
 _FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx")
 _OTHER_EXTENSIONS = {"txt": "csv", "tab": "tsv", "ndjson": "jsonl", "pq": "parquet", "xlsm": "xlsx"}
+_JSON_ENDINGS = tuple(f".{name}{packed}" for name in ("json", "jsonl", "ndjson") for packed in ("", ".gz"))
 _MOST_WARNINGS_OF_A_KIND = 5
 _DEFAULTS, _NOTHING = ReadOptions(), Expected()
 
@@ -34,6 +36,7 @@ def read_file(
 
 def read_table(root: Path, matches: Sequence[Match], options: ReadOptions, expected: Expected, warn: Warn) -> pa.Table:
     """The rows of all the files, in order, with a text column for each {name} of their pattern."""
+    _check_keys(root, matches, options, expected, warn)
     cells = read_cells(root, matches, options, expected, warn)
     if cells.sources and not options.reader:
         _warn_if_a_log(cells.sources[0].file, warn)
@@ -48,7 +51,7 @@ def read_cells(root: Path, matches: Sequence[Match], options: ReadOptions, expec
     """What the files hold, before any column has a type."""
     cells = Cells(options, expected)
     warnings = _Warnings(warn)
-    folder = "" if root == Path() else f"{root}{os.sep}"
+    folder = _folder(root)
     with progress("Reading files", len(matches)) as advance:
         for match in matches:
             path = folder + match.path
@@ -77,6 +80,24 @@ def format_of(path: str) -> str:
             fix = "If it is an Inspect log, set the table's `reader: inspect`."
         raise InputError("the file's extension is not that of a known format", fix=fix)
     return name
+
+
+def _folder(root: Path) -> str:
+    return "" if root == Path() else f"{root}{os.sep}"
+
+
+def _check_keys(root: Path, matches: Sequence[Match], options: ReadOptions, expected: Expected, warn: Warn) -> None:
+    """Before the files are read, since keys that are taken for columns soon pass the limit of columns."""
+    names = [match.path for match in matches]
+    if options.reader not in ("json", "jsonl"):
+        names = [] if options.reader else [name for name in names if name.lower().endswith(_JSON_ENDINGS)]
+    if options.keys and not names:
+        raise InputError("`keys` is for JSON, and the table reads none", fix="Remove it, or set `reader: json`.")
+    if options.keys and len(set(map(fold, options.keys)) - {"", "value"}) < len(options.keys):
+        raise InputError("`keys` needs a different name for each level", fix="Use neither `value` nor a name twice.")
+    if names and options.keys is None and options.records is None and not recognise(root / names[0]):
+        folder = _folder(root)
+        warn_of_data_keys([folder + name for name in names], expected, warn)
 
 
 def _warn_if_a_log(path: str, warn: Warn) -> None:

@@ -56,7 +56,7 @@ def table_settings(settings: list[str] | None, reader: str | None) -> dict[str, 
     for setting in settings or ():
         [(key, text)] = pairs([setting], "--set").items()
         value = load_yaml(text, "--set").value if text.startswith(("[", "{")) and key != "sheet" else text
-        if key in ("missing", "names"):
+        if key in ("missing", "names", "keys"):
             values[key] = [*values.get(key, ()), *(value if isinstance(value, list) else text.split(","))]
         elif key in values:
             raise InputError(f"--set gives {key!r} twice", fix="Give it once.")
