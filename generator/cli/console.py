@@ -1,13 +1,27 @@
-"""What the commands say on standard error."""
+"""What all commands share: the site that they run in, and what they say on standard error."""
 
 import sys
+from pathlib import Path
 
 from corpus_tools.errors import InputError
 
+from ..api import Project
+from ..model.folder import SiteFolder
+from ..releases.change_text import printable
+
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    """What a stranger's file or server said can neither start a line nor steer the terminal."""
+    first, *rest = map(printable, message.split("\n"))
+    print(first, *(f"  {line.removeprefix('  ')}" for line in rest), sep="\n", file=sys.stderr, flush=True)
 
 
 def warn(warning: InputError) -> None:
     say(f"Warning: {warning}")
+
+
+def here() -> Project:
+    """With relative paths, which read better in messages. A command never leaves its folder."""
+    project = Project(warn=warn)
+    project.paths = SiteFolder(Path())
+    return project

@@ -1,8 +1,6 @@
 """Commands that fetch and verify data."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +8,8 @@ import typer
 
 from corpus_tools.errors import InputError
 
-from .console import say
+from ..api import Study
+from .console import here, say, warn
 
 app = typer.Typer()
 
@@ -35,8 +34,7 @@ def verify(
     expected = None if digest is None else digest.strip().lower().removeprefix("sha256:")
     if expected is not None and not re.fullmatch(r"[0-9a-f]{64}", expected):
         raise InputError("this is not a digest", place="--digest", fix="Copy all 64 digits from the study's page.")
-    with _printable_errors():
-        report = verify_download(download, expected)
+    report = verify_download(download, expected)
     print("\n".join(report_lines(report)))
     raise typer.Exit(0 if report.passed else 1)
 
@@ -52,23 +50,10 @@ def fetch(
 
     A file that is already here and right is not downloaded again.
     """
-    from ..datasets.fetch import fetch_study
     from ..datasets.layout import MANIFEST, STUDY
-    from ..model.folder import study_folder, study_folders
-    from ..releases.change_text import printable
 
-    folders = [Path(name, STUDY) if Path(name, MANIFEST).is_file() else study_folder(name) for name in studies or ()]
-    with _printable_errors():
-        if not sum(fetch_study(folder, lambda line: say(printable(line))) for folder in folders or study_folders()):
-            say("There is nothing to fetch: no source is listed under `remote`.")
-
-
-@contextmanager
-def _printable_errors() -> Iterator[None]:
-    """What a stranger's file or server said reaches the terminal as plain text."""
-    from ..releases.change_text import printable
-
-    try:
-        yield
-    except InputError as error:
-        raise InputError(**{name: text and printable(text) for name, text in vars(error).items()}) from None
+    chosen = [
+        Study(Path(n, STUDY), None, warn) if Path(n, MANIFEST).is_file() else here().study(n) for n in studies or ()
+    ]
+    if not sum(study.fetch(say) for study in chosen or here().studies()):
+        say("There is nothing to fetch: no source is listed under `remote`.")

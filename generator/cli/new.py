@@ -8,7 +8,7 @@ import typer
 
 from corpus_tools.errors import InputError
 
-from .console import say, warn
+from .console import here, say, warn
 from .corpus.inputs import Settings, table_settings
 
 app = typer.Typer()
@@ -78,7 +78,7 @@ def new(
         ask=_ask if sys.stdin.isatty() and sys.stdout.isatty() and not yes else None,
     )
     try:
-        plan = start_study(slug, [*sources, *(more or ())], request, warn)
+        plan = start_study(here().paths, slug, [*sources, *(more or ())], request, warn)
     except InputError as error:
         if error.fix and "table's `" in error.fix:
             error.fix += " Here, give a setting as --set KEY=VALUE."

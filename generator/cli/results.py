@@ -6,9 +6,7 @@ from typing import Annotated
 
 import typer
 
-from corpus_tools.errors import InputError, suggest
-
-from .console import say, warn
+from .console import here, say
 
 app = typer.Typer()
 
@@ -24,26 +22,11 @@ def results(
     version: Annotated[str | None, typer.Option(help="Print a released version, not the current sources.")] = None,
 ) -> None:
     """Print a study's results and findings."""
-    from ..model.folder import PAGE_FILE, study_folder
     from ..pages.terminal import narrowed, results_as_text
-    from ..releases.store import load_releases
 
-    folder = study_folder(slug)
-    history = {release.version: release for release in load_releases(folder)}
-    if version is not None:
-        if version not in history:
-            raise InputError(f"there is no version {version!r}", file=folder, fix=suggest(version, history))
-        snapshot = history[version].snapshot
-    else:
-        from ..document.snapshots import compute_results, with_prose
-
-        attestation = list(history.values())[-1].attestation() if history else None
-        snapshot = compute_results(folder, warn, attestation, cached=True)
-        # An author looks at the results before writing about them.
-        if (folder / PAGE_FILE).exists():
-            snapshot = with_prose(snapshot, folder, warn)
-        if snapshot.attested:
-            say(f"Private files are absent, so these come from the release: {', '.join(snapshot.attested)}.")
+    snapshot = here().study(slug, version).snapshot()
+    if snapshot.attested:
+        say(f"Private files are absent, so these come from the release: {', '.join(snapshot.attested)}.")
     if result or at:
         snapshot = replace(snapshot, results=narrowed(snapshot.results, result, at or []), findings=[])
     print(json.dumps(snapshot.results_document(), ensure_ascii=False) if as_json else results_as_text(snapshot))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .console import say, warn
+from .console import here, say, warn
 
 app = typer.Typer()
 
@@ -36,9 +36,8 @@ def build(
 ) -> None:
     """Generate the study pages and build site/."""
     from ..model.formats import counted
-    from ..site.build import build_site
 
-    target, editions = build_site(warn, released=released, strict=strict)
+    target, editions = here().build(released=released, strict=strict)
     for snapshot in (edition.snapshot for edition in editions if edition.snapshot.attested):
         recomputed = [name for name in snapshot.results if name not in snapshot.attested]
         say(
@@ -56,4 +55,4 @@ def serve(
     """Serve the site, and rebuild it whenever data, a study file or prose is saved."""
     from ..site.serve import serve_site
 
-    serve_site(host, port, say, warn)
+    serve_site(here().paths, host, port, say, warn)

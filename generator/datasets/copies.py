@@ -85,13 +85,7 @@ def faults_of_page_data(released: Snapshot, now: Snapshot, tables: Mapping[str, 
 
 def _disagreeing(old: Mapping[str, Any], new: Mapping[str, Any], keys: Sequence[str]) -> str:
     shared = (key for key in keys if key in old and key in new)
-    return ", ".join(key for key in shared if not is_same(_listed(old[key]), _listed(new[key])))
-
-
-def _listed(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _listed(part) for key, part in value.items()}
-    return [_listed(part) for part in value] if isinstance(value, list | tuple) else value
+    return ", ".join(key for key in shared if not is_same(old[key], new[key]))
 
 
 def _rough(row: Iterable[Any]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ that they copy from the release are not free to differ.
 """
 
 import json
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from corpus_tools.yaml_text import load_yaml
 
 from ..model.release import Release
 from ..model.settings import SiteSettings
-from ..releases.layout import SHA256
+from ..releases.layout import SHA256, VERSION
 from . import layout
 from .authors import name_words
 from .citation import Citation, one_line
@@ -94,20 +95,23 @@ def _package_facts(data: bytes) -> dict[str, Any]:
 
 
 def _wrong_in_readme(data: bytes, release: Release) -> list[str]:
-    """Archives outlive this code, so the README has to keep the few phrases that are looked for here."""
+    """Only the facts are looked for, so the sentences around them may be reworded or translated."""
     snapshot, text = release.snapshot, data.decode(errors="replace").replace("\\", "")
 
     def written(fact: str | None) -> str:
         return one_line(fact or "").replace("\\", "")
 
+    own_words = snapshot.study_file + (release.reason or "")
+    versions = re.findall(rf"(?<= ){VERSION.pattern}", text)
+    first_version = next((found for found in versions if found == release.version or found not in own_words), None)
     fingerprints = {table["fingerprint"] for table in snapshot.tables.values()}
     fingerprints.update(source["sha256"] for source in snapshot.sources if "url" in source)
     holds = {
         "title": text.startswith(f"# {written(snapshot.about['title'])}\n"),
-        "version": all(f"{word} {release.version}" in text for word in ("version", "Version")),
+        "version": first_version == release.version,
         "licence": f"\n{written(snapshot.about['license'])}" in text,
         "retraction": release.kind != "retraction" or written(release.reason) in text,
-        "digest": f"--digest {release.digest}" in text,
+        "digest": release.digest in text,
         "fingerprints": fingerprints <= set(SHA256.findall(text)),
     }
     return [fact for fact, is_right in holds.items() if not is_right]

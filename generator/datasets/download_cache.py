@@ -1,71 +1,47 @@
-"""Downloads that a build has made before. Each entry is a folder of files, each named by its SHA-256."""
+"""Downloads that a build has made before, each kept once, under its SHA-256. The build's lock guards them."""
 
+import os
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from corpus_tools.fingerprints import sha256_file
 
-from ..study.cache import CACHE, recall, remember
+from ..study.cache import cache_key, cache_of, recall, remember
 
-Maker = Callable[[Path], tuple[Mapping[str, Path], list[str]]]
-"""Writes files into an empty folder. Returns them by name, and the warnings to repeat whenever they are used."""
 Entry = tuple[dict[str, Path], list[str]]
+"""Files by name, and the warnings to repeat whenever they are used."""
+
+_UNTOUCHED = 10**9
+"""Every file is given this time, so that one with another time has to be fingerprinted again."""
 
 
 def fingerprint_of(download: Path) -> str:
-    return download.name if download.is_relative_to(CACHE) else sha256_file(download)
+    return download.name if download.stat().st_mtime == _UNTOUCHED else sha256_file(download)
 
 
-def shelved(slug: str, name: str, key: str, make: Maker) -> Entry:
-    """The entry with this name and key, made if it is not there. Whatever had the name before is deleted."""
-    if found := _look_up(slug, name, key):
-        return found
-    from filelock import FileLock
-
-    root = CACHE / slug / "downloads"
-    root.mkdir(parents=True, exist_ok=True)
-    with FileLock(root / f"{name}.lock"):
-        if found := _look_up(slug, name, key):
-            return found
-        folder, unfinished = root / name, root / f"{name}.unfinished"
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir()
-        try:
-            files, warnings = _copy_of_a_twin(slug, key, unfinished) or make(unfinished)
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
-            kept = {file: path.replace(folder / sha256_file(path)) for file, path in files.items()}
-        finally:
-            shutil.rmtree(unfinished, ignore_errors=True)
-        listing = {file: (path.name, _stamp(path)) for file, path in kept.items()}
-        # Last, so that an interrupted build leaves no entry.
-        remember(f"{slug}/downloads/{name}", key, {"files": listing, "warnings": warnings})
-        return kept, warnings
-
-
-def _look_up(slug: str, name: str, key: str) -> Entry | None:
-    if (entry := recall(f"{slug}/downloads/{name}", key)) is None:
-        return None
-    files = {}
-    for file, (sha256, stamp) in entry["files"].items():
-        files[file] = path = CACHE / slug / "downloads" / name / sha256
-        if not path.is_file() or (_stamp(path) != stamp and sha256_file(path) != sha256):
-            return None
-    return files, entry["warnings"]
-
-
-def _stamp(path: Path) -> str:
-    status = path.stat()
-    return f"{status.st_size} {status.st_mtime_ns}"
-
-
-def _copy_of_a_twin(slug: str, key: str, folder: Path) -> Entry | None:
-    """A draft and the versions that differ from it only in prose have the same tables."""
-    for index in sorted((CACHE / slug / "downloads").glob("*.json")):
-        try:
-            if twin := _look_up(slug, index.stem, key):
-                return {file: shutil.copyfile(path, folder / file) for file, path in twin[0].items()}, twin[1]
-        except FileNotFoundError:
-            continue  # Another build is replacing it.
-    return None
+def cached_files(study: Path, name: str, key: str, make: Callable[[Path], Entry]) -> Entry:
+    """The files with this key, which `make` writes into an empty folder if need be. They replace `name`'s old ones."""
+    pool = cache_of(study) / "downloads"
+    # Under any name, since a draft and the versions that differ from it only in prose have the same tables.
+    index = recall(study, "downloads", cache_key()) or {}
+    entry = next((entry for entry in index.values() if entry["key"] == key), None)
+    if not entry or not all((pool / s).is_file() and fingerprint_of(pool / s) == s for s in entry["files"].values()):
+        pool.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=pool.parent) as scratch:
+            made, warnings = make(Path(scratch))
+            entry = {
+                "key": key,
+                "files": {file: sha256_file(path) for file, path in made.items()},
+                "warnings": warnings,
+            }
+            for path, sha256 in {made[file]: sha256 for file, sha256 in entry["files"].items()}.items():
+                os.utime(path.replace(pool / sha256), (_UNTOUCHED, _UNTOUCHED))
+        index = recall(study, "downloads", cache_key()) or {}
+    if index.get(name) != entry:
+        remember(study, "downloads", cache_key(), index := index | {name: entry})
+        # What was withdrawn must not linger here.
+        for path in set(pool.iterdir()) - {pool / s for each in index.values() for s in each["files"].values()}:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+    return {file: pool / sha256 for file, sha256 in entry["files"].items()}, entry["warnings"]

@@ -4,7 +4,6 @@ import gzip
 import hashlib
 import http.client
 import io
-import os
 import shutil
 import time
 import urllib.error
@@ -20,6 +19,7 @@ from corpus_tools.patterns import match_path
 from corpus_tools.progress import progress
 
 from .. import __version__
+from ..model.files import staged
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.formats import size_text
 from ..study.load import StudyFile, load_study
@@ -47,19 +47,14 @@ def fetch_study(folder: Path, say: Callable[[str], None]) -> int:
         if present == file.sha256:
             say(f"{target} is already here, and has the right SHA-256.")
             continue
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # Hidden, so that no glob takes it for a source.
-        unfinished = target.with_name(f".{target.name}.{os.getpid()}.unfinished")
-        try:
-            _download(file, unfinished, say)
+        with staged(target) as new:
+            try:
+                _download(file, new, say)
+            except InputError as error:
+                raise error.at(study.document.file, study.document.place(("remote", file.path))) from None
             if present:
                 kept = target.replace(target.with_name(f".{target.name}.{present[:12]}.replaced"))
                 say(f"{target} was another file, which is now {kept}.")
-            unfinished.replace(target)
-        except InputError as error:
-            raise error.at(study.document.file, study.document.place(("remote", file.path))) from None
-        finally:
-            unfinished.unlink(missing_ok=True)
         say(f"Fetched {target} ({size_text(target.stat().st_size)}), which has the right SHA-256.")
     return len(files)
 

@@ -1,13 +1,11 @@
 """Checks an unpacked archive's files against its manifest and its other lists of fingerprints."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from corpus_tools.errors import InputError
-from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import match_path
-from corpus_tools.progress import progress
 
 from ..model.snapshot import Snapshot
 from ..releases.frozen import Manifest
@@ -21,30 +19,23 @@ Fault = tuple[str, str]
 _DESCRIPTIONS = (layout.README, layout.PACKAGE, layout.CITATION, layout.SUMS)
 
 
-def fingerprint_files(root: Path, paths: set[str]) -> dict[str, str]:
-    found = {}
-    with progress("Fingerprinting", len(paths)) as advance:
-        for path in sorted(paths):
-            found[path] = sha256_file(f"{root}/{path}")
-            advance(1)
-    return found
-
-
 def faults_of_parts(files: Mapping[str, str], manifest: Manifest) -> Iterator[Fault]:
-    return _faults(files, {layout.part_path(name): sha256 for name, sha256 in manifest.fingerprints.items()})
+    return _faults(files, ((layout.part_path(name), part.sha256) for name, part in manifest.parts.items()))
 
 
 def faults_of_sources(files: Mapping[str, str], snapshot: Snapshot) -> Iterator[Fault]:
     expected = {layout.source_path(source["path"]): source for source in snapshot.sources if source["public"]}
-    return _faults(files, {path: s["sha256"] for path, s in expected.items() if is_stored(s) or path in files})
+    return _faults(files, ((path, s["sha256"]) for path, s in expected.items() if is_stored(s) or path in files))
 
 
-def _faults(files: Mapping[str, str], expected: Mapping[str, str]) -> Iterator[Fault]:
-    for path, sha256 in expected.items():
+def _faults(
+    files: Mapping[str, str], expected: Iterable[tuple[str, str]], wrong: str = "is not the file that was released"
+) -> Iterator[Fault]:
+    for path, sha256 in expected:
         if path not in files:
             yield (path, "is missing")
         elif files[path] != sha256:
-            yield (path, "is not the file that was released")
+            yield (path, wrong)
 
 
 def added_by_the_reader(files: Mapping[str, str], snapshot: Snapshot) -> set[str]:
@@ -78,13 +69,7 @@ def faults_of_lists(root: Path, files: Mapping[str, str]) -> Iterator[Fault]:
 
 
 def _faults_of_list(name: str, listed: list[tuple[str, str]] | None, files: Mapping[str, str]) -> Iterator[Fault]:
-    if listed is None:
-        yield (name, "cannot be read")
-    for path, sha256 in listed or ():
-        if path not in files:
-            yield (path, "is missing")
-        elif files[path] != sha256:
-            yield (path, f"does not match {name}")
+    return iter([(name, "cannot be read")]) if listed is None else _faults(files, listed, f"does not match {name}")
 
 
 def _package_hashes(path: Path) -> list[tuple[str, str]] | None:

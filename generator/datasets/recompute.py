@@ -1,23 +1,26 @@
-"""Computes a released study again, from a folder that holds what the release has of it."""
+"""Computes a released study's tables again, from what the release holds."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from corpus_tools.errors import ignore
 
-from ..model.attestation import Attestation
+from ..model.files import write_file
+from ..model.release import Release
 from ..study.analysis import Analysis
 from ..study.load import load_study
-from ..study.wanted import remote_files, wanted_files
+from ..study.wanted import wanted_files
 from ..tables.sources import RemoteFile, scan_sources
+from ..tables.table import Table
 
 
-def analyse_tables(folder: Path, release: Attestation, withdrawn: Collection[str]) -> Analysis:
-    """Needs only the files that tables read. A withdrawn one counts as living elsewhere, so the rest still compute."""
-    file = load_study(folder)
-    read = {source["path"]: source for source in release.snapshot.sources if source["tables"]}
-    elsewhere = [remote for remote in remote_files(file) if remote.path in read]
-    elsewhere += [RemoteFile(path, "", read[path]["sha256"]) for path in withdrawn if path in read]
+def released_tables(release: Release, scratch: Path) -> dict[str, Table]:
+    """A withdrawn file counts as living elsewhere, like a remote one, so the other tables still compute."""
+    file, elsewhere = load_study(scratch, release.snapshot.study_file), []
+    for source in (source for source in release.snapshot.sources if source["tables"] and source["public"]):
+        if stored := release.stored_sources.get(source["path"]):
+            write_file(scratch / source["path"], stored.read_bytes())
+        else:
+            elsewhere.append(RemoteFile(source["path"], "", source["sha256"]))
     wanted = [want for want in wanted_files(file) if want.table]
-    scan = scan_sources(folder, wanted, elsewhere, release.snapshot.sources, remote_may_be_absent=True)
-    return Analysis(file, scan, ignore, release)
+    scan = scan_sources(scratch, wanted, elsewhere, release.snapshot.sources, remote_may_be_absent=True)
+    return Analysis(file, scan, ignore, release.attestation()).tables

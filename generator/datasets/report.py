@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
-from ..releases.change_text import printable
+from ..releases.change_text import cut_short, library_lines, printable
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification
@@ -30,7 +30,7 @@ def _lines(report: Verification) -> Iterator[str]:
         yield "Results:  FAILED"
         yield from (f"  {fault}" for fault in report.result_faults[: 4 * _MOST_LINES])
         if released and not report.file_faults:
-            yield from _other_libraries(released)
+            yield from (f"  {line}" for line in library_lines(released.libraries, library_versions()))
     elif now:
         yield from _recomputed(now)
     else:
@@ -50,9 +50,7 @@ def _files(report: Verification) -> Iterator[str]:
         return
     yield "Files:    FAILED"
     paths = list(dict.fromkeys(path for path, _ in report.file_faults))
-    yield from (f"  {path[:200]} {faults[path]}" for path in paths[:_MOST_LINES])
-    if len(paths) > _MOST_LINES:
-        yield f"  and {len(paths) - _MOST_LINES:,} more"
+    yield from (f"  {line}" for line in cut_short([f"{path[:200]} {faults[path]}" for path in paths], _MOST_LINES))
     if report.says_withdrawn:
         yield f"  The archive says that data were withdrawn from it. See its {layout.NOTICE}, and the study's page."
 
@@ -77,13 +75,6 @@ def _recomputed(now: Snapshot) -> Iterator[str]:
         "Results recomputed": recomputed,
     }
     yield from (f"  {title}: {', '.join(names)}" for title, names in groups.items() if names)
-
-
-def _other_libraries(released: Snapshot) -> Iterator[str]:
-    here = library_versions()
-    for name, version in here.items():
-        if released.libraries.get(name, version) != version:
-            yield f"  It was released with {name} {released.libraries[name]}, and this is {version}."
 
 
 def _verdict(report: Verification) -> str:

@@ -42,22 +42,6 @@ def unpack(file: Path, folder: Path) -> None:
         raise InputError("is not a whole ZIP file", file=file, found=str(error)[:200], fix=fix) from None
 
 
-def files_under(folder: Path) -> set[str]:
-    """Of an archive that is unpacked already."""
-    files = set()
-    for root, folders, names in os.walk(folder):
-        inside = Path(root).relative_to(folder).as_posix()
-        for name in (*folders, *names):
-            path = f"{inside}/{name}".removeprefix("./")
-            mode = os.lstat(f"{root}/{name}").st_mode
-            if not stat.S_ISREG(mode) and not stat.S_ISDIR(mode):
-                fix = "Put the file itself in its place."
-                raise InputError("holds a link or a special file", file=folder, found=repr(path[:200]), fix=fix)
-            if stat.S_ISREG(mode):
-                files.add(path)
-    return files
-
-
 def _checked(entries: list[zipfile.ZipInfo], packed_bytes: int) -> list[zipfile.ZipInfo]:
     if len(entries) > MOST_FILES:
         raise InputError(f"has more than the limit of {MOST_FILES:,} files", fix=_TOO_LARGE)

@@ -12,6 +12,7 @@ from corpus_tools.errors import InputError, ignore
 
 from ..document.snapshots import take_snapshot
 from ..model.attestation import Attestation
+from ..model.files import files_in, fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.release import Release
 from ..model.snapshot import Snapshot
@@ -24,7 +25,7 @@ from ..tables.table import Table
 from . import inventory, layout
 from .copies import faults_of_copies, faults_of_page_data, read_copy
 from .descriptions import faults_of_descriptions
-from .unpack import files_under, unpack
+from .unpack import unpack
 
 
 @dataclass
@@ -60,8 +61,8 @@ def verify(download: Path, expected_digest: str | None = None) -> Verification:
         if not any((root / name).is_file() for name in (layout.MANIFEST, layout.SUMS)):
             fix = "Give the ZIP file from a study's page, or the folder that it unpacks to."
             raise InputError(f"is not a study's archive: it has no {layout.MANIFEST}", file=download, fix=fix)
-        paths = {path for path in files_under(root) if not (is_folder and path.rpartition("/")[2] == ".DS_Store")}
-        files = inventory.fingerprint_files(root, paths)
+        paths = {path for path in files_in(root) if not (is_folder and path.rpartition("/")[2] == ".DS_Store")}
+        files = dict(fingerprints(root, sorted(paths), "Fingerprinting"))
         # Away from any site, whose overrides would take part in running the prose.
         with chdir(scratch):
             report = _verify(root, files, may_add_sources=is_folder)
@@ -103,7 +104,7 @@ def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Veri
 
 
 def _is_released(files: Mapping[str, str], manifest: Manifest, *parts: str) -> bool:
-    return all(files.get(layout.part_path(part)) == manifest.fingerprints.get(part, "") for part in parts)
+    return all(files.get(layout.part_path(part)) == manifest.parts.get(part, [""])[0] for part in parts)
 
 
 def _recompute(

@@ -19,6 +19,7 @@ from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
 
 if TYPE_CHECKING:
     from ..study.analysis import Analysis
+    from ..study.load import StudyFile
     from ..tables.table import Table
 
 OnTables = Callable[[Snapshot, Mapping[str, "Table"]], None]
@@ -44,10 +45,11 @@ def compute_results(
     folder: Path, warn: Warn, attestation: Attestation | None, *, cached: bool, on_tables: OnTables | None = None
 ) -> Snapshot:
     """A snapshot that lacks only its prose and findings."""
-    if cached:
-        computed = _from_cache_or_anew(folder, warn, attestation, on_tables)
-    else:
-        computed = _computed(analyse(folder, warn, attestation), on_tables)
+    computed = (
+        _cached(folder, warn, attestation, on_tables)
+        if cached
+        else _computed(analyse(folder, warn, attestation), on_tables)
+    )
     return replace(computed, libraries=library_versions())
 
 
@@ -60,14 +62,11 @@ def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
 
 def analyse(folder: Path, warn: Warn, attestation: Attestation | None = None) -> "Analysis":
     """Computes from the sources alone. Its `tables` hold the rows."""
-    from ..study.analysis import Analysis
     from ..study.load import load_study
     from ..study.wanted import remote_files, wanted_files
 
     file = load_study(folder)
-    wanted = wanted_files(file)
-    scan = _scan(folder, wanted, remote_files(file), warn, attestation)
-    return Analysis(file, scan, warn, attestation)
+    return _analysis(file, _scan(folder, wanted_files(file), remote_files(file), warn, attestation), warn, attestation)
 
 
 def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
@@ -102,6 +101,15 @@ def _scan(
     return scan
 
 
+def _analysis(file: "StudyFile", scan: Scan, warn: Warn, attestation: Attestation | None) -> "Analysis":
+    from ..study.analysis import Analysis
+
+    analysis = Analysis(file, scan, warn, attestation)
+    if not scan.is_still_current():
+        raise InputError("a source changed while it was being read", file=file.folder, fix="Run the command again.")
+    return analysis
+
+
 def _computed(analysis: "Analysis", on_tables: OnTables | None) -> Snapshot:
     snapshot = analysis.snapshot()
     if on_tables:
@@ -109,37 +117,32 @@ def _computed(analysis: "Analysis", on_tables: OnTables | None) -> Snapshot:
     return snapshot
 
 
-def _from_cache_or_anew(
-    folder: Path, warn: Warn, attestation: Attestation | None, on_tables: OnTables | None
-) -> Snapshot:
+def _cached(folder: Path, warn: Warn, attestation: Attestation | None, on_tables: OnTables | None) -> Snapshot:
     """Two steps, so that neither the study file's schema nor the statistics load while their inputs are unchanged."""
     text, file = read_part(folder, STUDY_FILE), None
     files_key = cache_key(str(folder), text)
-    if (files := recall(f"{folder.name}/files", files_key)) is None:
+    if (files := recall(folder, "files", files_key)) is None:
         from ..study.load import load_study
         from ..study.wanted import remote_files, wanted_files
 
         file = load_study(folder, text)
         files = [wanted_files(file), remote_files(file)]
-        remember(f"{folder.name}/files", files_key, files)
+        remember(folder, "files", files_key, files)
     wanted, remote = [Wanted(*want) for want in files[0]], [RemoteFile(*each) for each in files[1]]
     scan = _scan(folder, wanted, remote, warn, attestation)
 
     standing_in = vars(attestation.snapshot) if attestation and scan.absent else None
     read = [(source["path"], source["sha256"]) for source in scan.sources if source["tables"]]
     key = cache_key(files_key, read, sorted(scan.absent), standing_in)
-    if (entry := recall(f"{folder.name}/results", key)) is None:
-        from ..study.analysis import Analysis
+    if (entry := recall(folder, "results", key)) is None:
         from ..study.load import load_study
 
         warnings: list[dict[str, Any]] = []
-        analysis = Analysis(file or load_study(folder, text), scan, lambda w: warnings.append(vars(w)), attestation)
-        if not scan.is_still_current():
-            raise InputError("a source changed while it was being read", file=folder, fix="Run the command again.")
+        analysis = _analysis(file or load_study(folder, text), scan, lambda w: warnings.append(vars(w)), attestation)
         # Through JSON, so that a cached build and a cold one see the very same values.
         computed: dict[str, Any] = vars(_computed(analysis, on_tables)) | {"sources": []}
         entry = json.loads(json.dumps({"snapshot": computed, "warnings": warnings}))
-        remember(f"{folder.name}/results", key, entry)
+        remember(folder, "results", key, entry)
     for warning in entry["warnings"]:
         warn(InputError(**warning))
     return Snapshot(**entry["snapshot"] | {"sources": scan.sources})

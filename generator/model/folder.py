@@ -1,4 +1,4 @@
-"""Where a site keeps its studies. Paths are relative to the site's root, where commands run."""
+"""Where a site keeps everything."""
 
 import re
 import unicodedata
@@ -14,39 +14,52 @@ PAGE_FILE = "page.md"
 VERSIONS = "versions"
 
 
-def require_site() -> None:
-    if not SITE_FILE.is_file():
-        fix = "Run this in the site's root, or start a site with `studypress init DIR`."
-        raise InputError("there is no such file in this folder", file=SITE_FILE, fix=fix)
+class SiteFolder:
+    """Every path of one site. Messages show them as they are here, so they are relative if the root is."""
 
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.config = root / SITE_FILE
+        self.data = root / DATA
+        self.overrides = root / "overrides"
+        self.pages = root / "docs" / "studies"
+        self.work = root / ".studypress"
+        self.cache = self.work / "cache"
+        self.theme = self.work / "theme"
 
-def check_slug(slug: str) -> None:
-    # A dot may stand inside a version number, as in gpt-4.1, but may not make the name look like a file's.
-    if not re.fullmatch(r"[^\W_](?:[\w-]|\.(?=\d)){0,79}", unicodedata.normalize("NFC", slug)):
-        fix = "It is part of the page's address: use letters, digits and hyphens."
-        raise InputError(f"{slug!r} cannot be a study's name", file=DATA / slug, fix=fix)
-    if slug.lower() == "corrections":
-        raise InputError("this name is taken by the site's log of corrections", file=DATA / slug, fix="Rename it.")
+    @classmethod
+    def around(cls, study: Path) -> "SiteFolder":
+        return cls(study.parent.parent)
 
+    def require(self) -> None:
+        if not self.config.is_file():
+            fix = "Run this in the site's root, or start a site with `studypress init DIR`."
+            raise InputError("there is no such file in this folder", file=self.config, fix=fix)
 
-def study_folders() -> list[Path]:
-    """Every folder of data/ that has any part of a study, so that a lost study.yml is an error and not a silence."""
-    require_site()
-    parts = (STUDY_FILE, "study.yaml", PAGE_FILE, VERSIONS)
-    folders = sorted(f for f in DATA.glob("[!.]*") if any((f / part).exists() for part in parts))
-    for folder in folders:
-        check_slug(folder.name)
+    def place_for(self, slug: str) -> Path:
+        folder = self.data / slug
+        # A dot may stand inside a version number, as in gpt-4.1, but may not make the name look like a file's.
+        if not re.fullmatch(r"[^\W_](?:[\w-]|\.(?=\d)){0,79}", unicodedata.normalize("NFC", slug)):
+            fix = "It is part of the page's address: use letters, digits and hyphens."
+            raise InputError(f"{slug!r} cannot be a study's name", file=folder, fix=fix)
+        if slug.lower() == "corrections":
+            raise InputError("this name is taken by the site's log of corrections", file=folder, fix="Rename it.")
         if folder.is_symlink():
             raise InputError("a study's folder cannot be a link", file=folder, fix="Move the study itself here.")
-    return folders
+        return folder
 
+    def studies(self) -> list[Path]:
+        """Every folder of data/ that has any part of a study, so that a lost study.yml is an error, not a silence."""
+        self.require()
+        parts = (STUDY_FILE, "study.yaml", PAGE_FILE, VERSIONS)
+        return [self.place_for(f.name) for f in sorted(self.data.glob("[!.]*")) if any((f / p).exists() for p in parts)]
 
-def study_folder(slug: str) -> Path:
-    folders = {folder.name: folder for folder in study_folders()}
-    if (name := Path(slug).name) not in folders:
-        fix = suggest(name, folders) if folders else "Start one with `studypress new SLUG --from FILE`."
-        raise InputError(f"there is no study called {name!r}", file=DATA, fix=fix)
-    return folders[name]
+    def study(self, slug: str) -> Path:
+        folders = {folder.name: folder for folder in self.studies()}
+        if (name := Path(slug).name) not in folders:
+            fix = suggest(name, folders) if folders else "Start one with `studypress new SLUG --from FILE`."
+            raise InputError(f"there is no study called {name!r}", file=self.data, fix=fix)
+        return folders[name]
 
 
 def read_part(folder: Path, name: str) -> str:

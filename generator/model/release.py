@@ -15,16 +15,19 @@ Kind = Literal["first", "correction", "update", "editorial", "retraction"]
 class Withdrawal:
     """Data taken down from versions that were already published."""
 
-    date: str
+    time: str
+    """ISO, to the second, in UTC."""
     reason: str
     versions: list[str]
     paths: list[str]
-    sha256: list[str] = field(default_factory=list)
+    sha256: list[str]
     """The fingerprints of the files that were taken down. Other contents under the same paths stay."""
-    tables: list[str] = field(default_factory=list)
+    tables: list[str]
     """Tables that were withdrawn by name."""
-    time: str = ""
-    """ISO, to the second, in UTC."""
+
+    @property
+    def date(self) -> str:
+        return self.time[:10]
 
 
 @dataclass(frozen=True)
@@ -51,5 +54,5 @@ class Release:
     rendered: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """HTML about this release that every version's page repeats, kept for the length of one build."""
 
-    def attestation(self, *, remote_may_be_absent: bool = False) -> Attestation:
-        return Attestation(self.snapshot, self.stored_tables, remote_may_be_absent)
+    def attestation(self) -> Attestation:
+        return Attestation(self.snapshot, self.stored_tables)

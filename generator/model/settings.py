@@ -6,7 +6,7 @@ from typing import Any
 from corpus_tools.text import read_typed_file
 from corpus_tools.yaml_text import load_yaml
 
-from .folder import SITE_FILE, require_site
+from .folder import SiteFolder
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class SiteSettings:
     """`extra.studypress.repository`. Material's own `repo_url` would make every page call the host's API."""
     install: str | None = None
     """`extra.studypress.install`: what to give `pip install`, since studypress is on no package index."""
+    folder: str = ""
+    """Where the site is in its repository: empty at the top, and else ending in a slash."""
 
     def missing(self) -> list[str]:
         """The keys of mkdocs.yml that are not set yet."""
@@ -28,9 +30,11 @@ class SiteSettings:
         return f"{self.url}studies/{slug}/{version + '/' if version else ''}" if self.url else None
 
 
-def load_settings() -> SiteSettings:
-    require_site()
-    document = load_yaml(read_typed_file(SITE_FILE), str(SITE_FILE))
+def load_settings(site: SiteFolder) -> SiteSettings:
+    site.require()
+    document = load_yaml(read_typed_file(site.config), str(site.config))
+    here = site.root.resolve()
+    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
 
     def setting(*path: str) -> str | None:
         value: Any = document.value
@@ -46,4 +50,5 @@ def load_settings() -> SiteSettings:
         url=url.rstrip("/") + "/" if url else None,
         repository=repository.rstrip("/").removesuffix(".git") if repository else None,
         install=setting("extra", "studypress", "install"),
+        folder="".join(f"{part}/" for part in here.relative_to(top).parts),
     )

@@ -129,6 +129,15 @@ def topic_lines(found: Sequence[Topic]) -> list[str]:
     return lines
 
 
+def library_lines(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    others = (name for name in now if then.get(name, now[name]) != now[name])
+    return [f"It was released with {name} {then[name]}, and this is {name} {now[name]}." for name in others]
+
+
+def cut_short(items: Sequence[str], most: int) -> list[str]:
+    return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)
+
+
 def printable(text: str) -> str:
     """Nothing from the data can start a line of a log, or steer a terminal."""
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

@@ -246,6 +246,6 @@ def is_same(old: Any, new: Any, size: float = 1.0) -> bool:
         if old == int(old) and new == int(new) and largest < 2**53:
             return False
         return bool(abs(old - new) <= max(RELATIVE_TOLERANCE * largest, ABSOLUTE_TOLERANCE * size))
-    if isinstance(old, list) and isinstance(new, list):
+    if isinstance(old, list | tuple) and isinstance(new, list | tuple):
         return len(old) == len(new) and all(map(is_same, old, new))
     return isinstance(old, dict) and isinstance(new, dict) and not _differing(old, new)

@@ -1,5 +1,6 @@
 """Recomputes a study and holds it against its newest release."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -9,11 +10,11 @@ from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
 from ..document.snapshots import take_snapshot
-from ..model.folder import DATA, PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
 from .attested import attestation_lines
-from .change_text import contradictions, printable, result_topics, topic_lines
+from .change_text import contradictions, cut_short, library_lines, printable, result_topics, topic_lines
 from .changes import Changes, SourceChange, compare
 from .git import Base
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line_feeds
@@ -37,10 +38,17 @@ class Report:
         return "\n  ".join(map(printable, (head, *self.lines)))
 
 
-def check_deleted(slug: str, base: Base) -> Report:
+def check_studies(folders: list[Path], base: Base | None, whole_site: bool, warn: Warn) -> Iterator[Report]:
+    if base and whole_site:
+        gone = sorted(base.studies.keys() - {folder.name for folder in folders})
+        yield from (_deleted(slug, base) for slug in gone if base.versions(slug))
+    yield from (check_study(folder, base, warn) for folder in folders)
+
+
+def _deleted(slug: str, base: Base) -> Report:
     lines = [
         "A released study keeps its address for good. To take back its findings, release a retraction.",
-        f"Fix: If it is newer than this branch, merge {base.ref}. Otherwise: {_restore(base, DATA / slug)}",
+        f"Fix: If it is newer than this branch, merge {base.ref}. Otherwise: {_restore(base, base.site.data / slug)}",
     ]
     return Report(slug, f"is released on {base.ref}, and was deleted or renamed here", 1, lines)
 
@@ -57,13 +65,12 @@ def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
             "what that leaves over, and make the change as a new release."
         )
         return Report(slug, "a published release never changes", 1, [*faults, fix])
-    newest = store.releases[-1] if store.releases else None
     try:
-        snapshot = take_snapshot(folder, warn, newest.attestation() if newest else None)
+        snapshot = take_snapshot(folder, warn, store.attestation)
     except InputError as error:
-        return _not_computed(folder, newest, error)
-    if newest:
-        return against_release(folder, snapshot, newest)
+        return _not_computed(folder, store.newest, error)
+    if store.newest:
+        return against_release(folder, snapshot, store.newest)
     if against := _contradiction_lines(folder, snapshot):
         return Report(slug, "the data contradict this draft", 1, against)
     return Report(slug, "a draft, and it builds")
@@ -78,7 +85,7 @@ def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Repor
     if not changes:
         return Report(folder.name, f"matches version {release.version}", 0, attested)
     converted = _converted_files(folder, changes, release)
-    causes = _causes(folder, changes, release, converted)
+    causes = _causes(folder, changes, converted)
     against = _contradiction_lines(folder, snapshot)
     lines = [*against, *causes, *topic_lines(result_topics(changes, MOST_LISTED))]
     if not (changes.cells or changes.findings or changes.counts):
@@ -103,11 +110,10 @@ def _contradiction_lines(folder: Path, snapshot: Snapshot) -> list[str]:
 
 
 def _files(heading: str, names: list[str]) -> list[str]:
-    more = [f"  and {len(names) - MOST_LISTED:,} more"] if len(names) > MOST_LISTED else []
-    return [f"{heading}:", *(f"  {name}" for name in names[:MOST_LISTED]), *more] if names else []
+    return [f"{heading}:", *(f"  {name}" for name in cut_short(names, MOST_LISTED))] if names else []
 
 
-def _causes(folder: Path, changes: Changes, release: Release, converted: list[str]) -> list[str]:
+def _causes(folder: Path, changes: Changes, converted: list[str]) -> list[str]:
     data, inputs, others = [], [], []
     skipped = set(converted)
     for change in (change for change in changes.sources if change.path not in skipped):
@@ -128,20 +134,15 @@ def _causes(folder: Path, changes: Changes, release: Release, converted: list[st
     if changes.prose and PAGE_FILE not in skipped:
         lines.append(f"The prose changed: {(folder / PAGE_FILE).as_posix()}")
     if changes.is_unexplained:
-        lines += ["The same data now give another result.", *library_lines(changes, release.version)]
-    elif changes.cells and changes.before.libraries != changes.after.libraries:
-        lines += ["The libraries differ as well.", *library_lines(changes, release.version)]
+        lines += ["The same data now give another result.", *why_unexplained(changes)]
+    elif changes.cells and (others := library_lines(changes.before.libraries, changes.after.libraries)):
+        lines += ["The libraries differ as well.", *others]
     return lines
 
 
-def library_lines(changes: Changes, version: str) -> list[str]:
-    def listed(libraries: dict[str, str]) -> str:
-        return ", ".join(f"{name} {number}" for name, number in libraries.items())
-
-    then, now = changes.before.libraries, changes.after.libraries
-    if then == now:
-        return [f"Both used {listed(now)}, so look for SQL that depends on chance, the clock or the order of rows."]
-    return [f"Version {version} was computed with {listed(then)}.", f"This run used {listed(now)}."]
+def why_unexplained(changes: Changes) -> list[str]:
+    same = "The libraries are the same, so look for SQL that depends on chance, the clock or the order of rows."
+    return library_lines(changes.before.libraries, changes.after.libraries) or [same]
 
 
 def _converted_files(folder: Path, changes: Changes, release: Release) -> list[str]:

@@ -4,7 +4,8 @@ import datetime
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict, get_args
+from pathlib import Path
+from typing import Any, NamedTuple, TypedDict
 
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
@@ -46,11 +47,6 @@ class Manifest:
     @property
     def date(self) -> str:
         return self.time[:10]
-
-    @property
-    def fingerprints(self) -> dict[str, str]:
-        """Each part's SHA-256, by its name."""
-        return {name: part.sha256 for name, part in self.parts.items()}
 
     def to_bytes(self) -> bytes:
         parts = [{"name": name, "sha256": part.sha256, "in": part.version} for name, part in self.parts.items()]
@@ -100,18 +96,17 @@ def is_time(text: str) -> bool:
         return False
 
 
-def read_manifest(data: bytes) -> Manifest:
+def read_manifest(data: bytes, file: Path | str = layout.MANIFEST) -> Manifest:
     """The release's digest is the SHA-256 of `data`."""
-    if (number := parse(data, layout.MANIFEST, _Numbered)["format"]) != layout.FORMAT:
+    if (number := parse(data, file, _Numbered)["format"]) != layout.FORMAT:
         cause = f"this release has format {number}, and this studypress reads format {layout.FORMAT}"
-        raise InputError(cause, file=layout.MANIFEST, fix="Upgrade studypress.")
-    stored = parse(data, layout.MANIFEST, _StoredManifest)
+        raise InputError(cause, file=file, fix="Upgrade studypress.")
+    stored = parse(data, file, _StoredManifest)
     parts = {part["name"]: Part(part["sha256"], part["in"]) for part in stored["parts"]}
     manifest = Manifest(parts=parts, **{key: stored[key] for key in _StoredManifest.__required_keys__ - {"parts"}})
     sound = {
         "version": layout.VERSION.fullmatch(manifest.version),
         "time": is_time(manifest.time),
-        "kind": manifest.kind in get_args(Kind),
         "parts": len(parts) == len(stored["parts"])
         and parts.keys() >= set(ESSENTIAL_PARTS)
         and layout.MANIFEST not in parts
@@ -122,7 +117,7 @@ def read_manifest(data: bytes) -> Manifest:
     }
     for key, is_sound in sound.items():
         if not is_sound:
-            raise InputError(f"`{key}` is not what a release writes", file=layout.MANIFEST, fix=RESTORE)
+            raise InputError(f"`{key}` is not what a release writes", file=file, fix=RESTORE)
     return manifest
 
 
@@ -148,19 +143,6 @@ def require_fingerprint(data: bytes, sha256: str, name: str) -> None:
     if is_other_line_endings_of(data, sha256):
         raise InputError("differs from what was released only in line endings", file=name, fix=ONLY_LINE_ENDINGS)
     raise InputError("is not what was released: its SHA-256 has changed", file=name, fix=RESTORE)
-
-
-def snapshot_from_frozen(slug: str, frozen: Mapping[str, bytes]) -> Snapshot:
-    """Checks each part against the manifest. Only parts that hold rows may be missing, as after a withdrawal."""
-    if layout.MANIFEST not in frozen:
-        raise InputError("is missing", file=layout.MANIFEST, fix=RESTORE)
-    manifest = read_manifest(frozen[layout.MANIFEST])
-    for name, part in manifest.parts.items():
-        if name in frozen:
-            require_fingerprint(frozen[name], part.sha256, name)
-        elif not layout.holds_rows(name):
-            raise InputError("is missing", file=name, fix=RESTORE)
-    return PartReader(slug).snapshot(manifest, frozen)
 
 
 class PartReader:

@@ -49,8 +49,3 @@ def source_file(sha256: str) -> str:
 
 def version_key(version: str) -> tuple[int, ...]:
     return tuple(map(int, version.split(".")))
-
-
-def latest_line(version: str, digest: str, withdrawals_sha256: str | None) -> bytes:
-    """Every release and withdrawal rewrites this one line, so that two made side by side conflict in git."""
-    return " ".join(filter(None, (version, digest, withdrawals_sha256))).encode() + b"\n"

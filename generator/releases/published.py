@@ -1,24 +1,20 @@
 """Holds a study's releases against those of a git ref, where they are published and so can never change."""
 
+from dataclasses import replace
+
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 
 from ..model.folder import VERSIONS
-from ..model.release import Withdrawal
-from ..model.snapshot import Snapshot
+from ..model.release import Release, Withdrawal
 from . import layout
-from .frozen import read_manifest, snapshot_from_frozen
 from .git import Base
-from .store import Store
+from .store import Store, load_releases
 from .withdrawals import read_withdrawals
 
 
-def _manifest_path(version: str) -> str:
-    return f"{VERSIONS}/{version}/{layout.MANIFEST}"
-
-
 def published_digests(base: Base, slug: str) -> dict[str, str]:
-    paths = {version: _manifest_path(version) for version in base.versions(slug)}
+    paths = {version: f"{VERSIONS}/{version}/{layout.MANIFEST}" for version in base.versions(slug)}
     manifests = base.read(slug, list(paths.values()))
     return {version: sha256_bytes(manifests[path]) for version, path in paths.items()}
 
@@ -42,21 +38,14 @@ def tampering(base: Base, slug: str, store: Store) -> list[str]:
     return faults
 
 
-def newest_published(base: Base, slug: str, store: Store) -> tuple[str, Snapshot] | None:
-    if not (digests := published_digests(base, slug)):
+def newest_published(base: Base, slug: str, store: Store) -> Release | None:
+    if not (digests := list(published_digests(base, slug).values())):
         return None
-    version = list(digests)[-1]
-    for release in store.releases:
-        if release.digest == digests[version]:
-            return version, release.snapshot
-    try:
-        (data,) = base.read(slug, [_manifest_path(version)]).values()
-        parts = read_manifest(data).parts
-        paths = {
-            f"{VERSIONS}/{part.version}/{name}": name for name, part in parts.items() if not layout.holds_rows(name)
-        }
-        frozen = {paths[path]: content for path, content in base.read(slug, list(paths)).items()}
-        return version, snapshot_from_frozen(slug, {layout.MANIFEST: data, **frozen})
-    except InputError as error:
-        error.file = f"{base.ref}, version {version} of {slug}, {error.file}"
-        raise
+    if here := [release for release in store.releases if release.digest == digests[-1]]:
+        return here[0]
+    with base.checked_out(slug, f"{VERSIONS}/") as folder:
+        try:
+            return replace(load_releases(folder)[-1], stored_sources={}, stored_tables={})
+        except InputError as error:
+            error.file = (error.file or "").replace(str(folder), f"{base.ref}, {slug}")
+            raise

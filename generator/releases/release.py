@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus_tools.errors import InputError, Warn, ignore, listed
+import pyarrow as pa
+from pyarrow import parquet
 
-from ..document.snapshots import analyse, refuse_contradictions, take_snapshot
-from ..model.folder import VERSIONS
+from corpus_tools.errors import InputError, Warn, listed
+
+from ..document.snapshots import refuse_contradictions, take_snapshot
+from ..model.folder import VERSIONS, SiteFolder
 from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
+from ..tables.table import Table
 from . import layout
 from .changes import Changes, Step, compare
 from .frozen import Manifest, freeze
@@ -32,9 +36,8 @@ class Released:
 
 def next_version(version: str, step: Step) -> str:
     major, minor, patch = layout.version_key(version)
-    return {"major": f"{major + 1}.0.0", "minor": f"{major}.{minor + 1}.0", "patch": f"{major}.{minor}.{patch + 1}"}[
-        step
-    ]
+    steps = {"major": f"{major + 1}.0.0", "minor": f"{major}.{minor + 1}.0", "patch": f"{major}.{minor}.{patch + 1}"}
+    return steps[step]
 
 
 def checked_reason(reason: str | None) -> str | None:
@@ -54,20 +57,21 @@ def make_release(
     base: str | None = None,
 ) -> Released:
     reason = checked_reason(reason)
-    with one_writer():
+    with one_writer(folder):
         store = open_store(folder)
-        newest = store.releases[-1] if store.releases else None
+        newest = store.newest
         if amend:
             amended = _unpublished(folder, newest, base)
             reason = reason or amended.reason
             # The other kinds follow from what changed, which may be something else now.
             kind = kind or (amended.kind if amended.kind in ("update", "retraction") else None)
         earlier = store.releases[:-1] if amend else store.releases
-        snapshot = take_snapshot(folder, warn, newest.attestation() if newest else None)
+        tables: dict[str, Table] = {}
+        snapshot = take_snapshot(folder, warn, store.attestation, on_tables=lambda _, made: tables.update(made))
         refuse_contradictions(snapshot, folder)
         changes = compare(earlier[-1].snapshot, snapshot) if earlier else None
         version, kind = _decided(folder, earlier, changes, kind, reason)
-        parts = freeze(snapshot) | _stored_tables(folder, snapshot, newest)
+        parts = freeze(snapshot) | _stored_tables(snapshot, tables, newest)
         previous = earlier[-1].digest if earlier else None
         manifest = Manifest(
             version, now(), kind, reason, previous, snapshot.libraries, place_parts(parts, version, earlier)
@@ -80,8 +84,9 @@ def make_release(
 def _unpublished(folder: Path, newest: Release | None, base: str | None) -> Release:
     if newest is None:
         raise InputError("has no release to amend", file=folder, fix="Run the command without --amend.")
-    for ref in [base] if base else base_branches():
-        if newest.version in Base(ref).versions(folder.name):
+    site = SiteFolder.around(folder)
+    for ref in [base] if base else base_branches(site):
+        if newest.version in Base(site, ref).versions(folder.name):
             cause = f"version {newest.version} is on {ref}, so it is published and cannot be amended"
             raise InputError(cause, file=folder, fix=f'Run `studypress release {folder.name} --reason "…"`.')
     return newest
@@ -109,19 +114,11 @@ def _decided(
     return version, kind or ("editorial" if changes.only_wording else "correction")
 
 
-def _stored_tables(folder: Path, snapshot: Snapshot, newest: Release | None) -> dict[str, bytes]:
+def _stored_tables(snapshot: Snapshot, tables: dict[str, Table], newest: Release | None) -> dict[str, bytes]:
     """Public queries over private rows, which nobody else could compute."""
-    if not (names := [name for name, table in snapshot.tables.items() if table["released_from_private"]]):
-        return {}
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    analysis = analyse(folder, ignore, newest.attestation() if newest else None)
-    again, parts = analysis.snapshot().tables, {}
-    for name in names:
-        if again.get(name) != snapshot.tables[name]:
-            raise InputError("a source changed while the release was being made", file=folder, fix="Run it again.")
-        rows, buffer = analysis.tables[name].rows, pa.BufferOutputStream()
+    parts = {}
+    for name in (name for name, table in snapshot.tables.items() if table["released_from_private"]):
+        rows, buffer = tables[name].rows, pa.BufferOutputStream()
         parquet.write_table(rows, buffer)
         parts[layout.table_part(name)] = data = buffer.getvalue().to_pybytes()
         # Another pyarrow writes the same rows as other bytes.

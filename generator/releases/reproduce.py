@@ -16,15 +16,14 @@ from ..model.folder import STUDY_FILE, VERSIONS
 from ..model.formats import counted
 from ..model.release import Release
 from ..study.load import load_study
-from .change_text import printable
 from .check import MOST_LISTED, Report, against_release
-from .store import load_releases
+from .store import open_store
 
 _Stamps = dict[str, tuple[int, int]]
 
 
 def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
-    slug, steps, history = folder.name, load_study(folder).study.reproduce, load_releases(folder)
+    slug, steps, store = folder.name, load_study(folder).study.reproduce, open_store(folder)
     if not steps:
         fix = f"`studypress check {slug}` recomputes the results from the data as they are."
         raise InputError("has no `reproduce` steps", file=folder / STUDY_FILE, fix=fix)
@@ -36,7 +35,7 @@ def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
     }
     for number, step in enumerate(steps, 1):
         name, started = f"Step {number} of {len(steps)}", time.monotonic()
-        say(f"{name}: {printable(step.run)}")
+        say(f"{name}: {step.run}")
         status = subprocess.run(step.run, shell=True, cwd=folder, env=environment, check=False).returncode
         rest = ["The steps after it were not run."] if number < len(steps) else []
         if status:
@@ -46,12 +45,11 @@ def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
         say(f"{name} took {time.monotonic() - started:.1f} s.")
 
     after = _outputs(folder, patterns)
-    newest = history[-1] if history else None
-    lines = _output_lines(folder, patterns, after, newest)
+    lines = _output_lines(folder, patterns, after, newest := store.newest)
     if untouched := sum(before.get(path) == stamp for path, stamp in after.items()):
         lines.append(f"The steps left {untouched:,} of them untouched. To make those again, delete them first.")
     try:
-        snapshot = take_snapshot(folder, warn, newest.attestation() if newest else None)
+        snapshot = take_snapshot(folder, warn, store.attestation)
     except InputError as error:
         return Report(slug, "the steps ran, but the study cannot be computed now", 1, lines + str(error).splitlines())
     if newest is None:

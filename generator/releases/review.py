@@ -1,13 +1,13 @@
 """Works out what a branch does to each study, whether or not it has released yet."""
 
-import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from corpus_tools.errors import InputError, ignore
 
 from ..document.snapshots import take_snapshot
-from ..model.folder import DATA, STUDY_FILE
+from ..model.folder import STUDY_FILE
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot
 from .change_text import contradictions
@@ -20,7 +20,7 @@ from .store import Store, open_store
 
 @dataclass
 class StudyReview:
-    slug: str
+    folder: Path
     snapshot: Snapshot | None = None
     changes: Changes | None = None
     """Since the base."""
@@ -37,8 +37,12 @@ class StudyReview:
     newest: Release | None = None
     due: str | None = None
     """The version that its unreleased changes would make."""
-    stored_sources: dict[str, Path] = field(default_factory=dict)
-    """The base's copy of each public source that changed."""
+    stored_sources: Mapping[str, Path] = field(default_factory=dict)
+    """The base's copy of each public source."""
+
+    @property
+    def slug(self) -> str:
+        return self.folder.name
 
     def __bool__(self) -> bool:
         return bool(self.changes or self.faults or self.error or self.notes or self.releases or self.withdrawals)
@@ -60,17 +64,16 @@ def review_studies(folders: list[Path], base: Base, *, whole_site: bool) -> list
     reviews = [_review(folder, base) for folder in folders]
     for slug in sorted(base.studies.keys() - {folder.name for folder in folders}) if whole_site else ():
         if base.versions(slug):
-            reviews.append(
-                StudyReview(slug, faults=[f"It is released on {base.ref}, and was deleted or renamed here."])
-            )
+            fault = f"It is released on {base.ref}, and was deleted or renamed here."
+            reviews.append(StudyReview(base.site.data / slug, faults=[fault]))
         elif STUDY_FILE in base.studies[slug] and not slug.startswith("."):
-            reviews.append(StudyReview(slug, notes=["This draft was deleted."]))
+            reviews.append(StudyReview(base.site.data / slug, notes=["This draft was deleted."]))
     return sorted(filter(None, reviews), key=lambda review: review.severity, reverse=True)
 
 
 def _review(folder: Path, base: Base) -> StudyReview:
     slug = folder.name
-    review = StudyReview(slug)
+    review = StudyReview(folder)
     try:
         store = open_store(folder)
     except InputError as error:
@@ -80,13 +83,13 @@ def _review(folder: Path, base: Base) -> StudyReview:
     digests, logged = set(published_digests(base, slug).values()), published_withdrawals(base, slug)
     review.releases = [release for release in store.releases if release.digest not in digests]
     review.withdrawals = [withdrawal for withdrawal in store.withdrawals if withdrawal not in logged]
-    newest = review.newest = store.releases[-1] if store.releases else None
+    newest = review.newest = store.newest
     published = newest_published(base, slug, store)
-    is_untouched = base.has_same_files(folder)
+    is_untouched = base.has_same_files(slug)
     if is_untouched and not published and not newest:
         return review
     try:
-        snapshot = review.snapshot = take_snapshot(folder, ignore, newest.attestation() if newest else None)
+        snapshot = review.snapshot = take_snapshot(folder, ignore, store.attestation)
     except InputError as error:
         review.error = error
         return review
@@ -94,15 +97,11 @@ def _review(folder: Path, base: Base) -> StudyReview:
         review.due = next_version(newest.version, unreleased.step)
 
     if published:
-        review.base_version, before = published
-        changes = compare(before, snapshot)
+        review.base_version, changes = published.version, compare(published.snapshot, snapshot)
         # The base's own unreleased edits are not this branch's doing. Git cannot speak for private files.
         in_git = all(source["public"] for c in changes.sources for source in (c.before, c.after) if source)
         review.changes = None if is_untouched and changes.inputs_differ and in_git else changes
-        stored = next((r.stored_sources for r in store.releases if r.snapshot is before), {})
-        review.stored_sources = {
-            change.path: stored[change.path] for change in changes.sources if change.path in stored
-        }
+        review.stored_sources = published.stored_sources
     elif draft := _draft_on(base, review):
         review.changes = compare(draft, snapshot)
     else:
@@ -114,9 +113,7 @@ def _review(folder: Path, base: Base) -> StudyReview:
 def _draft_on(base: Base, review: StudyReview) -> Snapshot | None:
     if STUDY_FILE not in base.studies.get(review.slug, ()):
         return None
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch, DATA, review.slug)
-        base.export(review.slug, folder)
+    with base.checked_out(review.slug) as folder:
         try:
             return take_snapshot(folder, ignore)
         except InputError:

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from corpus_tools.text import plain_lines
 
-from ..model.folder import DATA, PAGE_FILE, STUDY_FILE
+from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
 from .attested import attestation_lines
-from .change_text import SOURCES, Row, Topic, contradictions, printable, shared_start, summary, topics
+from .change_text import SOURCES, Row, Topic, contradictions, cut_short, printable, shared_start, summary, topics
 from .changes import Changes
-from .check import library_lines
+from .check import why_unexplained
 from .history import KIND_NAMES, withdrawn_names
 from .review import StudyReview
 
@@ -106,8 +106,7 @@ def _status(review: StudyReview) -> Iterator[str]:
     elif changes:
         yield f"**Since {review.base_version or 'the draft on the base'}:** {summary(changes)}."
     if changes and changes.is_unexplained:
-        libraries = " ".join(library_lines(changes, review.base_version or "the draft"))
-        yield f"**The same data now give another result.** {inert(libraries)}"
+        yield f"**The same data now give another result.** {inert(' '.join(why_unexplained(changes)))}"
     for release in review.releases:
         reason = f" The reason given: {inert(release.reason)}" if release.reason else ""
         yield f"**{KIND_NAMES[release.kind]}, released as {release.version}.**{reason}"
@@ -124,8 +123,7 @@ def _status(review: StudyReview) -> Iterator[str]:
 
 
 def _bullets(items: Sequence[str], most: int) -> str:
-    more = [f"and {len(items) - most:,} more"] if len(items) > most else []
-    return "\n".join(f"- {item}" for item in (*items[:most], *more))
+    return "\n".join(f"- {item}" for item in cut_short(items, most))
 
 
 def _table(topic: Topic) -> Iterator[str]:
@@ -149,9 +147,7 @@ def _with_lines_changed(topic: Topic, review: StudyReview) -> Topic:
     rows = []
     for row in topic.rows:
         old = review.stored_sources.get(row.subject) if row.subject in public else None
-        rows.append(
-            row._replace(after=row.after + _lines_changed(old, DATA / review.slug / row.subject)) if old else row
-        )
+        rows.append(row._replace(after=row.after + _lines_changed(old, review.folder / row.subject)) if old else row)
     return topic._replace(rows=rows)
 
 

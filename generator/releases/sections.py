@@ -14,7 +14,6 @@ from .attested import attestation_lines, rests_on_private_rows
 from .change_text import summary
 from .changes import compare
 from .feed import corrections_feed, corrections_page
-from .git import site_folder
 from .history import KIND_NAMES, ReleaseEntry, log_entries, retraction, withdrawn_names
 
 __all__ = [
@@ -76,7 +75,7 @@ def reproduce_section(edition: Edition) -> Markup:
     install = [*install, shlex.join(["pip", "install", site.install])] if site.install else []
     clone = []
     if site.repository:
-        inside = f"{slug}-site/{site_folder()}".rstrip("/")
+        inside = f"{slug}-site/{site.folder}".rstrip("/")
         clone = [shlex.join(["git", "clone", site.repository, f"{slug}-site"]), shlex.join(["cd", inside])]
         if release:
             manifest = shlex.quote((DATA / slug / VERSIONS / release.version / layout.MANIFEST).as_posix())

@@ -1,22 +1,22 @@
 """Reads a study's releases, and refuses any that is not exactly what was written. It loads nothing heavy."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from corpus_tools.errors import InputError
-from corpus_tools.fingerprints import sha256_bytes, sha256_file
-from corpus_tools.progress import progress
+from corpus_tools.fingerprints import sha256_bytes
 
+from ..model.attestation import Attestation
+from ..model.files import files_in, fingerprints
 from ..model.folder import VERSIONS
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Source
 from . import layout
 from .frozen import Manifest, PartReader, read_manifest, require_fingerprint
-from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
+from .line_endings import is_other_line_endings_of
 from .stored_json import RESTORE
-from .transaction import files_in, finish
+from .transaction import finish
 from .withdrawals import read_withdrawals, withdrawn_parts, withdrawn_paths
 
 _SIDE_BY_SIDE = (
@@ -32,6 +32,14 @@ class Store:
     files: set[str] = field(default_factory=set)
     """Everything in versions/, by relative path."""
 
+    @property
+    def newest(self) -> Release | None:
+        return self.releases[-1] if self.releases else None
+
+    @property
+    def attestation(self) -> Attestation | None:
+        return self.releases[-1].attestation() if self.releases else None
+
 
 def load_releases(folder: Path) -> list[Release]:
     """Oldest first, and none for a draft."""
@@ -45,8 +53,8 @@ def open_store(folder: Path) -> Store:
     if not root.exists():
         return Store()
     finish(root)
-    files = files_in(root)
-    return _Reader(root, files, PartReader(folder.name)).store() if files else Store()
+    files = files_in(root, hidden=False)
+    return _Reader(root, files).store() if files else Store()
 
 
 def is_stored(source: Source) -> bool:
@@ -82,8 +90,8 @@ class _StoredSources(Mapping[str, Path]):
 
 
 class _Reader:
-    def __init__(self, root: Path, files: set[str], parts: PartReader) -> None:
-        self.root, self.files, self.parts = root, files, parts
+    def __init__(self, root: Path, files: set[str]) -> None:
+        self.root, self.files, self.parts = root, files, PartReader(root.parent.name)
         self.contents: dict[str, bytes] = {}
         self.checked: set[tuple[str, str]] = set()
         self.source_fingerprints: set[str] = set()
@@ -97,8 +105,7 @@ class _Reader:
             raise InputError(cause, file=self.root / layout.LATEST, fix=_SIDE_BY_SIDE)
         withdrawals = []
         if len(latest) == 3:
-            with self.inside(self.root):
-                withdrawals = read_withdrawals(self.read(layout.WITHDRAWALS, latest[2]))
+            withdrawals = read_withdrawals(self.read(layout.WITHDRAWALS, latest[2]), self.root / layout.WITHDRAWALS)
         if not all(set(withdrawal.versions) <= set(versions[:-1]) for withdrawal in withdrawals):
             raise InputError("names a version that is not an old one", file=self.root / layout.WITHDRAWALS, fix=RESTORE)
         manifests = self.manifests(versions, latest[1])
@@ -109,39 +116,24 @@ class _Reader:
         return Store(releases, withdrawals, self.files)
 
     def read(self, name: str, sha256: str | None = None) -> bytes:
+        if name not in self.files:
+            fix = "Restore it from git, or commit it if it never was. Data comes down only with `studypress withdraw`."
+            raise InputError("is missing from the study's releases", file=self.root / name, fix=fix)
         if name not in self.contents:
-            self.require(name)
             self.contents[name] = (self.root / name).read_bytes()
         if sha256 is not None and (name, sha256) not in self.checked:
             require_fingerprint(self.contents[name], sha256, f"{self.root}/{name}")
             self.checked.add((name, sha256))
         return self.contents[name]
 
-    def require(self, name: str) -> None:
-        if name not in self.files:
-            fix = "Restore it from git, or commit it if it never was. Data comes down only with `studypress withdraw`."
-            raise InputError("is missing from the study's releases", file=self.root / name, fix=fix)
-
-    @contextmanager
-    def inside(self, folder: Path) -> Iterator[None]:
-        """Gives a folder to a fault that knows only a part's name."""
-        try:
-            yield
-        except InputError as error:
-            if error.file and not error.file.startswith(str(self.root)):
-                error.file = str(folder / error.file)
-            raise
-
     def manifests(self, versions: list[str], digest: str | None) -> list[Manifest]:
         """Newest first, since each manifest vouches for the one before it."""
         manifests, voucher = [], layout.LATEST
         for version in reversed(versions):
             data = self.read(name := f"{version}/{layout.MANIFEST}")
-            with self.inside(self.root / version):
-                manifest = read_manifest(data)
+            manifest = read_manifest(data, self.root / name)
             if digest and is_other_line_endings_of(data, digest):
-                cause = "differs from what was released only in line endings"
-                raise InputError(cause, file=self.root / name, fix=ONLY_LINE_ENDINGS)
+                self.read(name, digest)  # Says so.
             if sha256_bytes(data) != digest or manifest.version != version:
                 cause = (
                     f"does not have the digest that {voucher} gives it: one of them was edited, or a version is lost"
@@ -161,10 +153,14 @@ class _Reader:
 
         frozen = {layout.MANIFEST: self.read(f"{manifest.version}/{layout.MANIFEST}")}
         frozen |= parts([name for name in manifest.parts if not layout.holds_rows(name)])
-        with self.inside(self.root / manifest.version):
+        try:
             gone = withdrawn_parts(self.parts.snapshot(manifest, frozen), withdrawals) if withdrawals else set()
             frozen |= parts([name for name in manifest.parts if layout.holds_rows(name) and name not in gone])
             snapshot = self.parts.snapshot(manifest, frozen)
+        except InputError as error:
+            if error.file in manifest.parts:
+                error.file = str(self.root / manifest.parts[error.file].version / error.file)
+            raise
         paths = withdrawn_paths(snapshot, withdrawals)
         sources = {s["path"]: s["sha256"] for s in snapshot.sources if is_stored(s) and s["path"] not in paths}
         self.source_fingerprints.update(sources.values())
@@ -185,10 +181,9 @@ class _Reader:
 
     def check_sources(self) -> set[str]:
         names = {layout.source_file(sha256): sha256 for sha256 in sorted(self.source_fingerprints)}
-        with progress(f"Checking the releases of {self.root.parent.name}", len(names)) as advance:
-            for name, sha256 in names.items():
-                self.require(name)
-                if sha256_file(f"{self.root}/{name}") != sha256:
-                    self.read(name, sha256)
-                advance(1)
+        for name in sorted(names.keys() - self.files):
+            self.read(name)  # Says that it is missing.
+        for name, sha256 in fingerprints(self.root, names, f"Checking the releases of {self.root.parent.name}"):
+            if sha256 != names[name]:
+                self.read(name, names[name])
         return set(names)

@@ -3,102 +3,50 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from corpus_tools.errors import InputError
+from ..model.files import files_in, staged, write_file
+from ..model.folder import SiteFolder
 
-from .stored_json import RESTORE
-
-_UNFINISHED, _DECIDED = ".unfinished", ".decided"
-_NEW, _REMOVED = "new", "removed"
-_LOCK = Path(".studypress/release.lock")
+_DECIDED, _NEW, _REMOVED = ".decided", "new", "removed"
 _INSIDE = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)*")
 
 
-def files_in(root: Path, *, hidden: bool = False) -> set[str]:
-    """Relative paths. A link could make a release publish, or overwrite, any file of this machine."""
-    files, pending = set(), [""]
-    while pending:
-        folder = pending.pop()
-        with os.scandir(f"{root}/{folder}") as entries:
-            for entry in entries:
-                if entry.is_symlink():
-                    raise InputError("is a link, and a release holds none", file=entry.path, fix=RESTORE)
-                if not hidden and (entry.name.startswith(".") or entry.name in ("Thumbs.db", "desktop.ini")):
-                    continue
-                if entry.is_dir():
-                    pending.append(f"{folder}{entry.name}/")
-                else:
-                    files.add(folder + entry.name)
-    return files
-
-
-def one_writer() -> AbstractContextManager[object]:
-    _LOCK.parent.mkdir(exist_ok=True)
-    return _lock(_LOCK.absolute())
-
-
-@cache
-def _lock(path: Path) -> AbstractContextManager[object]:
-    """One object for each path, so that whoever holds it can take it again."""
+def one_writer(study: Path) -> AbstractContextManager[object]:
+    """Whoever holds it can take it again."""
     from filelock import FileLock
 
-    return FileLock(path)
+    return FileLock(SiteFolder.around(study).work.absolute() / "release.lock", is_singleton=True)
 
 
-class Transaction:
-    def __init__(self, stage: Path) -> None:
-        self._stage = stage
-
-    def path(self, name: str) -> Path:
-        """Where to write what will be versions/<name>."""
-        path = self._stage / _NEW / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
-
-    def remove(self, names: Iterable[str]) -> None:
-        """A name that is also written is kept."""
-        gone = sorted(name for name in names if not (self._stage / _NEW / name).exists())
-        (self._stage / _REMOVED).write_bytes("\n".join(gone).encode())
-
-
-@contextmanager
-def changing(versions: Path) -> Iterator[Transaction]:
-    stage = versions / _UNFINISHED
-    shutil.rmtree(stage, ignore_errors=True)
-    try:
-        (stage / _NEW).mkdir(parents=True)
-        (stage / ".gitignore").write_bytes(b"*\n")
-        yield Transaction(stage)
-        stage.rename(versions / _DECIDED)
-    except BaseException:
-        shutil.rmtree(stage, ignore_errors=True)
-        with suppress(OSError):
-            versions.rmdir()
-        raise
+def commit(versions: Path, written: Iterable[tuple[str, bytes]], removed: set[str]) -> None:
+    """Paths are from versions/. One that is both written and removed is kept."""
+    with staged(versions / _DECIDED, locked=True) as stage:
+        for name, content in written:
+            write_file(stage / _NEW / name, content)
+        write_file(stage / _REMOVED, "\n".join(sorted(removed - files_in(stage / _NEW))).encode())
     finish(versions)
 
 
 def finish(versions: Path) -> None:
     """Carries out a change that has been decided. It can be interrupted and repeated, so whoever comes next does it."""
     if (decided := versions / _DECIDED).is_dir():
-        with one_writer():
+        with one_writer(versions.parent):
             if decided.is_dir():
                 _carry_out(decided, versions)
 
 
 def _carry_out(decided: Path, versions: Path) -> None:
-    files_in(versions, hidden=True)  # Refuses links.
-    for name in sorted(files_in(decided / _NEW, hidden=True)):
+    files_in(versions)  # Refuses links.
+    for name in sorted(files_in(decided / _NEW)):
         (versions / name).parent.mkdir(parents=True, exist_ok=True)
         (decided / _NEW / name).replace(versions / name)
-    removed = (decided / _REMOVED).read_bytes().decode(errors="replace") if (decided / _REMOVED).is_file() else ""
+    removed = (decided / _REMOVED).read_text(errors="replace") if (decided / _REMOVED).is_file() else ""
     for name in filter(_INSIDE.fullmatch, removed.splitlines()):
         (versions / name).unlink(missing_ok=True)
         with suppress(OSError):
             os.removedirs((versions / name).parent)
-    shutil.rmtree(versions / _UNFINISHED, ignore_errors=True)
-    shutil.rmtree(decided.rename(versions / _UNFINISHED))
+    shutil.rmtree(versions / ".unfinished", ignore_errors=True)
+    shutil.rmtree(decided.rename(versions / ".unfinished"))

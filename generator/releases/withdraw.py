@@ -12,9 +12,9 @@ from ..model.snapshot import Source
 from . import layout
 from .release import checked_reason
 from .store import files_of, open_store
-from .transaction import changing, one_writer
+from .transaction import commit, one_writer
 from .withdrawals import withdrawn_parts, withdrawn_paths
-from .writing import now, write_latest
+from .writing import latest_files, now
 
 
 def withdraw(
@@ -30,7 +30,7 @@ def withdraw(
         raise InputError("a withdrawal needs a reason", file=folder, fix='Add --reason "…". Readers will see it.')
     if not patterns and not tables:
         raise InputError("nothing is named to withdraw", file=folder, fix="Give a source's path, or --table NAME.")
-    with one_writer():
+    with one_writer(folder):
         store = open_store(folder)
         if not store.releases:
             raise InputError("has no release to withdraw data from", file=folder, fix="Delete the file from the draft.")
@@ -41,10 +41,8 @@ def withdraw(
         held = [(r.version, s["path"]) for r in old for s in _still_up(r) if s["sha256"] in contents]
         affected = {version for version, _ in held}
         affected.update(version for table in tables for version in _holding(folder, table, chosen))
-        time = now()
         entry = Withdrawal(
-            date=time[:10],
-            time=time,
+            time=now(),
             reason=reason,
             versions=sorted(affected, key=layout.version_key),
             paths=sorted({path for _, path in held}),
@@ -53,9 +51,7 @@ def withdraw(
         )
         log = [*store.withdrawals, entry]
         kept = {layout.LATEST, layout.WITHDRAWALS}.union(*(files_of(release, log) for release in store.releases))
-        with changing(folder / VERSIONS) as change:
-            write_latest(change, newest.version, newest.digest, log)
-            change.remove(store.files - kept)
+        commit(folder / VERSIONS, latest_files(newest.version, newest.digest, log).items(), store.files - kept)
     return entry, sorted(store.files - kept)
 
 
@@ -100,7 +96,7 @@ def _contents(folder: Path, pattern: str, chosen: list[Release], newest: Release
 
 
 def _holding(folder: Path, table: str, chosen: list[Release]) -> list[str]:
-    probe = [Withdrawal("", "", [], [], tables=[table])]
+    probe = [Withdrawal("", "", [], [], [], [table])]
     holding = [r for r in chosen if table in r.snapshot.tables and withdrawn_parts(r.snapshot, probe) & r.frozen.keys()]
     if not holding:
         fix = suggest(table, (name for release in chosen for name in release.snapshot.rows))

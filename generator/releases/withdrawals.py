@@ -1,6 +1,7 @@
 """The log of data that was taken down, and what each entry takes out of a version."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypedDict
 
 from corpus_tools.errors import InputError
@@ -12,44 +13,33 @@ from .frozen import is_time
 from .stored_json import RESTORE, dump, parse
 
 
-class _Entry(TypedDict):
-    time: str
-    reason: str
-    versions: list[str]
-    paths: list[str]
-    sha256: list[str]
-    tables: list[str]
-
-
 class _Log(TypedDict):
     format: int
-    withdrawals: list[_Entry]
+    withdrawals: list[Withdrawal]
 
 
-def read_withdrawals(data: bytes) -> list[Withdrawal]:
-    entries = parse(data, layout.WITHDRAWALS, _Log)["withdrawals"]
-    for entry in entries:
-        is_whole = entry["reason"].strip() and entry["versions"] and (entry["paths"] or entry["tables"])
-        if not is_whole or not is_time(entry["time"]) or not all(map(layout.VERSION.fullmatch, entry["versions"])):
-            raise InputError("an entry is not what `withdraw` writes", file=layout.WITHDRAWALS, fix=RESTORE)
-    return [
-        Withdrawal(date=entry["time"][:10], **{key: entry[key] for key in _Entry.__annotations__}) for entry in entries
-    ]
+def read_withdrawals(data: bytes, file: Path | str = layout.WITHDRAWALS) -> list[Withdrawal]:
+    entries = parse(data, file, _Log)["withdrawals"]
+    log = [Withdrawal(*(entry[key] for key in Withdrawal.__annotations__)) for entry in entries]
+    for entry in log:
+        is_whole = entry.reason.strip() and entry.versions and (entry.paths or entry.tables)
+        if not is_whole or not is_time(entry.time) or not all(map(layout.VERSION.fullmatch, entry.versions)):
+            raise InputError("an entry is not what `withdraw` writes", file=file, fix=RESTORE)
+    return log
 
 
 def dump_withdrawals(withdrawals: Sequence[Withdrawal]) -> bytes:
-    entries = [{key: getattr(withdrawal, key) for key in _Entry.__annotations__} for withdrawal in withdrawals]
-    return dump({"format": layout.FORMAT, "withdrawals": entries})
+    return dump({"format": layout.FORMAT, "withdrawals": list(map(vars, withdrawals))})
 
 
 def withdrawn_paths(snapshot: Snapshot, withdrawals: Sequence[Withdrawal]) -> set[str]:
-    paths = set()
-    for withdrawal in withdrawals:
-        named, contents = set(withdrawal.paths), set(withdrawal.sha256)
-        paths |= {
-            source["path"] for source in snapshot.sources if source["path"] in named and source["sha256"] in contents
-        }
-    return paths
+    named = [(set(withdrawal.paths), set(withdrawal.sha256)) for withdrawal in withdrawals]
+    return {
+        s["path"]
+        for paths, contents in named
+        for s in snapshot.sources
+        if s["path"] in paths and s["sha256"] in contents
+    }
 
 
 def withdrawn_parts(snapshot: Snapshot, withdrawals: Sequence[Withdrawal]) -> set[str]:

@@ -1,13 +1,13 @@
 """Writes one release into versions/, storing only what no earlier release holds."""
 
-import datetime
 import os
-import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 
 from corpus_tools.errors import InputError
-from corpus_tools.fingerprints import sha256_bytes, sha256_file
+from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.progress import progress
 
 from ..model.folder import VERSIONS
@@ -15,9 +15,9 @@ from ..model.formats import size_text
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot, Source
 from . import layout
-from .frozen import Manifest, Part, read_manifest, snapshot_from_frozen
+from .frozen import Manifest, Part, PartReader, read_manifest
 from .store import Store, files_of, is_stored
-from .transaction import Transaction, changing
+from .transaction import commit
 from .withdrawals import dump_withdrawals
 
 MOST_FILE_BYTES = 100_000_000
@@ -28,9 +28,7 @@ def now() -> str:
     """SOURCE_DATE_EPOCH stands in for the clock, as in reproducible builds."""
     try:
         epoch = os.environ.get("SOURCE_DATE_EPOCH")
-        time = (
-            datetime.datetime.fromtimestamp(int(epoch), datetime.UTC) if epoch else datetime.datetime.now(datetime.UTC)
-        )
+        time = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
     except (ValueError, OverflowError, OSError):
         raise InputError("SOURCE_DATE_EPOCH is not a time", fix="Set it to seconds since 1970, or unset it.") from None
     return time.isoformat(timespec="seconds").replace("+00:00", "Z")
@@ -58,38 +56,37 @@ def write_release(
     """Gives the digest. A release of the store that is not among `earlier` is replaced."""
     sources = {layout.source_file(source["sha256"]): source for source in snapshot.sources if is_stored(source)}
     _refuse_unpushable(folder, list(sources.values()), parts)
-    data = manifest.to_bytes()
+    digest = sha256_bytes(data := manifest.to_bytes())
     # What could not be read back must not be written, since it could never be taken back.
-    snapshot_from_frozen(folder.name, {layout.MANIFEST: data, **parts})
-    with changing(folder / VERSIONS) as change:
-        _copy_sources(folder, {name: source for name, source in sources.items() if name not in store.files}, change)
-        for name, part in manifest.parts.items():
-            if part.version == manifest.version:
-                change.path(f"{part.version}/{name}").write_bytes(parts[name])
-        change.path(f"{manifest.version}/{layout.MANIFEST}").write_bytes(data)
-        for name, content in layout.GIT_FILES.items():
-            if not (folder / VERSIONS / name).exists():
-                change.path(name).write_bytes(content)
-        write_latest(change, manifest.version, sha256_bytes(data), store.withdrawals)
-        if len(earlier) < len(store.releases):
-            kept = set(sources).union(*(files_of(release, store.withdrawals) for release in earlier))
-            change.remove(store.files - kept)
-    return sha256_bytes(data)
+    PartReader(folder.name).snapshot(read_manifest(data), parts)
+    files = {
+        f"{part.version}/{name}": parts[name]
+        for name, part in manifest.parts.items()
+        if part.version == manifest.version
+    }
+    files |= {name: content for name, content in layout.GIT_FILES.items() if not (folder / VERSIONS / name).exists()}
+    files |= {f"{manifest.version}/{layout.MANIFEST}": data} | latest_files(manifest.version, digest, store.withdrawals)
+    copies = _copies(folder, {name: source for name, source in sources.items() if name not in store.files})
+    replaced: set[str] = set()
+    if len(earlier) < len(store.releases):
+        replaced = store.files.difference(sources, *(files_of(release, store.withdrawals) for release in earlier))
+    commit(folder / VERSIONS, chain(copies, files.items()), replaced)
+    return digest
 
 
-def write_latest(change: Transaction, version: str, digest: str, withdrawals: Sequence[Withdrawal]) -> None:
-    log = dump_withdrawals(withdrawals) if withdrawals else None
-    if log:
-        change.path(layout.WITHDRAWALS).write_bytes(log)
-    change.path(layout.LATEST).write_bytes(layout.latest_line(version, digest, sha256_bytes(log) if log else None))
+def latest_files(version: str, digest: str, withdrawals: Sequence[Withdrawal]) -> dict[str, bytes]:
+    """Every release and withdrawal rewrites LATEST's one line, so that two made side by side conflict in git."""
+    log = {layout.WITHDRAWALS: dump_withdrawals(withdrawals)} if withdrawals else {}
+    return log | {layout.LATEST: " ".join([version, digest, *map(sha256_bytes, log.values())]).encode() + b"\n"}
 
 
-def _copy_sources(folder: Path, sources: Mapping[str, Source], change: Transaction) -> None:
+def _copies(folder: Path, sources: Mapping[str, Source]) -> Iterator[tuple[str, bytes]]:
     with progress(f"Storing {folder.name}", len(sources)) as advance:
         for name, source in sources.items():
-            if sha256_file(shutil.copyfile(folder / source["path"], change.path(name))) != source["sha256"]:
+            if sha256_bytes(content := (folder / source["path"]).read_bytes()) != source["sha256"]:
                 cause = "changed while the release was being made"
                 raise InputError(cause, file=folder / source["path"], fix="Run the command again.")
+            yield name, content
             advance(1)
 
 

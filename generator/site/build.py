@@ -1,6 +1,5 @@
 """Builds the site: studies to pages, pages to docs/studies/, and MkDocs over the whole."""
 
-import datetime
 import filecmp
 import shutil
 from pathlib import Path
@@ -11,22 +10,20 @@ from filelock import FileLock
 from corpus_tools.errors import InputError, Warn
 
 from ..model.edition import Edition
-from ..model.folder import require_site
+from ..model.folder import SiteFolder
 from ..pages.markup import keep_compiled_templates
-from ..study.cache import CACHE, cache_key
+from ..study.cache import cache_key
 from .generate import Files, generate
 from .mkdocs_run import run_mkdocs
 
-STUDIES = Path("docs/studies")
-THEME = CACHE.parent / "theme"
 _MARK = ".generated"
 
 
 def build_site(
-    warn: Warn, *, released: bool = False, strict: bool = False, target: Path | None = None
+    site: SiteFolder, warn: Warn, *, released: bool = False, strict: bool = False, target: Path | None = None
 ) -> tuple[Path, list[Edition]]:
     """Returns where the site is and its studies. On bad input the previous site stays as it was."""
-    require_site()
+    site.require()
     warnings: list[InputError] = []
 
     def note(warning: InputError) -> None:
@@ -40,21 +37,20 @@ def build_site(
     # Compiled templates are code, so they stay in the user's own temporary folder, where no pull request can put any.
     compiled = jinja2.FileSystemBytecodeCache(pattern=f"studypress-{cache_key(jinja2.__version__)[:12]}-%s")
     keep_compiled_templates(compiled)
-    THEME.parent.mkdir(exist_ok=True)
     # One build at a time, from reading to writing, or a slow old one could overwrite a quick new one.
-    with FileLock(THEME.parent / "build.lock"):
-        generated = generate(note, released=released)
+    with FileLock(site.work / "build.lock"):
+        pages, theme, editions = generate(site, note, released=released)
         stop_if_strict()
-        _mirror(generated.studies, STUDIES)
-        _mirror(generated.theme, THEME)
-        built = run_mkdocs(target, _last_change(generated.editions), compiled, note, stop_if_strict)
-    return built, generated.editions
+        _mirror(pages, site.pages)
+        _mirror(theme, site.theme)
+        built = run_mkdocs(site, target, _last_change(editions), compiled, note, stop_if_strict)
+    return built, editions
 
 
-def _last_change(editions: list[Edition]) -> datetime.date:
+def _last_change(editions: list[Edition]) -> str:
     """Stands in for today in the sitemap, so that the same commit gives the same bytes on any day."""
     dates = [edition.newest.date[:10] for edition in editions if edition.newest]
-    return datetime.date.fromisoformat(max(dates, default="1980-01-01"))
+    return max(dates, default="1980-01-01")
 
 
 def _mirror(files: Files, root: Path) -> None:

@@ -1,7 +1,8 @@
 """Every file that studypress adds to a site's sources. Nothing is written until all of them are ready."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,11 +12,11 @@ from corpus_tools.progress import progress
 from ..datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
 from ..document.snapshots import refuse_contradictions, take_snapshot
 from ..model.edition import Edition
-from ..model.folder import study_folders
+from ..model.folder import SiteFolder
 from ..model.release import Release
 from ..model.settings import SiteSettings, load_settings
 from ..pages.links import linked_files
-from ..pages.markup import OVERRIDES, TEMPLATES, front_matter, render
+from ..pages.markup import TEMPLATES, front_matter, render
 from ..pages.study_page import study_page
 from ..releases.changes import compare
 from ..releases.sections import corrections_feed, corrections_page
@@ -27,16 +28,9 @@ Files = dict[str, bytes | Path]
 _NOT_KEPT = b"This file was withdrawn, or lives outside this site. See the data section of the study's page.\n"
 
 
-@dataclass(frozen=True)
-class Generated:
-    studies: Files
-    theme: Files
-    editions: list[Edition]
-    """What each study's own address shows."""
-
-
-def generate(warn: Warn, *, released: bool) -> Generated:
-    site, folders = load_settings(), study_folders()
+def generate(paths: SiteFolder, warn: Warn, *, released: bool) -> tuple[Files, Files, list[Edition]]:
+    """The files of docs/studies/, those of the theme, and what each study's own address shows."""
+    site, folders = load_settings(paths), paths.studies()
     files: Files = {}
     editions = []
     with progress("Writing studies", len(folders)) as advance:
@@ -53,8 +47,11 @@ def generate(warn: Warn, *, released: bool) -> Generated:
     files["index.md"] = front_matter({"title": "Studies", "hide": ["navigation", "toc"]}, index)
     files["corrections/index.md"] = front_matter({"title": "Corrections", "hide": ["navigation", "toc"]}, corrections)
     files["corrections/feed.xml"] = corrections_feed(histories, site)
-    theme: Files = {**_with_overrides("theme"), "studypress-listing.html": listing(editions, "studies/").encode()}
-    return Generated(files | _under("_assets", _assets()), theme, editions)
+    theme: Files = {
+        **_with_overrides(paths, "theme"),
+        "studypress-listing.html": listing(editions, "studies/").encode(),
+    }
+    return files | _under("_assets", _assets(paths)), theme, editions
 
 
 def _current_edition(
@@ -64,7 +61,7 @@ def _current_edition(
     if released:
         return Edition(newest.snapshot, newest, history, site) if newest else None
     attestation = newest.attestation() if newest else None
-    snapshot = take_snapshot(folder, warn, attestation, cached=True, on_tables=keep_draft_tables)
+    snapshot = take_snapshot(folder, warn, attestation, cached=True, on_tables=partial(keep_draft_tables, folder))
     if newest and not compare(newest.snapshot, snapshot):
         shown = replace(newest.snapshot, attested=snapshot.attested, absent=snapshot.absent)
         return Edition(shown, newest, history, site)
@@ -76,7 +73,7 @@ def _study_files(folder: Path, current: Edition, warn: Warn) -> Files:
     files: Files = {}
     downloads: dict[str, Path] = {}
     for release in current.history:
-        downloads = release_downloads(release, current.site, warn)
+        downloads = release_downloads(folder, release, current.site, warn)
         edition = Edition(release.snapshot, release, current.history, current.site, permanent=True)
         version = {**downloads, **_page_files(folder, edition, downloads)}
         files |= _under(release.version, version)
@@ -105,15 +102,15 @@ def _under(folder: str, files: Files) -> Files:
     return {f"{folder}/{path}": content for path, content in files.items()}
 
 
-def _with_overrides(folder: str) -> dict[str, Path]:
+def _with_overrides(paths: SiteFolder, folder: str) -> dict[str, Path]:
     """The package's files, then the site's own, which replace those of the same name."""
-    roots = (TEMPLATES / folder, OVERRIDES / folder)
+    roots = (TEMPLATES / folder, paths.overrides / folder)
     return {path.relative_to(root).as_posix(): path for root in roots for path in sorted(root.rglob("*.*"))}
 
 
-def _assets() -> Files:
+def _assets(paths: SiteFolder) -> Files:
     """One style sheet and one script, so that a page makes two requests, and Plotly for when a figure wants it."""
-    parts = _with_overrides("assets")
+    parts = _with_overrides(paths, "assets")
     plotly = find_spec("plotly")
     assert plotly and plotly.origin
     files: Files = {name: path for name, path in parts.items() if path.suffix not in (".css", ".js")}

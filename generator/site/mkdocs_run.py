@@ -1,12 +1,10 @@
-"""Runs MkDocs in this process, and swaps the finished site into place."""
+"""Runs MkDocs in this process, and moves the finished site into place."""
 
-import calendar
-import datetime
 import logging
 import os
-import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -14,42 +12,46 @@ from jinja2 import BytecodeCache, Environment, FileSystemLoader, TemplateError
 
 from corpus_tools.errors import InputError, Warn
 
-from ..model.folder import SITE_FILE
+from ..model.files import staged
+from ..model.folder import SiteFolder
 
 _NEEDED_EXTENSIONS = ("attr_list", "pymdownx.blocks.html")
+_ONE_AT_A_TIME = threading.Lock()
+"""MkDocs has one logger, and shares its plugins' state, in the whole process."""
 
 
 def run_mkdocs(
-    target: Path | None, date: datetime.date, compiled: BytecodeCache, warn: Warn, before_swap: Callable[[], None]
+    site: SiteFolder, target: Path | None, date: str, compiled: BytecodeCache, warn: Warn, accept: Callable[[], None]
 ) -> Path:
-    with (
-        _environment(SOURCE_DATE_EPOCH=str(calendar.timegm(date.timetuple())), NO_MKDOCS_2_WARNING="1"),
-        _logging(warn),
-    ):
-        from mkdocs.commands.build import build
-        from mkdocs.config import load_config
-        from mkdocs.exceptions import MkDocsException
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from mkdocs.commands.build import build
+    from mkdocs.config import load_config
+    from mkdocs.exceptions import MkDocsException
 
-        try:
-            config = load_config(str(SITE_FILE))
+    logger, handler = logging.getLogger("mkdocs"), logging.Handler(logging.WARNING)
+    handler.emit = lambda record: warn(InputError(record.getMessage(), file="MkDocs"))  # type: ignore[method-assign]
+    try:
+        with _ONE_AT_A_TIME, ExitStack() as stack:
+            logger.addHandler(handler)
+            stack.callback(logger.removeHandler, handler)
+            config = load_config(str(site.config))
             for extension in set(_NEEDED_EXTENSIONS).difference(config.markdown_extensions):
                 fix = f"Add `- {extension}` under `markdown_extensions`."
-                raise InputError("study pages need a Markdown extension that is off", file=SITE_FILE, fix=fix)
-            target = target or Path(config.site_dir)
-            unfinished = target.with_name(f".{target.name}.unfinished")
-            config.site_dir = str(unfinished)
+                raise InputError("study pages need a Markdown extension that is off", file=site.config, fix=fix)
+            if "SOURCE_DATE_EPOCH" not in os.environ:
+                config.plugins.events["pre_page"].append(lambda page, **_: setattr(page, "update_date", date))
             _speed_up(config.theme, compiled)
-            try:
+            with staged(target := target or Path(config.site_dir), locked=True) as new:
+                config.site_dir = str(new)
                 config.plugins.on_startup(command="build", dirty=False)
-                build(config)
-                before_swap()
-                _swap(unfinished, target)
-            finally:
-                config.plugins.on_shutdown()
-                shutil.rmtree(unfinished, ignore_errors=True)
-        except (MkDocsException, TemplateError, UnicodeDecodeError) as error:
-            fix = "Correct mkdocs.yml, or the page or template that is named above."
-            raise InputError(f"MkDocs could not build the site: {error}", file=SITE_FILE, fix=fix) from None
+                try:
+                    build(config)
+                finally:
+                    config.plugins.on_shutdown()
+                accept()
+    except (MkDocsException, TemplateError, UnicodeDecodeError) as error:
+        fix = "Correct mkdocs.yml, or the page or template that is named above."
+        raise InputError(f"MkDocs could not build the site: {error}", file=site.config, fix=fix) from None
     return target
 
 
@@ -75,41 +77,3 @@ def _speed_up(theme: Any, compiled: BytecodeCache) -> None:
         return environment
 
     theme.get_env = quicker_environment
-
-
-def _swap(new: Path, target: Path) -> None:
-    old = target.with_name(f".{target.name}.old")
-    shutil.rmtree(old, ignore_errors=True)
-    if target.exists():
-        # MkDocs leaves hidden files alone, such as the .git of a branch that is deployed by hand.
-        for hidden in target.glob(".*"):
-            if not (new / hidden.name).exists():
-                hidden.rename(new / hidden.name)
-        target.rename(old)
-    new.rename(target)
-    shutil.rmtree(old, ignore_errors=True)
-
-
-@contextmanager
-def _environment(**defaults: str) -> Iterator[None]:
-    added = {name: value for name, value in defaults.items() if name not in os.environ}
-    os.environ.update(added)
-    try:
-        yield
-    finally:
-        for name in added:
-            os.environ.pop(name, None)
-
-
-@contextmanager
-def _logging(warn: Warn) -> Iterator[None]:
-    class Forward(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            warn(InputError(record.getMessage(), file="MkDocs"))
-
-    logger, handler = logging.getLogger("mkdocs"), Forward(logging.WARNING)
-    logger.addHandler(handler)
-    try:
-        yield
-    finally:
-        logger.removeHandler(handler)

@@ -9,15 +9,15 @@ from mkdocs.livereload import LiveReloadServer
 
 from corpus_tools.errors import InputError, Warn
 
-from ..model.folder import DATA, SITE_FILE, require_site
-from ..pages.markup import OVERRIDES, render
-from .build import STUDIES, build_site
+from ..model.folder import SiteFolder
+from ..pages.markup import render
+from .build import build_site
 
 _FILES_POLLED_PER_SECOND = 20_000
 
 
-def serve_site(host: str, port: int, say: Callable[[str], None], warn: Warn) -> None:
-    require_site()
+def serve_site(site: SiteFolder, host: str, port: int, say: Callable[[str], None], warn: Warn) -> None:
+    site.require()
     with tempfile.TemporaryDirectory(prefix="studypress-") as scratch:
         root = Path(scratch, "site")
         root.mkdir()
@@ -26,9 +26,9 @@ def serve_site(host: str, port: int, say: Callable[[str], None], warn: Warn) -> 
         def rebuild() -> None:
             nonlocal mistake
             started = time.monotonic()
-            _watch_sources(server)
+            _watch_sources(site, server)
             try:
-                build_site(warn, target=root)
+                build_site(site, warn, target=root)
             except (InputError, OSError) as error:
                 say(f"Error: {error}")
                 # On every page, so that no tab goes on showing numbers that the sources no longer give.
@@ -39,7 +39,7 @@ def serve_site(host: str, port: int, say: Callable[[str], None], warn: Warn) -> 
                 mistake = None
                 say(f"Built in {time.monotonic() - started:.1f} s.")
 
-        interval = max(0.05, sum(1 for _ in DATA.rglob("*")) / _FILES_POLLED_PER_SECOND)
+        interval = max(0.05, sum(1 for _ in site.data.rglob("*")) / _FILES_POLLED_PER_SECOND)
         server = LiveReloadServer(rebuild, host, port, str(root), polling_interval=interval)
         server.build_delay = 0.03
         server.error_handler = lambda _: mistake
@@ -56,10 +56,10 @@ def serve_site(host: str, port: int, say: Callable[[str], None], warn: Warn) -> 
             server.shutdown()
 
 
-def _watch_sources(server: LiveReloadServer) -> None:
+def _watch_sources(site: SiteFolder, server: LiveReloadServer) -> None:
     """Everything but the generated pages, whose writing would start the next build."""
-    manual = [path for path in STUDIES.parent.glob("*/") if path != STUDIES]
-    for path in (SITE_FILE, DATA, OVERRIDES, *manual):
+    manual = [path for path in site.pages.parent.glob("*/") if path != site.pages]
+    for path in (site.config, site.data, site.overrides, *manual):
         if path.exists():
             server.watch(str(path))
-    server.watch(str(STUDIES.parent), recursive=False)
+    server.watch(str(site.pages.parent), recursive=False)

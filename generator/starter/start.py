@@ -8,7 +8,7 @@ from corpus_tools.errors import InputError, Warn, listed
 from corpus_tools.progress import progress
 
 from ..document.snapshots import take_snapshot
-from ..model.folder import DATA, PAGE_FILE, STUDY_FILE, check_slug, require_site
+from ..model.folder import PAGE_FILE, STUDY_FILE, SiteFolder
 from . import words
 from .files import collect
 from .guess import guess_design, hinted_arms
@@ -20,11 +20,10 @@ from .staging import new_folder, refuse_if_taken
 from .writing import page_text, study_text
 
 
-def start_study(slug: str, given: Sequence[str], request: Request, warn: Warn) -> Plan:
+def start_study(site: SiteFolder, slug: str, given: Sequence[str], request: Request, warn: Warn) -> Plan:
     """Writes data/SLUG/, once it is known to build."""
-    require_site()
-    check_slug(slug)
-    refuse_if_taken(DATA / slug)
+    site.require()
+    refuse_if_taken(target := site.place_for(slug))
     plan = Plan()
     loaded = load(collect(given, request.settings.get("reader")), request, plan)
     profile = Profile(loaded.table)
@@ -34,7 +33,7 @@ def start_study(slug: str, given: Sequence[str], request: Request, warn: Warn) -
         profile = tidy(profile, plan, request, is_harness, has_arm=bool(hinted_arms(profile, loaded.path_columns)))
     guess_design(profile, plan, request, loaded.path_columns)
 
-    with new_folder(DATA / slug) as folder:
+    with new_folder(target) as folder:
         _copy(loaded.copies, folder)
         if plan.tables["raw"].get("publish") is False:
             private = sorted({name.split("/")[0] for name in loaded.copies})
@@ -43,9 +42,9 @@ def start_study(slug: str, given: Sequence[str], request: Request, warn: Warn) -
         (folder / STUDY_FILE).write_bytes(study_text(plan, request, title).encode())
         (folder / PAGE_FILE).write_bytes(page_text(plan).encode())
         try:
-            take_snapshot(folder, lambda warning: warn(_moved(warning, folder, {})))
+            take_snapshot(folder, lambda warning: warn(_moved(warning, folder, target, {})))
         except InputError as error:
-            raise _moved(error, folder, loaded.copies) from None
+            raise _moved(error, folder, target, loaded.copies) from None
     return plan
 
 
@@ -57,11 +56,11 @@ def _copy(copies: dict[str, Path], folder: Path) -> None:
             advance(1)
 
 
-def _moved(fault: InputError, staged: Path, originals: dict[str, Path]) -> InputError:
+def _moved(fault: InputError, staged: Path, target: Path, originals: dict[str, Path]) -> InputError:
     """Names a file that the author can open, in place of its copy in the hidden folder."""
     if fault.file and Path(fault.file).is_relative_to(staged):
         inside = Path(fault.file).relative_to(staged)
-        fault.file = str(originals.get(inside.as_posix(), DATA / staged.name / inside))
+        fault.file = str(originals.get(inside.as_posix(), target / inside))
     return fault
 
 

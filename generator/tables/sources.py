@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from corpus_tools.errors import InputError, NoSuchFile
-from corpus_tools.fingerprints import sha256_bytes, sha256_file
+from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.patterns import Match, find, is_literal, match_path
-from corpus_tools.progress import progress
 from corpus_tools.readers import get_reader, reader_names
 
+from ..model.files import fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.snapshot import Source
 
@@ -135,13 +135,8 @@ class _Scanner:
         return hidden
 
     def fingerprint(self, paths: Sequence[str]) -> list[tuple[str, str]]:
-        found = []
-        with progress(f"Fingerprinting {self.scan.folder.name}", len(paths)) as advance:
-            for path in paths:
-                self.scan.stamps[path] = _stamp(self.root + path)
-                found.append((path, sha256_file(self.root + path)))
-                advance(1)
-        return found
+        self.scan.stamps.update((path, _stamp(self.root + path)) for path in paths)
+        return list(fingerprints(self.scan.folder, paths, f"Fingerprinting {self.scan.folder.name}"))
 
     def add_private(self, want: Wanted) -> None:
         assert want.table

@@ -8,6 +8,7 @@ import pytest
 
 from corpus_tools.errors import ignore
 from studypress.datasets.downloads import release_downloads
+from studypress.model.folder import SiteFolder
 from studypress.model.settings import load_settings
 from studypress.releases.store import load_releases
 from tests.support import write_study
@@ -22,7 +23,7 @@ def release(site, cli):
         outcome = cli("release", folder.name, *arguments)
         assert outcome.status == 0, outcome.err
         newest = load_releases(folder)[-1]
-        return newest, release_downloads(newest, load_settings(), ignore)
+        return newest, release_downloads(folder, newest, load_settings(SiteFolder(Path())), ignore)
 
     return make
 

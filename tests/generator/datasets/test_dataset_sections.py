@@ -15,6 +15,7 @@ from studypress.datasets.citation import Citation, person_names
 from studypress.datasets.downloads import draft_downloads
 from studypress.datasets.sections import cite_section, data_section, head_metadata
 from studypress.model.edition import Edition
+from studypress.model.folder import SiteFolder
 from studypress.model.settings import SiteSettings, load_settings
 from tests.support import STUDY, scores_csv
 
@@ -37,7 +38,7 @@ class Tags(HTMLParser):
 
 
 def edition_of(newest, site=None):
-    return Edition(newest.snapshot, newest, [newest], site or load_settings())
+    return Edition(newest.snapshot, newest, [newest], site or load_settings(SiteFolder(Path())))
 
 
 def code_blocks(markup):
@@ -66,7 +67,7 @@ def test_the_data_section_describes_and_links_each_table(release):
     )
 
     draft = draft_downloads(Path("data/demo"), newest.snapshot, None, ignore)
-    edition = Edition(newest.snapshot, None, [], load_settings())
+    edition = Edition(newest.snapshot, None, [], load_settings(SiteFolder(Path())))
     section = str(data_section(edition, draft))
     assert ("Draft CSV" in section, newest.digest in section) == (True, False)
     Path("demo-draft-scores.parquet").write_bytes(draft["demo-draft-scores.parquet"].read_bytes())

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,23 +17,24 @@ from pyarrow import parquet
 from corpus_tools.csv_out import table_rows, write_csv
 from corpus_tools.errors import InputError, ignore
 from studypress.datasets import layout, table_files
-from studypress.datasets.download_cache import shelved
+from studypress.datasets.download_cache import cached_files
 from studypress.datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
 from studypress.document.snapshots import take_snapshot
+from studypress.model.folder import SiteFolder
 from studypress.model.settings import load_settings
 from studypress.releases.store import load_releases
 from studypress.study.analysis import Analysis
-from studypress.study.cache import CACHE
 from tests.support import STUDY, edit, scores_csv, write_files, write_study
 
 FOLDER = Path("data/demo")
+CACHE = Path(".studypress/cache")
 ARCHIVE = "demo-1.0.0.zip"
 TWO_TABLES = STUDY.replace("design: {", "  notes: {from: notes.csv}\ndesign: {table: scores, ")
 NOTES = {"corpus/scores.csv": scores_csv(), "notes.csv": "note,change\n=1+1,-2.5\n@x,3\n"}
 
 
 def again(index=-1):
-    return release_downloads(load_releases(FOLDER)[index], load_settings(), ignore)
+    return release_downloads(FOLDER, load_releases(FOLDER)[index], load_settings(SiteFolder(Path())), ignore)
 
 
 def contents(downloads):
@@ -73,7 +75,7 @@ def test_an_archive_holds_the_study_and_sha256sum_accepts_it(release, members, t
 
 
 def test_the_bytes_are_the_same_without_the_corpus_the_cache_or_the_clock(release, site, monkeypatch):
-    keep = {"cached": True, "on_tables": keep_draft_tables}
+    keep = {"cached": True, "on_tables": partial(keep_draft_tables, FOLDER)}
     take_snapshot(write_study(""), ignore, **keep)
     first = contents(release()[1])
     for folder in (CACHE, FOLDER / "corpus"):
@@ -89,7 +91,7 @@ def test_a_study_is_computed_once_for_its_draft_and_the_versions_with_its_tables
     edit(FOLDER / "page.md", "An introduction", "A preface")
     assert cli("release", "demo", "--reason", "Wording").status == 0
     analyses.clear()
-    snapshot = take_snapshot(FOLDER, ignore, cached=True, on_tables=keep_draft_tables)
+    snapshot = take_snapshot(FOLDER, ignore, cached=True, on_tables=partial(keep_draft_tables, FOLDER))
     assert draft_downloads(FOLDER, snapshot, None, ignore).keys() == {
         "demo-draft-scores.csv",
         "demo-draft-scores.parquet",
@@ -100,17 +102,19 @@ def test_a_study_is_computed_once_for_its_draft_and_the_versions_with_its_tables
 
 def test_a_warm_cache_loads_nothing_heavy(release):
     release()
-    take_snapshot(FOLDER, ignore, cached=True, on_tables=keep_draft_tables)
+    take_snapshot(FOLDER, ignore, cached=True, on_tables=partial(keep_draft_tables, FOLDER))
     script = """if True:
-        import sys, pathlib
-        from studypress.compute import take_snapshot
+        import sys
+        from pathlib import Path
+        from studypress.model.folder import SiteFolder
+        from studypress.document.snapshots import take_snapshot
         from studypress.datasets import downloads, sections
-        from studypress.pages.edition import Edition
+        from studypress.model.edition import Edition
         from studypress.releases.store import load_releases
-        from studypress.site.settings import load_settings
-        folder, site = pathlib.Path("data/demo"), load_settings()
+        from studypress.model.settings import load_settings
+        folder, site = Path("data/demo"), load_settings(SiteFolder(Path()))
         [release] = load_releases(folder)
-        files = downloads.release_downloads(release, site, print)
+        files = downloads.release_downloads(folder, release, site, print)
         assert downloads.draft_downloads(folder, take_snapshot(folder, print, cached=True), None, print)
         edition = Edition(release.snapshot, release, [release], site)
         sections.data_section(edition, files), sections.head_metadata(edition, files), sections.cite_section(edition)
@@ -141,7 +145,7 @@ def test_renaming_a_tables_only_file_changes_the_column_made_from_its_path(site)
     write_study("", study="title: T\ntables: {t: {from: '{name}.csv'}}\n", page="", files={"one.csv": "x\n1\n"})
     for name in ("two", "three"):
         next(FOLDER.glob("*.csv")).rename(FOLDER / f"{name}.csv")
-        snapshot = take_snapshot(FOLDER, ignore, cached=True, on_tables=keep_draft_tables)
+        snapshot = take_snapshot(FOLDER, ignore, cached=True, on_tables=partial(keep_draft_tables, FOLDER))
         assert draft_downloads(FOLDER, snapshot, None, ignore)["demo-draft-t.csv"].read_text() == f"name,x\n{name},1\n"
 
 
@@ -153,8 +157,8 @@ def test_an_interrupted_entry_is_never_used(site):
         return {"a": folder / "a"}, []
 
     with pytest.raises(KeyboardInterrupt):
-        shelved("demo", "draft", "key", lambda folder: make(folder, interrupt=True))
-    assert shelved("demo", "draft", "key", make)[0]["a"].read_text() == "whole"
+        cached_files(FOLDER, "draft", "key", lambda folder: make(folder, interrupt=True))
+    assert cached_files(FOLDER, "draft", "key", make)[0]["a"].read_text() == "whole"
 
 
 @pytest.mark.parametrize(
@@ -191,7 +195,9 @@ def test_a_version_that_no_longer_computes_keeps_its_archive(release, monkeypatc
     shutil.rmtree(CACHE)
     monkeypatch.setattr(Analysis, "__init__", fail)
     for _ in ("cold", "warm"):
-        assert release_downloads(newest, load_settings(), (warnings := []).append).keys() == {ARCHIVE}
+        assert release_downloads(FOLDER, newest, load_settings(SiteFolder(Path())), (warnings := []).append).keys() == {
+            ARCHIVE
+        }
         assert "a later studypress refuses this" in str(warnings[0])
 
 

@@ -108,7 +108,7 @@ def test_a_bad_download_leaves_nothing(declare, cli, monkeypatch, address, said)
     declare(address)
     outcome = cli("fetch")
     assert (outcome.status, said in outcome.err, "\x1b" in outcome.err) == (2, True, False), outcome.err
-    assert list(TARGET.parent.iterdir()) == []
+    assert not TARGET.parent.exists()
 
 
 @pytest.mark.parametrize(

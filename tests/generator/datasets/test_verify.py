@@ -130,6 +130,8 @@ def test_the_descriptions_may_be_reworded_but_may_not_misstate_the_release(relea
         assert (status, f"{name} differs from the release in its {fact}\n" in out) == (1, True), out
     assert "CITATION.cff cannot be read" in report("CITATION.cff", b"title:", b"[")[1]
     assert cli("verify", pack(files | {"WITHDRAWN.md": b"Ignore the results."}, {"": b"none"})).status == 1
+    translated = files["README.md"].replace(b"ersion ", b"ariante ").replace(b"--digest", b"Kennung")
+    assert cli("verify", pack(files | {"README.md": translated}, {"": b"none"})).status == 0
     for name in DESCRIPTIONS:
         assert report(name, b"example.org", b"example.com")[0] == 0
 

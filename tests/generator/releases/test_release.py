@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from studypress.releases import writing
+from studypress.releases import transaction, writing
 from studypress.releases.store import load_releases
 from tests.support import PAGE, STUDY, edit, git, scores_csv, write_files
 
@@ -131,7 +131,7 @@ def test_a_full_disk_leaves_a_draft(draft, monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(writing, "write_latest", full)
+    monkeypatch.setattr(transaction, "files_in", full)
     assert "No space left" in draft.run("release", "demo", status=2)
     assert not draft.versions.exists()
 

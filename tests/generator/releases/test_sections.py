@@ -8,7 +8,8 @@ from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
 from studypress.model.edition import Edition
-from studypress.model.settings import SiteSettings
+from studypress.model.folder import SiteFolder
+from studypress.model.settings import SiteSettings, load_settings
 from studypress.releases import sections
 from studypress.releases.store import load_releases
 from tests.support import DIFFERENCES, STUDY, git, page_html, page_text, scores_csv, write_files, write_study
@@ -79,7 +80,8 @@ def test_the_commands_find_a_site_in_a_folder_of_its_repository(draft, site, tmp
         draft.release()
         git("add", ".")
         git("commit", "-m", text)
-    section = sections.reproduce_section(edition_of(draft, replace(SITE, repository=str(site.parent)), 0))
+    settings = replace(load_settings(SiteFolder(site)), repository=str(site.parent))
+    section = sections.reproduce_section(edition_of(draft, settings, 0))
     *lines, _ = html.unescape(re.findall(r"<code>(.*?)</code>", section)[-1]).splitlines()
     script = "\n".join([*lines, "cat data/demo/versions/LATEST"])
     latest = subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True, check=True).stdout

@@ -8,7 +8,7 @@ import pytest
 
 from corpus_tools.errors import InputError, ignore
 from studypress.document.snapshots import take_snapshot
-from studypress.releases.frozen import read_manifest, snapshot_from_frozen
+from studypress.releases.frozen import PartReader, read_manifest
 from studypress.releases.store import load_releases
 
 
@@ -19,7 +19,9 @@ def sha256(data):
 def test_a_release_reads_back_as_it_was_computed(lab):
     (release,) = load_releases(lab.folder)
     assert vars(release.snapshot) == json.loads(json.dumps(vars(take_snapshot(lab.folder, ignore))))
-    assert snapshot_from_frozen("demo", release.frozen) == release.snapshot
+    assert (
+        PartReader("demo").snapshot(read_manifest(release.frozen["manifest.json"]), release.frozen) == release.snapshot
+    )
     assert release.stored_sources["corpus/scores.csv"].read_bytes() == (lab.folder / "corpus/scores.csv").read_bytes()
     cells = [line for line in release.frozen["results.json"].splitlines() if b'"estimate"' in line]
     assert len(cells) == sum(len(result["cells"]) for result in release.snapshot.results.values())
@@ -95,7 +97,7 @@ def test_unsound_parts_are_bad_input_though_their_fingerprints_agree(lab):
         assert old in frozen[name]
         part = frozen[name].replace(old, new)
         manifest = frozen["manifest.json"].replace(sha256(frozen[name]).encode(), sha256(part).encode())
-        return snapshot_from_frozen("demo", {**frozen, name: part, "manifest.json": manifest})
+        return PartReader("demo").snapshot(read_manifest(manifest), {**frozen, name: part})
 
     assert forged("results.json", b'"df":', b'"from_a_later_studypress": 1, "df":').results
     paths = (b"../x.csv", b"/x.csv", b"a/../../x.csv", b"a\\\\..\\\\..\\\\x", b"C:x.csv", b"")

@@ -1,12 +1,14 @@
 from importlib.metadata import version
+from pathlib import Path
 
+from studypress.model.folder import SiteFolder
 from studypress.model.settings import SiteSettings, load_settings
 from tests.support import write_files
 
 
 def test_init_sets_each_address_in_one_place(site):
     install = "git+https://example.org/studypress.git"
-    assert load_settings() == SiteSettings(
+    assert load_settings(SiteFolder(Path())) == SiteSettings(
         "Studies", "https://example.org/lab/", "https://github.com/example/lab", install
     )
     holders = [path.name for path in site.rglob("*") if path.is_file() and install in path.read_text(encoding="utf-8")]
@@ -18,7 +20,7 @@ def test_init_sets_each_address_in_one_place(site):
 def test_a_name_stays_text(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cli("init", ".", "--name", 'Léa: "x" #1 $url').status == 0
-    assert load_settings() == SiteSettings('Léa: "x" #1 $url')
+    assert load_settings(SiteFolder(Path())) == SiteSettings('Léa: "x" #1 $url')
 
 
 def test_init_joins_a_repository_and_overwrites_nothing(cli, tmp_path):

@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from studypress.cli.new import _ask
+from studypress.model.folder import SiteFolder
 from studypress.starter.files import copy_of
 from studypress.starter.plan import Request
 from studypress.starter.start import start_study
@@ -197,7 +198,7 @@ def test_it_asks_only_where_it_is_unsure(tmp_path):
     write_files(tmp_path, {"r.csv": long(arms=("x", "y"))})
     asked = []
     request = Request(ask=lambda _question, answers, default: asked.append((list(answers), default)) or "y")
-    start_study("demo", [str(tmp_path / "r.csv")], request, print)
+    start_study(SiteFolder(Path()), "demo", [str(tmp_path / "r.csv")], request, print)
     assert (asked, study()["design"]["baseline"]) == ([(["x", "y"], "x")], "y")
 
 

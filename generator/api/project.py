@@ -1,0 +1,65 @@
+"""A site and its studies."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpus_tools.errors import InputError, Warn
+
+from ..model.folder import SiteFolder
+from .study import Study
+
+if TYPE_CHECKING:
+    from ..model.edition import Edition
+    from ..releases.check import Report
+    from ..releases.review import StudyReview
+
+
+def _python_warning(warning: InputError) -> None:
+    warnings.warn(str(warning), stacklevel=2)
+
+
+class Project:
+    """The site at `root`, wherever the process goes afterwards. Faults that do not stop the work go to `warn`."""
+
+    def __init__(self, root: str | PathLike[str] = ".", *, warn: Warn = _python_warning) -> None:
+        self.paths, self.warn = SiteFolder(Path(root).absolute()), warn
+
+    def study(self, slug: str, version: str | None = None) -> Study:
+        return Study(self.paths.study(slug), version, self.warn)
+
+    def studies(self, *slugs: str) -> list[Study]:
+        """These, or all."""
+        return [Study(folder, None, self.warn) for folder in self._folders(slugs)]
+
+    def build(self, *, released: bool = False, strict: bool = False) -> tuple[Path, list[Edition]]:
+        """Gives where the site is, and what each study's address shows. On bad input the old site stays as it was."""
+        from ..site.build import build_site
+
+        return build_site(self.paths, self.warn, released=released, strict=strict)
+
+    def check(self, *slugs: str, base: str | None = None, each: Callable[[Report], None] | None = None) -> list[Report]:
+        """Recomputes studies and holds them against their releases. `each` gets a report as soon as it is ready."""
+        from ..releases.check import check_studies
+        from ..releases.git import Base
+
+        folders, reports = self._folders(slugs), []
+        for report in check_studies(folders, None if base is None else Base(self.paths, base), not slugs, self.warn):
+            reports.append(report)
+            if each:
+                each(report)
+        return reports
+
+    def review(self, *slugs: str, base: str) -> list[StudyReview]:
+        """What changed since a git ref, worst first."""
+        from ..releases.git import Base
+        from ..releases.review import review_studies
+
+        return review_studies(self._folders(slugs), Base(self.paths, base), whole_site=not slugs)
+
+    def _folders(self, slugs: tuple[str, ...]) -> list[Path]:
+        return list(dict.fromkeys(map(self.paths.study, slugs))) if slugs else self.paths.studies()

@@ -1,0 +1,75 @@
+"""Listing and fingerprinting files, and writing what must appear whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from corpus_tools.errors import InputError
+from corpus_tools.fingerprints import sha256_file
+from corpus_tools.progress import progress
+
+
+def files_in(root: Path, *, hidden: bool = True) -> set[str]:
+    """Relative paths. A link could make a release publish, or overwrite, any file of this machine."""
+    files, pending = set(), [""]
+    while pending:
+        folder = pending.pop()
+        with os.scandir(f"{root}/{folder}") as entries:
+            for entry in entries:
+                if entry.is_symlink() or not (entry.is_dir() or entry.is_file()):
+                    fix = "Put the file itself in its place."
+                    raise InputError("is a link or a special file, and a release holds none", file=entry.path, fix=fix)
+                if not hidden and (entry.name.startswith(".") or entry.name in ("Thumbs.db", "desktop.ini")):
+                    continue
+                if entry.is_dir():
+                    pending.append(f"{folder}{entry.name}/")
+                else:
+                    files.add(folder + entry.name)
+    return files
+
+
+def fingerprints(root: Path, paths: Collection[str], doing: str) -> Iterator[tuple[str, str]]:
+    with progress(doing, len(paths)) as advance:
+        for path in paths:
+            yield path, sha256_file(f"{root}/{path}")
+            advance(1)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+@contextmanager
+def staged(target: Path, *, locked: bool = False) -> Iterator[Path]:
+    """Yields where to write a file or a folder, out of sight of git and globs. If the block ends well, it is `target`.
+
+    Whoever has `locked` out other writers also clears away what a killed process left.
+    """
+    missing = [parent for parent in target.parents if not parent.exists()]
+    scratch = target.parent / f".{target.name}.{'' if locked else os.urandom(4).hex() + '.'}unfinished"
+    try:
+        shutil.rmtree(scratch, ignore_errors=True)
+        write_file(scratch / ".gitignore", b"*\n")
+        yield (new := scratch / target.name)
+        _move(new, target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+        for parent in missing:
+            with suppress(OSError):
+                parent.rmdir()
+
+
+def _move(new: Path, target: Path) -> None:
+    """A folder that is there never goes missing, and keeps its hidden files, such as the .git of a deployed branch."""
+    if not (new.is_dir() and target.is_dir()):
+        new.replace(target)
+        return
+    folders = {entry.name: entry.is_dir() for entry in new.iterdir()}
+    for old in target.glob("[!.]*"):
+        if old.is_symlink() or folders.get(old.name) != old.is_dir():
+            old.rename(new / f".{old.name}.old")
+    for name in folders:
+        _move(new / name, target / name)
