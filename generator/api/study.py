@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..model.snapshot import Snapshot
     from ..releases.check import Report
     from ..releases.release import Released
+    from ..releases.upgrade import Upgraded
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Study:
             fix = "Set them and build again. The release itself need not change."
             self.warn(InputError(cause, file=site.config, fix=fix))
         return made
+
+    def upgrade(self) -> Upgraded:
+        """Rewrites study.yml in the newest format, keeping its comments, and gives what that moves."""
+        from ..releases.upgrade import upgrade
+
+        return upgrade(self.folder, self.warn)
 
     def withdraw(
         self, *paths: str, reason: str | None, tables: Sequence[str] = (), versions: Sequence[str] = ()

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from ..model.folder import VERSIONS
-from ..releases.change_text import printable, summary, topic_lines, topics
+from ..releases.change_text import contradictions, printable, summary, topic_lines, topics
 from .console import here, say
 
 app = typer.Typer()
@@ -61,6 +61,24 @@ def check(
     if not reports:
         print("There is no study to check yet.")
     raise typer.Exit(max((report.status for report in reports), default=0))
+
+
+@app.command()
+def upgrade(slug: Slug) -> None:
+    """Rewrite a study file in the newest format, keeping its comments, and print what that moves."""
+    study = here().study(slug)
+    name, made = study.folder.name, study.upgrade()
+    if (changes := made.changes) is None:
+        print(f"{name} has the newest format already.")
+        return
+    lines = [f"What moves: {summary(changes)}.", *topic_lines(topics(changes, 12))]
+    lines += [f"{result} is now said to be tested `against: 0`, as it was." for result in made.held_against_zero]
+    lines += [
+        f"Mend the finding {f['id']!r}, which the data now contradict. {c['reason']}"
+        for f, c in contradictions(changes.after)
+    ]
+    lines.append(f'Read the page again, and then run `studypress release {name} --reason "…"`.')
+    print("\n  ".join(map(printable, [f"Upgraded {name} to format {changes.after.format.number}.", *lines])))
 
 
 @app.command()

@@ -1,5 +1,6 @@
 """What a finding claims, and whether the data bear it out."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
@@ -8,7 +9,21 @@ from corpus_tools.errors import InputError
 from ..model import formats
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding
-from ..results.view import interval_text, verdict_sentence, view_of
+from ..model.study_format import StudyFormat
+from ..results.view import field_title, interval_text, verdict_sentence, view_of
+
+_UNCERTAIN = {"estimate", "low", "high", "equivalence_low", "equivalence_high", "arm_level", "baseline_level", "t", "p"}
+_OPERATORS = {
+    " > ": " is above ",
+    " < ": " is below ",
+    " >= ": " is at least ",
+    " <= ": " is at most ",
+    " == ": " is ",
+    " != ": " is not ",
+    " * ": " × ",
+    " / ": " ÷ ",
+    " - ": " − ",
+}
 
 
 class Quoted(NamedTuple):
@@ -56,7 +71,7 @@ class Assertion:
 def tested_claim(quoted: Quoted, name: str) -> Assertion:
     result, cell = quoted.result, quoted.cell
     try:
-        status, says, why = view_of(result).claims[name](result, cell)
+        status, says, why, cautions = view_of(result).claims[name](result, cell)
     except InputError as error:
         raise InputError(f"{quoted.call} {error.cause}", fix=error.fix) from None
     interval = f" ({interval_text(result, cell)})" if status == "contradicted" and cell["low"] is not None else ""
@@ -67,25 +82,61 @@ def tested_claim(quoted: Quoted, name: str) -> Assertion:
         reason=f"{quoted.described()}{interval}. {why}",
         says=f"{quoted.subject} {says}",
     )
+    if cautions is not None:
+        quoted = quoted._replace(cell={**cell, "cautions": cautions})
     return Assertion(claim, [quoted], status == "supported")
 
 
 def plain_claim(text: str, holds: bool | None, seen: str, cells: Sequence[Quoted]) -> Assertion:
     """A comparison, which is no way around the test. `holds` is None where a side of it is undefined."""
     weak = [quoted for quoted in cells if quoted.cell["label"] == "suggestive"]
+    claim = Claim(text=text, status="supported", tested=False, reason=f"{seen} holds.", says=_in_words(text, cells))
     if holds is False or (holds is None and not weak):
         numbers = "; ".join(quoted.described() for quoted in cells)
-        claim = Claim(text=text, status="contradicted", tested=False, reason=f"{seen} does not hold. {numbers}.")
+        claim["status"], claim["reason"] = "contradicted", f"{seen} does not hold. {numbers}."
     elif weak:
         why = " ".join(f"{q.described()}. {verdict_sentence(q.result, q.cell)}" for q in weak)
-        claim = Claim(text=text, status="short", tested=False, reason=f"It rests on a suggestive number. {why}")
-    else:
-        claim = Claim(text=text, status="supported", tested=False, reason=f"{seen} holds.")
+        claim["status"], claim["reason"] = "short", f"It rests on a suggestive number. {why}"
     return Assertion(claim, cells, bool(holds))
 
 
-def judged(finding_id: str, title: str, assertions: Sequence[Assertion], line: int) -> Finding:
-    claims = [assertion._claim for assertion in assertions]
+def _uses(text: str, quoted: Quoted) -> list[str]:
+    """The fields of a cell that a condition reads."""
+    return re.findall(rf"(?<!\w){re.escape(quoted.call)}\.(\w+)", text)
+
+
+def _in_words(text: str, cells: Sequence[Quoted]) -> str:
+    names = {
+        f"{quoted.call}.{key}": quoted.subject
+        if key == "estimate"
+        else f"{field_title(quoted.result, key)} of {quoted.subject}"
+        for quoted in cells
+        for key in _uses(text, quoted)
+    }
+    words = names | _OPERATORS
+    return re.sub("|".join(map(re.escape, sorted(words, key=len, reverse=True))), lambda found: words[found[0]], text)
+
+
+def _held_to_a_test(assertion: Assertion) -> Claim:
+    """Two uncertain numbers can fall in either order by chance, however the condition is written."""
+    claim = assertion._claim
+    uncertain = [
+        quoted
+        for quoted in assertion._cells
+        if quoted.cell["low"] is not None and _UNCERTAIN.intersection(_uses(claim["text"], quoted))
+    ]
+    if claim["tested"] or claim["status"] == "contradicted" or len(uncertain) < 2:
+        return claim
+    numbers = " ".join(f"{q.described()} ({interval_text(q.result, q.cell)})." for q in uncertain[:4])
+    reason = (
+        f"It orders uncertain estimates without testing their difference, so the order could be chance. {numbers} "
+        "Testing it takes `compare` on the result, and a claim such as `is_above`."
+    )
+    return {**claim, "status": "short", "reason": reason}
+
+
+def judged(finding_id: str, title: str, assertions: Sequence[Assertion], line: int, format: StudyFormat) -> Finding:
+    claims = [_held_to_a_test(each) if format.holds_claims_to_tests else each._claim for each in assertions]
     statuses = {claim["status"] for claim in claims}
     finding = Finding(id=finding_id, title=title, label="descriptive", claims=claims, line=line)
     if "contradicted" in statuses:

@@ -60,13 +60,24 @@ def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
     return replace(snapshot, findings=findings, rows=rows)
 
 
-def analyse(folder: Path, warn: Warn, attestation: Attestation | None = None) -> "Analysis":
-    """Computes from the sources alone. Its `tables` hold the rows."""
+def analyse(
+    folder: Path,
+    warn: Warn,
+    attestation: Attestation | None = None,
+    *,
+    text: str | None = None,
+    read: Mapping[str, "Table"] | None = None,
+) -> "Analysis":
+    """Computes from the sources alone. Its `tables` hold the rows.
+
+    `text` stands in for study.yml, and `read` for the files of tables that have just been read.
+    """
     from ..study.load import load_study
     from ..study.wanted import remote_files, wanted_files
 
-    file = load_study(folder)
-    return _analysis(file, _scan(folder, wanted_files(file), remote_files(file), warn, attestation), warn, attestation)
+    file = load_study(folder, text)
+    scan = _scan(folder, wanted_files(file), remote_files(file), warn, attestation)
+    return _analysis(file, scan, warn, attestation, read)
 
 
 def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
@@ -101,10 +112,16 @@ def _scan(
     return scan
 
 
-def _analysis(file: "StudyFile", scan: Scan, warn: Warn, attestation: Attestation | None) -> "Analysis":
+def _analysis(
+    file: "StudyFile",
+    scan: Scan,
+    warn: Warn,
+    attestation: Attestation | None,
+    read: Mapping[str, "Table"] | None = None,
+) -> "Analysis":
     from ..study.analysis import Analysis
 
-    analysis = Analysis(file, scan, warn, attestation)
+    analysis = Analysis(file, scan, warn, attestation, read)
     if not scan.is_still_current():
         raise InputError("a source changed while it was being read", file=file.folder, fix="Run the command again.")
     return analysis

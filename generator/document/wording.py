@@ -8,11 +8,13 @@ CAUTIONS: dict[Caution, str] = {
     "multiplicity": "It would be inconclusive after Holm's adjustment for the number of comparisons made.",
     "one_unit": "It would be inconclusive if one particular unit were left out.",
     "dominated": "One unit holds more than half of the data behind it.",
+    "missing": "It would not hold if the empty and unmatched values had gone against it.",
 }
 SHORT_CAUTIONS: dict[Caution, str] = {
     "multiplicity": "lost after adjusting for many comparisons",
     "one_unit": "rests on one unit",
     "dominated": "one unit dominates",
+    "missing": "rests on missing values",
 }
 EVIDENCE = {
     "measured": "observed directly",

@@ -10,7 +10,7 @@ from ..model.result import Caution, Result
 from ..results.view import view_of
 from .selection import RESULT, Entry, Selection, View, columns_of, grouped
 
-_SIGNS: dict[Caution, str] = {"multiplicity": "†", "one_unit": "‡", "dominated": "§"}
+_SIGNS: dict[Caution, str] = dict(zip(wording.CAUTIONS, "†‡§¶", strict=True))
 DIFFERENT = ("higher", "lower", "negligible")
 _MANY_TESTS = 10
 _MOST_SENTENCES = 4

@@ -14,6 +14,8 @@ _CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 def plain_number(value: float, digits: int | None = None, compact: bool = False, *, signed: bool = False) -> str:
     """Without `digits`: whole numbers as they are, others to three significant digits."""
+    # A sum's last bits depend on the order of its terms, and must not decide which way a half is rounded.
+    value = round(value, max(6 + (digits or 0), 9 - math.floor(math.log10(abs(value) or 1))))
     if compact and abs(value) >= 1000:
         # Rounded first, so that 999,600 is 1M and not 1,000k.
         rounded = float(f"{value:.3g}")
@@ -110,7 +112,7 @@ def margin_text(result: Result, margin: float) -> str:
 
 
 def p_text(p: float | None) -> str:
-    return "not defined" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+    return "not defined" if p is None else "< 0.001" if p < 0.001 else plain_number(p, 3)
 
 
 def p_equals(p: float | None) -> str:

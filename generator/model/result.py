@@ -7,7 +7,7 @@ This module imports nothing heavy: a build from the cache loads it and never the
 from typing import Any, Literal, NotRequired, TypedDict
 
 Label = Literal["established", "suggestive", "descriptive"]
-Caution = Literal["multiplicity", "one_unit", "dominated"]
+Caution = Literal["multiplicity", "one_unit", "dominated", "missing"]
 Quantity = Literal["difference", "percent", "correlation", "level", "count"]
 """What an estimate is. A `difference` and a `level` are on the metric's own scale; a `count` has no unit."""
 
@@ -48,6 +48,12 @@ class Cell(TypedDict):
     p_adjusted: NotRequired[float | None]
     p_equivalence: NotRequired[float | None]
     """TOST's p-value, adjusted if the result is."""
+    no_worse: NotRequired[bool]
+    p_no_worse: NotRequired[float | None]
+    """The one-sided test of losing the whole margin, adjusted if the result is."""
+    no_worse_cautions: NotRequired[list[Caution]]
+    method: NotRequired[str]
+    """Which of the methods that its result allows gave this cell's interval."""
     wider_equivalent: NotRequired[bool]
     """Whether it is equivalent within the result's `wider_margin`."""
     arm_level: NotRequired[float | None]
@@ -133,6 +139,8 @@ class Result(TypedDict):
     unmatched: int
     """Rows left out because the other side had nothing to match them with. A row of the baseline counts once for each
     arm that lacks it."""
+    lost: NotRequired[list[dict[str, str]]]
+    """Coordinates that have rows but no cell, because every value was empty or unmatched."""
     cells: list[Cell]
 
 

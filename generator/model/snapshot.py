@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 from .result import Points, Result
+from .study_format import FORMATS, StudyFormat
 
 RESULTS_FORMAT = 1
 PREVIEW_ROWS = 5
@@ -42,6 +43,8 @@ class About(TypedDict):
     selector: str | None
     """The column that the page's selector drives."""
     reproduce: list[Step]
+    format: NotRequired[int]
+    """Of the study file. It is 1 where this is missing."""
 
 
 class Source(TypedDict):
@@ -136,6 +139,10 @@ class Snapshot:
     """Results that were taken from a release, not recomputed, because their sources are absent here."""
     absent: list[str] = field(default_factory=list)
     """Tables whose files are not here. Their fingerprints are the release's."""
+
+    @property
+    def format(self) -> StudyFormat:
+        return FORMATS[self.about.get("format", 1)]
 
     @property
     def evidence(self) -> list[str]:

@@ -61,7 +61,7 @@ class PageFunctions:
         self._check_finding(finding_id, title, claims)
         assertions = [claim for claim in claims if isinstance(claim, Assertion)]
         plain_title = Markup(without_markers(title)).striptags() if isinstance(title, Markup) else title
-        finding = judged(finding_id, plain_title, assertions, _line)
+        finding = judged(finding_id, plain_title, assertions, _line, self._page.snapshot.format)
         cells = list({quoted.call: quoted for assertion in assertions for quoted in assertion._cells}.values())
         number = None if finding["label"] == "suggestive" else 1 + sum(bool(other.number) for other in self.findings)
         evidence = list(dict.fromkeys(kind for quoted in cells for kind in quoted.result["evidence"]))

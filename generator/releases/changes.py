@@ -119,7 +119,9 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
     edited = before.study_file != after.study_file
     cells: list[CellChange] = []
     counts: list[SettingChange] = []
-    methods: list[SettingChange] = []
+    methods = list(
+        _settings("study", "", {"format": before.format.number}, {"format": after.format.number}, one_sided=True)
+    )
 
     for name, old_table, new_table in _paired(before.tables, after.tables):
         if old_table is None or new_table is None:
@@ -130,7 +132,8 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
     for name, old, new in _paired(before.results, after.results):
         if old is new:
             continue
-        cells += _cells(name, old, new)
+        # Releases from before studies recorded their format could not have the caution `missing`.
+        cells += _cells(name, old, new if "format" in before.about else new and _without_missing(new))
         if old is None or new is None:
             methods.append(SettingChange("result", name, None, old is not None, new is not None))
             continue
@@ -154,6 +157,14 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
     )
 
 
+def _without_missing(result: Result) -> Result:
+    cells = [cell.copy() for cell in result["cells"]]
+    for cell in cells:
+        if "missing" in cell.get("cautions", ()):
+            cell["cautions"] = [caution for caution in cell["cautions"] if caution != "missing"]
+    return {**result, "cells": cells}
+
+
 def _paired(before: Mapping[Any, Any], after: Mapping[Any, Any]) -> Iterator[tuple[Any, Any, Any]]:
     return ((key, before.get(key), after.get(key)) for key in {**after, **before})
 
@@ -174,7 +185,7 @@ def _details(before: Snapshot, after: Snapshot) -> Iterator[SettingChange]:
 def _described(snapshot: Snapshot) -> dict[tuple[Owner, str], dict[str, Any]]:
     """A unit or a level's name moves no number, and can still change what every number means."""
     described: dict[tuple[Owner, str], dict[str, Any]] = {
-        ("study", ""): {key: value for key, value in snapshot.about.items() if key != "selector"}
+        ("study", ""): {key: value for key, value in snapshot.about.items() if key not in ("selector", "format")}
     }
     for name, result in snapshot.results.items():
         described["result", name] = {"notes": result["notes"]}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from corpus_tools.errors import InputError, NoSuchFile, Warn
 from corpus_tools.fingerprints import sha256_file
@@ -21,7 +21,11 @@ from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line
 from .published import tampering
 from .release import next_version
 from .store import open_store
+from .upgrade import upgrade_note
 from .writing import MOST_FILE_BYTES
+
+if TYPE_CHECKING:
+    from ..tables.table import Table
 
 MOST_LISTED = 12
 
@@ -65,15 +69,19 @@ def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
             "what that leaves over, and make the change as a new release."
         )
         return Report(slug, "a published release never changes", 1, [*faults, fix])
+    tables: dict[str, Table] = {}
     try:
-        snapshot = take_snapshot(folder, warn, store.attestation)
+        snapshot = take_snapshot(folder, warn, store.attestation, on_tables=lambda _, made: tables.update(made))
     except InputError as error:
         return _not_computed(folder, store.newest, error)
     if store.newest:
-        return against_release(folder, snapshot, store.newest)
-    if against := _contradiction_lines(folder, snapshot):
-        return Report(slug, "the data contradict this draft", 1, against)
-    return Report(slug, "a draft, and it builds")
+        report = against_release(folder, snapshot, store.newest)
+    elif against := _contradiction_lines(folder, snapshot):
+        report = Report(slug, "the data contradict this draft", 1, against)
+    else:
+        report = Report(slug, "a draft, and it builds")
+    report.lines += [] if report.status else upgrade_note(folder, snapshot, tables)
+    return report
 
 
 def _restore(base: Base, path: Path) -> str:

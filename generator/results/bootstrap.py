@@ -44,7 +44,10 @@ class Resampled(Matched):
             workings["equivalence_low"], workings["equivalence_high"] = ends(2 * question.alpha)
         p = min(1.0, share(2 * int(min((draws <= 0).sum(), (draws >= 0).sum()))))
         same, wider = outside(question.margin), outside(question.wider_margin)
-        return Outcome(estimate, self.n, None, *ends(question.alpha), p, same, wider, workings=workings)
+        losses = (question.better * draws <= -(question.margin or 0.0) * (1 - ROUNDING)).sum()
+        no_worse = share(int(losses)) if question.margin and question.better else None
+        tests = p, same, wider
+        return Outcome(estimate, self.n, None, *ends(question.alpha), *tests, workings=workings, p_no_worse=no_worse)
 
     def _suspects(self) -> list[int]:
         return suspects(self.arm - self.base, each_side=1)

@@ -11,8 +11,7 @@ def new_cell(at: dict[str, str], estimate: float | str | None, *, dominated: boo
     """A descriptive cell unless `known` says otherwise. What is not given is null."""
     cell = {"at": at, "estimate": estimate, **dict.fromkeys(("low", "high", "p", "n", "df", "verdict"))}
     cell |= {"label": "descriptive", **known}
-    if cell.get("reason") is None:
-        cell.pop("reason", None)
+    cell = {key: value for key, value in cell.items() if value is not None or key not in ("reason", "method")}
     if dominated and estimate is not None:
         cell["cautions"] = ["dominated"]
     return cast(Cell, cell)

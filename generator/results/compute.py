@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 
 from ..model.result import Cell, Points, Result
+from ..model.study_format import FORMATS, StudyFormat
 from ..tables.table import Table
 from .columns import column_type
 from .job import Computed, Job
@@ -19,12 +20,12 @@ Levels = Mapping[str, Mapping[str, str | None]]
 
 
 def compute_result(
-    spec: ResultSpec, table: Table, metrics: Mapping[str, Metric], levels: Levels
+    spec: ResultSpec, table: Table, metrics: Mapping[str, Metric], levels: Levels, format: StudyFormat = FORMATS[1]
 ) -> tuple[Result, Points | None]:
     """Raises InputError with no file: the caller knows where the result was declared."""
     # An infinite value spreads to the cells that use it, and each of those says so.
     with np.errstate(all="ignore"):
-        computed = spec.compute(Job(spec, table, metrics))
+        computed = spec.compute(Job(spec, table, metrics, format))
     rows = computed.rows
     ordered = _levels(computed, levels)
     ranks = {column: {level: rank for rank, (level, _) in enumerate(pairs)} for column, pairs in ordered.items()}
@@ -60,7 +61,9 @@ def compute_result(
         "unmatched": computed.unmatched,
         "cells": [_plain(cell) for cell, _ in cells],
     }
-    result = cast(Result, {**result, **computed.extras})
+    result = cast(Result, {**result, **_plain(computed.extras)})
+    if computed.lost:
+        result["lost"] = computed.lost
     require_explained(result)
     return result, [_plain(points) for _, points in cells] if table.public else None
 
@@ -77,7 +80,7 @@ def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, s
 
 def _settings(spec: ResultSpec, computed: Computed) -> dict[str, Any]:
     settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={"note", "metric", *spec.unused()})
-    return settings | {key: setting for key, setting in computed.settings.items() if setting is not None}
+    return {key: setting for key, setting in (settings | computed.settings).items() if setting is not None}
 
 
 def _plain(value: Any) -> Any:

@@ -48,6 +48,19 @@ def pooling(rows: "Selection") -> list[Explanation]:
     return [paragraph("Pooling", text)]
 
 
+def the_bar(alpha: float) -> Explanation:
+    text = (
+        f"A difference is established when its {confidence(alpha)} interval excludes zero (α = {alpha:g}, two-sided). "
+        "Otherwise it is suggestive, which is no evidence of no effect."
+    )
+    return paragraph("The bar", text)
+
+
+def against(number: str, alpha: float) -> Explanation:
+    text = f"A cell is established as higher or lower when its {confidence(alpha)} interval excludes {number}."
+    return paragraph("Against a number", text)
+
+
 def many_comparisons(adjust: str | None) -> Explanation:
     family = "among the cells of a result that are broken down in the same way"
     if adjust is None:
@@ -80,6 +93,7 @@ _AVERAGING = paragraph(
 )
 FRAGILITY = paragraph(
     "Cautions",
-    "An established cell carries a caution if leaving out one unit would make it inconclusive, or if one unit holds "
-    "more than half of its rows. A caution never changes a label.",
+    "An established cell carries a caution if leaving out one unit would make it inconclusive, if one unit holds more "
+    "than half of its rows, or if it would fall had its empty and unmatched values gone against it. A caution never "
+    "changes a label.",
 )

@@ -12,6 +12,8 @@ from .labels import label_text
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+SHARE = "share"
+"""The number by which a frame's rows are weighed when they are averaged, if it has one."""
 
 
 def subsets(by: Sequence[str]) -> list[list[str]]:
@@ -40,6 +42,12 @@ class Frame:
         others = (name for name in answer.column_names if name not in aliases.values())
         return cls(codes, labels, {name: np.asarray(answer[name].to_numpy(), dtype=float) for name in others})
 
+    @classmethod
+    def joined(cls, parts: Sequence["Frame"]) -> "Frame":
+        """Parts of one frame, one after the other."""
+        codes = {column: np.concatenate([part.codes[column] for part in parts]) for column in parts[0].codes}
+        return cls(codes, parts[0].labels, {n: np.concatenate([part[n] for part in parts]) for n in parts[0].numbers})
+
     def __len__(self) -> int:
         return len(next(iter(self.numbers.values())))
 
@@ -50,9 +58,8 @@ class Frame:
         codes = {column: array[rows] for column, array in self.codes.items()}
         return Frame(codes, self.labels, {name: array[rows] for name, array in self.numbers.items()})
 
-    def has(self, column: str, label: str) -> NDArray[np.bool_]:
-        matches = [value is not None and label_text(value) == label for value in self.labels[column].to_pylist()]
-        return np.array(matches)[self.codes[column]]
+    def beside(self, numbers: Mapping[str, Floats]) -> "Frame":
+        return Frame(self.codes, self.labels, {**self.numbers, **numbers})
 
     def groups(self, columns: Sequence[str]) -> tuple[Indices, int]:
         """Each row's group, numbered from zero with no gaps, and how many groups there are."""
@@ -62,19 +69,31 @@ class Frame:
             ids, count = _without_gaps(ids * width + self.codes[column], count * width)
         return ids, count
 
-    def collapse(self, columns: Sequence[str], means: Sequence[str] = ()) -> "Frame":
-        """A row for each group, with `means` averaged at equal weight and the other numbers added up."""
+    def collapse(self, columns: Sequence[str], means: Sequence[str] = (), *, in_order: bool = False) -> "Frame":
+        """A row for each group, with `means` averaged and the other numbers added up.
+
+        The rows are in the order of `groups` if any were merged, or if that is asked for.
+        """
         ids, count = self.groups(columns)
-        if count == len(self):
+        if count == len(self) and not in_order:
             return Frame({column: self.codes[column] for column in columns}, self.labels, self.numbers)
         member = np.empty(count, dtype=np.intp)
         member[ids] = np.arange(len(self))
-        sizes = np.bincount(ids)
-        numbers = {name: np.bincount(ids, v) / (sizes if name in means else 1.0) for name, v in self.numbers.items()}
-        return Frame({column: self.codes[column][member] for column in columns}, self.labels, numbers)
+        shares = self.numbers.get(SHARE)
+        sizes = np.bincount(ids, shares)
+        numbers = {
+            name: np.bincount(ids, v if shares is None else v * shares) / sizes
+            if name in means
+            else np.bincount(ids, v)
+            for name, v in self.numbers.items()
+        }
+        return Frame({column: self.codes[column][member] for column in columns}, self.labels, numbers)  # type: ignore[arg-type]
 
     def split(self, columns: Sequence[str]) -> Iterator[tuple[dict[str, str], "Frame"]]:
         """Each group's coordinates and its rows."""
+        if not columns and len(self):
+            yield {}, self
+            return
         ids, count = self.groups(columns)
         order = np.argsort(ids.astype(np.min_scalar_type(count)), kind="stable")
         for start, stop in pairwise([0, *np.cumsum(np.bincount(ids))]):

@@ -23,6 +23,9 @@ class Question:
     margin: float | None = None
     wider_margin: float | None = None
     percent: bool = False
+    against: float = 0.0
+    better: int = 0
+    """1 if higher is better and −1 if lower is, which asks whether the arm is no worse."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,9 @@ class Outcome:
     reason: str | None = None
     workings: dict[str, float] = field(default_factory=dict)
     """Optional keys of the cell that decide nothing, for a page to quote."""
+    p_no_worse: float | None = None
+    method: str | None = None
+    against: float = 0.0
 
     def verdict(self, alpha: float, equivalence_alpha: float | None = None) -> str:
         if self.p is None or self.estimate is None:
@@ -47,7 +53,7 @@ class Outcome:
         bar = alpha if equivalence_alpha is None else equivalence_alpha
         same = self.p_equivalence is not None and self.p_equivalence < bar
         if self.p < alpha:
-            return "negligible" if same else "higher" if self.estimate > 0 else "lower"
+            return "negligible" if same else "higher" if self.estimate > self.against else "lower"
         return "equivalent" if same else "inconclusive"
 
 
@@ -91,24 +97,20 @@ def z_critical(alpha: float) -> float:
     return -float(special.ndtri(alpha / 2))
 
 
-def mean_interval(mean: float, spread: float, size: float, n: int, alpha: float, *, binary: bool) -> Outcome:
-    """Wilson's interval for values that are all 0 or 1, and otherwise Student's. `spread` is their deviation."""
-    if n < 2:
-        return Outcome(mean, n, reason="there is only one unit")
-    if binary:
-        z2 = z_critical(alpha) ** 2 / n
-        centre, half = (mean + z2 / 2) / (1 + z2), math.sqrt(z2 * (mean * (1 - mean) + z2 / 4)) / (1 + z2)
-        return Outcome(mean, n, low=centre - half if mean > 0 else 0.0, high=centre + half if mean < 1 else 1.0)
-    if spread <= ROUNDING * size:
-        return Outcome(mean, n, n - 1, reason="every unit has the same value")
-    half = t_critical(alpha, n - 1) * spread / math.sqrt(n)
-    return Outcome(mean, n, n - 1, mean - half, mean + half)
-
-
 def mean_of(values: Floats, alpha: float) -> Outcome:
+    """The plain interval of a mean: Wilson's for values that are all 0 or 1, and otherwise Student's."""
     n, size = len(values), size_of(values)
     if size is None:
         return Outcome(None, n, reason=NOT_FINITE)
-    spread = float(np.std(values / size, ddof=1)) * size if n > 1 and size else 0.0
-    binary = bool(((values == 0) | (values == 1)).all())
-    return mean_interval(float(values.mean()), spread, size, n, alpha, binary=binary)
+    mean = float(values.mean())
+    if n < 2:
+        return Outcome(mean, n, reason="there is only one unit")
+    if ((values == 0) | (values == 1)).all():
+        z2 = z_critical(alpha) ** 2 / n
+        centre, half = (mean + z2 / 2) / (1 + z2), math.sqrt(z2 * (mean * (1 - mean) + z2 / 4)) / (1 + z2)
+        low, high = centre - half if mean > 0 else 0.0, centre + half if mean < 1 else 1.0
+        return Outcome(mean, n, low=low, high=high, method="wilson")
+    if (spread := float(np.std(values / size, ddof=1))) <= ROUNDING:
+        return Outcome(mean, n, n - 1, reason="every unit has the same value")
+    half = t_critical(alpha, n - 1) * spread * size / math.sqrt(n)
+    return Outcome(mean, n, n - 1, mean - half, mean + half, method="t")

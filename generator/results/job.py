@@ -9,6 +9,8 @@ import numpy as np
 from corpus_tools.errors import InputError, suggest
 
 from ..model.result import Cell, Explanation, MetricInfo, Point, Quantity
+from ..model.study_format import StudyFormat
+from ..tables.engine import identifier
 from ..tables.table import Table
 from .columns import number_sql
 from .frame import Floats, Frame
@@ -39,7 +41,9 @@ class Computed:
     extras: dict[str, Any] = field(default_factory=dict)
     """The optional keys of the `Result`."""
     settings: dict[str, Any] = field(default_factory=dict)
-    """What decides a verdict and comes from outside the result's own declaration."""
+    """What decides a verdict and comes from outside the result's own declaration. None takes a declared one out."""
+    lost: list[dict[str, str]] = field(default_factory=list)
+    """Coordinates that have rows, and no cell."""
 
 
 @dataclass
@@ -47,6 +51,7 @@ class Job:
     spec: ResultSpec
     table: Table
     metrics: Mapping[str, Metric]
+    format: StudyFormat
     points_left: int = MOST_POINTS_IN_ALL
 
     def number(self, column: str, key: str | None = None) -> str:
@@ -66,6 +71,13 @@ class Job:
         other = self.metrics[name]
         judged = {"margin": other.margin or own.margin, "better": other.better or own.better}
         return other.model_copy(update={"label": other.label or name, **judged})
+
+    def is_rate(self, column: str, sql: str) -> bool:
+        """A proportion, or a column of 0 and 1. The whole table decides, so that no filter changes the method."""
+        holds = f"{sql} between 0 and 1" if self.metric(column).unit == "proportion" else f"{sql} in (0, 1)"
+        return not len(
+            self.table.engine.query(f"select 1 from {identifier(self.table.name)} where not {holds} limit 1")
+        )
 
     def describe(self, column: str, metric: Metric | None = None) -> MetricInfo:
         shown = metric or self.metric(column)

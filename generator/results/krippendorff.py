@@ -1,29 +1,87 @@
-"""Krippendorff's alpha, from sums over items instead of a matrix of every two values."""
+"""Krippendorff's alpha, from sums over items instead of a matrix of every two values, and its interval."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .cells import NOT_FINITE
+from .comparisons import Comparison, Matched
 from .frame import Floats, Indices
-from .inference import ROUNDING, size_of
+from .inference import ROUNDING, Outcome, Question, size_of
+from .rates import Bounded, Items
+
+MOST_STEPS_OF_A_SCALE = 11
+"""Ratings with more distinct values are taken as measurements, whose extremes say little about their limits."""
 
 
-def krippendorff_alpha(items: Indices, ratings: Floats, level: str) -> tuple[float | None, str | None]:
-    """Alpha, or else why there is none. Items are numbered from zero, and each has two ratings or more."""
+@dataclass(frozen=True)
+class Alpha:
+    """1 − a ratio of two means over the items: their own disagreement, and what chance would give them.
+
+    So it is tested like a percent change. On a scale with few steps that is by the bounded interval, which allows for
+    the disagreement on a rare class that the sample lacks. A jackknife does not, and misses often there.
+    """
+
+    ratio: Comparison
+
+    def test(self, question: Question, *, interval: bool = True) -> Outcome:
+        ratio, (observed, expected) = self.ratio, self.ratio.levels
+        if expected <= 0:
+            return Outcome(None, ratio.n, reason="every rating is the same")
+        estimate = 1 - observed / expected
+        if ratio.too_few:
+            return Outcome(estimate, ratio.n, untested="insufficient", reason=ratio.too_few)
+        if ratio.needs_spread and not ratio.error(1 - estimate)[0]:
+            return Outcome(estimate, ratio.n, reason="the raters never differ, so there is no spread")
+        outcome = Outcome(estimate, ratio.n, ratio.df, p=ratio.p_value(ratio=1 - question.against))
+        low, high = (1 - ratio.ratio_bound(side, question.alpha) if interval else math.nan for side in (1, -1))
+        ends = {"low": max(min(-1.0, estimate), low), "high": min(1.0, high)} if interval else {}
+        return replace(outcome, method=ratio.method, against=question.against, **ends)  # type: ignore[arg-type]
+
+    def without_one(self) -> Iterator["Alpha"]:
+        return map(Alpha, self.ratio.without_one())
+
+
+@dataclass(frozen=True)
+class NoAlpha:
+    reason: str
+
+    def test(self, question: Question, *, interval: bool = True) -> Outcome:
+        return Outcome(None, 0, reason=self.reason)
+
+    def without_one(self) -> Iterator["NoAlpha"]:
+        return iter(())
+
+
+def krippendorff_alpha(items: Indices, ratings: Floats, level: str, units: Indices) -> Alpha | NoAlpha:
+    """Each rating's item and unit are numbered from zero. Every item has two ratings or more."""
     if (size := size_of(ratings)) is None:
-        return None, NOT_FINITE
+        return NoAlpha(NOT_FINITE)
     if np.ptp(ratings) <= ROUNDING * size:
-        return None, "every rating is the same"
-    n, raters = len(ratings), np.bincount(items)
+        return NoAlpha("every rating is the same")
+    n, raters = len(ratings), np.bincount(items).astype(float)
     if len(raters) < 2:
-        return None, "there is only one item"
+        return NoAlpha("there is only one item")
     _, value, counts = np.unique(ratings, return_inverse=True, return_counts=True)
-    # Each is the disagreement summed over every two ratings: within each item, and among all of them.
+    # `within` is an item's disagreement summed over its pairs of ratings, and `overall` a rating's with all others.
     if level == "nominal":
         choices, alike = np.unique(items * len(counts) + value, return_counts=True)
-        within = raters**2 - np.bincount(choices // len(counts), alike**2)
-        overall = float(n * n - (counts**2).sum())
+        within, overall, widest = raters**2 - np.bincount(choices // len(counts), alike**2), n - counts[value], 1.0
     else:
         scores = (np.cumsum(counts) - counts / 2)[value] if level == "ordinal" else ratings / size
-        within = raters * np.bincount(items, (scores - (np.bincount(items, scores) / raters)[items]) ** 2)
-        overall = n * n * float(scores.var())
-    return 1 - (n - 1) * float((within / (raters - 1)).sum()) / overall, None
+        within = 2 * raters * np.bincount(items, (scores - (np.bincount(items, scores) / raters)[items]) ** 2)
+        overall, widest = n * ((scores - scores.mean()) ** 2 + scores.var()), float(np.ptp(scores)) ** 2
+    # What each rating adds to the expected disagreement, which is a mean over pairs of them, counts twice.
+    by_chance = (2 * overall - overall.mean()) / (n - 1)
+    observed, expected = within / (raters * (raters - 1)), np.bincount(items, by_chance) / raters
+    unit = np.empty(len(raters), dtype=np.intp)
+    unit[items] = units
+    sizes = np.bincount(unit, raters).astype(float)
+    sides = [np.bincount(unit, raters * side) / sizes for side in (observed, expected)]
+    if level != "nominal" and len(counts) > MOST_STEPS_OF_A_SCALE:
+        return Alpha(Matched(sides[0], sides[1], sizes, skew=True))
+    inside = Items(observed, expected, raters, unit) if len(sizes) < len(raters) else None
+    chance = float(by_chance.min()), float(by_chance.max())
+    return Alpha(Bounded(sides[0], sides[1], sizes, items=inside, limits=(0.0, widest), base_limits=chance))

@@ -1,75 +1,86 @@
-"""Rows to units. The engine averages replicates and matches pairs, and only each unit's sums leave it.
+"""Rows to items, and items to units. The engine averages repeats, and only each item's sums leave it.
 
-In every frame here, `weight` is the number of rows behind a unit.
+An item is a unit's rows at one `pair`, under one arm and one combination of `by`. In every frame here, `weight` is the
+number of rows behind a value.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from .frame import Floats, Frame
+import numpy as np
+
+from .frame import SHARE, Floats, Frame, Indices
 from .selection import ROW, Selection
 
-MOST_PAIRS_AT_ONCE = 2_000_000
-
-Units = Iterator[tuple[dict[str, str], Frame]]
-"""Each cell's coordinates, and a row for each of its units."""
+MOST_ITEMS_AT_ONCE = 2_000_000
 
 
-def unit_means(rows: Selection, values: Sequence[str]) -> Frame:
-    """A row for each unit at each finest combination of coordinates. With no unit, each row is one."""
-    if not rows.unit:
-        return rows.each_row(values)
-    columns = [*rows.coordinates, *rows.unit]
-    fields = [*rows.keys([*columns, *rows.pair]), *(f"avg({v}) as {v}" for v in values), "count(*) as weight"]
-    pairs = (f"(select {', '.join(fields)} from {part} group by all)" for part in _parts(rows))
-    return _over_pairs(rows, columns, values, list(pairs))
+class Units(NamedTuple):
+    """A cell's values."""
+
+    frame: Frame
+    """A row for each unit."""
+    sizes: Floats | None = None
+    """Each unit's weight, where they do not count equally."""
+    items: Frame | None = None
+    """Where units hold several: a row for each, with its weight as its `SHARE`."""
+    item_units: Indices | None = None
 
 
-def matched_means(rows: Selection, baseline: str, by: Sequence[str]) -> Frame:
-    """Each unit's `arm` and `base` sides over the `pairs` that both have, at each combination of `by`.
+def item_means(rows: Selection, values: Sequence[str], also: Sequence[str] = ()) -> Frame:
+    """A row for each item, or for each row where there is no unit. `also` are labels that split an item further.
 
-    Where `by` leaves columns out, each pair's sides are first averaged over the levels that it has.
+    Where rows were dropped, `gaps` counts them, and an item that has nothing else is here with a `weight` of zero.
     """
-    (arm,), match = rows.keys(rows.arms), ", ".join(rows.keys([*rows.by, *rows.unit, *rows.pair]))
-    columns, reference = [*by, *rows.arms, *rows.unit], rows.coding.literal(rows.arms[0], baseline)
-
-    def pairs(part: str) -> str:
-        matched = f"""(
-            with means as materialized (select {match}, {arm}, avg(y) as y, count(*) as weight from {part} group by all)
-            select {match}, a.{arm}, a.y as arm, b.y as base, a.weight + b.weight as weight
-            from (from means where {arm} <> {reference}) a join (from means where {arm} = {reference}) b
-            using ({match}))"""
-        if len(by) == len(rows.by):
-            return matched
-        sides = "avg(arm) as arm, avg(base) as base, sum(weight) as weight"
-        return f"(select {', '.join(rows.keys([*columns, *rows.pair]))}, {sides} from {matched} group by all)"
-
-    return _over_pairs(rows, columns, ["arm", "base"], [pairs(part) for part in _parts(rows)])
+    kept = f"({rows.complete})" if rows.dropped else "true"
+    mean, total = ("avg", "sum") if rows.unit else ("", "")
+    numbers = [f"{mean}(case when {kept} then {value} end) as {value}" for value in values]
+    numbers += [
+        f"{total}({kept}::int)::double as weight",
+        *[f"{total}(1 - {kept}::int)::double as gaps"] * bool(rows.dropped),
+    ]
+    columns = [*rows.coordinates, *(rows.unit or [ROW]), *rows.pair, *also]
+    placed = " and ".join(f"{key} is not null" for key in rows.keys([*rows.coordinates, *also])) or "true"
+    if not rows.unit:
+        return rows.frame(columns, numbers, f"from {rows.source(numbered=True, complete=False)} where {placed}")
+    parts = _parts(rows, rows.source(complete=False))
+    return rows.frame(columns, numbers, *(f"from {part} where {placed} group by all" for part in parts))
 
 
-def _parts(rows: Selection) -> list[str]:
-    """The rows, in parts that each fit in memory. No pair is split."""
+def measured(items: Frame) -> Frame:
+    return items if "gaps" not in items.numbers else items.take(items["weight"] > 0)
+
+
+def _parts(rows: Selection, source: str) -> list[str]:
+    """The rows, in parts that each fit in memory. No item is split."""
     columns = [*rows.unit, *rows.pair]
     distinct = (len(rows.coding.labels[c]) if c in rows.coding.labels else rows.rows for c in columns)
-    count = math.ceil(min(rows.rows, len(rows.sizes) * math.prod(distinct)) / MOST_PAIRS_AT_ONCE)
+    count = math.ceil(min(rows.rows, len(rows.sizes) * math.prod(distinct)) / MOST_ITEMS_AT_ONCE)
     if count <= 1:
-        return [rows.source()]
-    return [f"(from {rows.source()} where hash({', '.join(rows.keys(columns))}) % {count} = {n})" for n in range(count)]
+        return [source]
+    return [f"(from {source} where hash({', '.join(rows.keys(columns))}) % {count} = {n})" for n in range(count)]
 
 
-def _over_pairs(rows: Selection, columns: Sequence[str], values: Sequence[str], parts: Sequence[str]) -> Frame:
-    sums = [*(f"sum({name}) as {name}" for name in values), "sum(weight)::double as weight", "count(*) as pairs"]
-    units = rows.frame(columns, sums, *(f"from {part} group by all" for part in parts))
-    if len(parts) > 1 and rows.pair:
-        units = units.collapse(columns)
-    return Frame(units.codes, units.labels, units.numbers | {name: units[name] / units["pairs"] for name in values})
+def in_cells(rows: Selection, items: Frame) -> Iterator[tuple[dict[str, str], Frame]]:
+    """Each cell's coordinates and its items, which a pooled cell has at several levels."""
+    return (cell for columns in rows.cell_columns() for cell in items.split(columns))
 
 
-def pooled_units(rows: Selection, finest: Frame, values: Sequence[str]) -> Units:
-    """To pool, a unit's values are averaged over the finest levels that it has, at equal weight."""
-    for columns in rows.cell_columns():
-        pooling = rows.unit and len(columns) < len(rows.coordinates)
-        yield from (finest.collapse([*columns, *rows.unit], values) if pooling else finest).split(columns)
+def to_units(rows: Selection, items: Frame, values: Sequence[str], *, by_pair: bool = False) -> Units:
+    """One cell's. To pool, a unit is averaged over the levels that it has, at equal weight; or `by_pair`, a pair is."""
+    if not rows.unit or items.groups(rows.unit)[1] == len(items):
+        return Units(items)
+    pairs = [*rows.unit, *rows.pair]
+    within, _ = items.groups(pairs if by_pair else [*(c for c in rows.by if c in items.codes), *rows.unit])
+    items = items.beside({SHARE: 1 / np.bincount(within)[within]}).collapse(pairs, values)
+    units = items.collapse(rows.unit, values)
+    if len(units) == len(items):
+        return Units(units)
+    places, _ = items.groups(rows.unit)
+    if by_pair:
+        return Units(units, np.round(units[SHARE]), items, places)
+    return Units(units, None, items.beside({SHARE: items[SHARE] / units[SHARE][places]}), places)
 
 
 def unit_names(rows: Selection, units: Frame) -> list[str]:
@@ -87,9 +98,9 @@ def dominated_cells(rows: Selection, summed: str | None = None) -> set[tuple[tup
     if not rows.unit:
         return set()
     amounts = ["count(*) as weight", *([f"sum({summed}) as total"] if summed else [])]
-    finest = rows.frame([*rows.coordinates, *rows.unit], amounts, *(f"from {p} group by all" for p in _parts(rows)))
+    parts = (f"from {part} group by all" for part in _parts(rows, rows.source()))
     return {
         tuple(at.items())
-        for at, units in pooled_units(rows, finest, ())
-        if any(one_dominates(rows, at, amount) for amount in units.numbers.values())
+        for at, units in in_cells(rows, rows.frame([*rows.coordinates, *rows.unit], amounts, *parts))
+        if any(one_dominates(rows, at, amount) for amount in units.collapse(rows.unit).numbers.values())
     }

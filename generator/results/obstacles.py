@@ -1,5 +1,7 @@
 """What kept a test from clearing the bar, with its numbers. Each is a clause, to follow a colon."""
 
+import math
+
 from ..model import formats
 from ..model.result import Cell, Result
 from .view import view_of
@@ -33,17 +35,44 @@ def direction_obstacle(result: Result, cell: Cell) -> str:
     if excludes_reference(result, cell):
         test = f"the test cannot rule out {what} ({formats.p_equals(cell['p'])})"
         return f"{test}, although the approximate interval, {span}, just does"
-    return f"the data cannot rule out anything from {span}, {what} included"
+    obstacle = f"the data cannot rule out anything from {span}, {what} included"
+    # Paired differences of a rate are ±1 at most, so n of them can give no p under 2 ÷ 2ⁿ.
+    if _is_paired_rate(result, cell) and (fewest := math.floor(math.log2(2 / result["alpha"])) + 1) > (cell["n"] or 0):
+        obstacle += f", and with n = {cell['n']} no outcome could: a rate needs at least {fewest} units"
+    return obstacle
 
 
-def equivalence_obstacle(result: Result, cell: Cell) -> str:
+def margin_obstacle(result: Result, cell: Cell, side: int = 0) -> str:
+    """For equivalence; or with `side` 1 for being above the margin's floor, and with −1 below its ceiling."""
     low, high, margin = cell.get("equivalence_low"), cell.get("equivalence_high"), result["margin"] or 0
-    inner = formats.equivalence_interval_text(result, cell)
     if low is None or high is None:
         return cell.get("reason", "there is no interval")
-    if max(-low, high) < margin and "adjust" in result:
-        return f"its {inner} is inside the margin, but {_after_adjusting(result, cell, cell.get('p_equivalence'))}"
-    return f"that needs the whole {inner} to lie inside the margin"
+    inner = formats.equivalence_interval_text(result, cell)
+    beyond = [s * margin for s, end in ((-1, low), (1, high)) if s != side and s * end >= margin]
+    if not beyond and "adjust" in result:
+        p = cell.get("p_no_worse") if side else cell.get("p_equivalence")
+        return f"its {inner} would do alone, but {_after_adjusting(result, cell, p)}"
+    edges = " and ".join(formats.value_text(result, edge) for edge in beyond) or "the margin"
+    obstacle = f"the test goes by its {inner}, which reaches {edges}"
+    if _is_paired_rate(result, cell) and margin < 1:
+        fewest = math.floor(math.log(result["alpha"]) / math.log1p(-margin)) + 1
+        if fewest > (cell["n"] or 0):
+            obstacle += f"; even if no pair differed, this margin would need {fewest:,} units, and n = {cell['n']}"
+    return obstacle
+
+
+def _is_paired_rate(result: Result, cell: Cell) -> bool:
+    return cell.get("method") == "bounded" and view_of(result).against_baseline and result["quantity"] == "difference"
+
+
+def lost_sentence(result: Result) -> str | None:
+    """Names what has rows and no cell."""
+    names = [", ".join(formats.level_name(result, *level) for level in at.items()) for at in result.get("lost", ())]
+    if not names:
+        return None
+    shown = "; ".join(names[:8]) + f"; and {len(names) - 8:,} more" * (len(names) > 8)
+    why = "empty or has no match in the baseline" if view_of(result).against_baseline else "empty"
+    return f"there is no cell for {shown}, where every value is {why}"
 
 
 def _after_adjusting(result: Result, cell: Cell, p: float | None) -> str:

@@ -61,6 +61,8 @@ class Selection:
         self._keep_units_private()
         optional = set(self.unit) - set(self.coordinates) if unit_optional else set()
         # `sizes` holds the rows left at each combination of `coordinates`.
+        self.present: list[tuple[str, ...]] = []
+        """Each combination of `coordinates` that has rows, if only dropped ones."""
         self.rows, self.dropped, self.sizes = self._survey([column for column in sql if column not in optional])
 
     def source(self, *, numbered: bool = False, complete: bool = True) -> str:
@@ -72,6 +74,13 @@ class Selection:
         where = f"where {bracketed(self.spec.where)}" if self.spec.where else ""
         rows = f"(select {', '.join(fields)} from {table} {where})"
         return f"(from {rows} where {self.complete})" if complete else rows
+
+    def count(self, condition: str) -> int:
+        """Of the table's rows that `where` keeps."""
+        where = " and ".join(map(bracketed, filter(None, (self.spec.where, condition))))
+        return int(
+            self.table.engine.query(f"select count(*) from {identifier(self.table.name)} where {where}")[0][0].as_py()
+        )
 
     def keys(self, columns: Iterable[str]) -> list[str]:
         return [self.aliases[column] for column in dict.fromkeys(columns)]
@@ -148,6 +157,7 @@ class Selection:
         seen, kept = (sum(group[count] for _, group in groups) for count in ("seen", "kept"))
         if not kept:
             raise self._nothing_left(seen)
+        self.present = [tuple(at.values()) for at, _ in groups if len(at) == len(self.coordinates)]
         cells = [(at, group["kept"]) for at, group in groups if group["kept"]]
         self._check_size(sum(len({tuple(at[c] for c in cs) for at, _ in cells}) for cs in self.cell_columns()))
         return seen, seen - kept, {tuple(at.values()): size for at, size in cells}

@@ -1,4 +1,4 @@
-"""The two sides of each cell of a comparison, ready to be tested."""
+"""The cells of a contrast or of a mean, ready to be tested."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -8,12 +8,13 @@ import numpy as np
 from corpus_tools.errors import InputError
 
 from ..model.result import Point
-from .bootstrap import Resampled
-from .comparisons import Comparison, Matched, Welch
+from .comparisons import Comparison
 from .explanations import joined
 from .frame import Frame, subsets
 from .job import Job
-from .means import Units, matched_means, one_dominates, pooled_units, unit_means
+from .matching import BASE, Aligned, complete, seen
+from .means import in_cells, one_dominates
+from .sampling import Sampler
 from .selection import Selection
 from .verdicts import Candidate
 
@@ -24,58 +25,82 @@ class Sides(Candidate):
     points: list[Point]
 
 
-def matched_sides(
-    job: Job, rows: Selection, *, by_pair: bool, resampled: bool, percent: bool
-) -> tuple[list[Sides], int]:
+def own_means(job: Job, sampler: Sampler, items: Frame) -> list[Sides]:
+    rows, cells = sampler.rows, []
+    for at, part in in_cells(rows, items):
+        if len(known := complete(part)):
+            units = sampler.units(known)
+            weights, points = units.frame["weight"], job.points(rows, units.frame, units.frame["y"])
+            found = int(weights.sum()), one_dominates(rows, at, weights), sampler.worst(part)
+            cells.append(Sides(at, sampler.sample(units), *found, points))
+    return cells
+
+
+def beside_the_baseline(rows: Selection, items: Frame) -> list[tuple[dict[str, str], Frame]]:
+    """Each arm but the baseline, with its items matched to the baseline's."""
+    baseline, (column,) = rows.require_baseline(), rows.arms
+    aligned = Aligned(rows, items, column)
+    arms = {at[column]: part for at, part in aligned.items.split([column])}
+    base = aligned.side(arms.pop(baseline))
+    return [({column: arm}, seen(aligned.matched(aligned.side(part), base))) for arm, part in arms.items()]
+
+
+def matched_sides(job: Job, sampler: Sampler, items: Frame, *, percent: bool) -> tuple[list[Sides], int]:
     """Each cell, and how many rows had nothing to be matched with."""
-    baseline = rows.require_baseline()
-    finest = matched_means(rows, baseline, rows.by)
-    if not len(finest):
+    rows, sides, used = sampler.rows, [], 0
+    for named, matched in beside_the_baseline(rows, items):
+        for at, part in (cell for by in subsets(rows.by) for cell in matched.split(by)):
+            if not len(known := complete(part)):
+                continue
+            units = sampler.units(known)
+            arm, base, weights = (units.frame["y"], units.frame[BASE + "y"], units.frame["weight"])
+            weights = weights + units.frame[BASE + "weight"]
+            own = np.where(base > 0, 100 * (arm / base - 1), np.nan) if percent else arm - base
+            found = int(weights.sum()), one_dominates(rows, at | named, weights), sampler.worst(part)
+            sides.append(Sides(at | named, sampler.sample(units), *found, job.points(rows, units.frame, own)))
+            used += 0 if at else int(weights.sum())
+    if not sides:
         shared = joined(list(dict.fromkeys([*rows.by, *rows.unit, *rows.pair])))
         fix = "Check `unit`, `pair` and `by`. If the arms really have different units, use `method: welch`."
         raise InputError(f"no arm has a row with the same {shared} as a row of the baseline", fix=fix)
-    sides = []
-    for at, units in _by_pair(rows, baseline, finest) if by_pair else pooled_units(rows, finest, ("arm", "base")):
-        arm, base = units["arm"], units["base"]
-        sample = (Resampled if resampled else Matched)(arm, base, units["pairs"] if by_pair else None)
-        own = np.where(base > 0, 100 * (arm / base - 1), np.nan) if percent else arm - base
-        dominated = one_dominates(rows, at, units["weight"])
-        sides.append(Sides(at, sample, int(units["weight"].sum()), dominated, job.points(rows, units, own)))
-    return sides, _offered(rows, baseline) - int(finest["weight"].sum())
+    return sides, _offered(rows) - used
 
 
-def independent_sides(job: Job, rows: Selection) -> tuple[list[Sides], int]:
-    """Units are not matched, but a pooled cell still compares only the `by` levels that both arms have."""
+def at_shared_levels(rows: Selection, parts: list[Frame], apart: str) -> list[Frame]:
+    """Units are not matched, but a pooled cell still compares only the `by` levels that every part has values at."""
+    whole = Frame.joined(parts)
+    level, count = whole.groups([column for column in rows.by if column != apart])
+    levels = np.split(level, np.cumsum([len(part) for part in parts])[:-1])
+    has = [np.bincount(own, part["weight"], count) > 0 for own, part in zip(levels, parts, strict=True)]
+    return [part.take(np.logical_and.reduce(has)[own]) for own, part in zip(levels, parts, strict=True)]
+
+
+def independent_sides(job: Job, sampler: Sampler, items: Frame) -> tuple[list[Sides], int]:
+    rows = sampler.rows
     baseline, (column,) = rows.require_baseline(), rows.arms
-    finest = unit_means(rows, ["y"])
-    level, count = finest.groups(rows.by)
-    is_base = finest.has(column, baseline)
-    in_base = np.bincount(level[is_base], minlength=count) > 0
-    finest = Frame(finest.codes, finest.labels, finest.numbers | {"level": level.astype(float)})
-    bases, sides, used = finest.take(is_base), [], 0
-    for named, arms in finest.take(~is_base & in_base[level]).split([column]):
-        both = arms, bases.take(np.isin(bases["level"], arms["level"]))
+    arms = {at[column]: part for at, part in items.split([column])}
+    bases, sides, used = arms.pop(baseline), [], 0
+    for name, own in arms.items():
+        both = at_shared_levels(rows, [own, bases], column)
         used += sum(int(side["weight"].sum()) for side in both)
         for by in subsets(rows.by):
-            pooled = (side.collapse([*by, *rows.unit], ["y"]) if rows.unit else side for side in both)
-            for (at, arm), (_, base) in zip(*(side.split(by) for side in pooled), strict=True):
-                weights = np.concatenate([arm["weight"], base["weight"]])
-                dominated, points = one_dominates(rows, at, weights), job.sides(rows, arm, base)
-                sides.append(Sides(at | named, Welch(arm["y"], base["y"]), int(weights.sum()), dominated, points))
+            for (at, arm), (_, base) in zip(*(side.split(by) for side in both), strict=True):
+                units = [sampler.units(complete(side)).frame for side in (arm, base)]
+                weights = np.concatenate([side["weight"] for side in units])
+                found = int(weights.sum()), one_dominates(rows, at, weights), sampler.worst_unpaired([arm], [base])
+                sides.append(
+                    Sides(at | {column: name}, sampler.unpaired([arm], [base]), *found, job.sides(rows, *units))
+                )
     if not sides:
         fix = "Take the column that differs between the arms out of `by`."
         raise InputError(f"no arm has the same {joined(rows.by)} as the baseline", fix=fix)
-    return sides, _offered(rows, baseline) - used
+    return sides, _offered(rows) - used
 
 
-def _by_pair(rows: Selection, baseline: str, finest: Frame) -> Units:
-    for by in subsets(rows.by):
-        yield from (finest if by == rows.by else matched_means(rows, baseline, by)).split([*by, *rows.arms])
-
-
-def _offered(rows: Selection, baseline: str) -> int:
+def _offered(rows: Selection) -> int:
     """The rows that would be used if all were matched: the baseline's count once for each arm beside them."""
     arms: dict[tuple[str, ...], int] = defaultdict(int)
+    baseline = rows.baseline
     for levels in rows.sizes:
         arms[levels[:-1]] += levels[-1] != baseline
     return sum(size * (max(1, arms[at[:-1]]) if at[-1] == baseline else 1) for at, size in rows.sizes.items())

@@ -6,7 +6,8 @@ from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..model.result import Cell, Result
-from .obstacles import direction_obstacle, equivalence_obstacle, excludes_reference, reference, too_few_units
+from .methods import METHODS
+from .obstacles import direction_obstacle, excludes_reference, margin_obstacle, reference, too_few_units
 from .view import Claim, Fact, Field, Judgement, Verdict, told_elsewhere, verdict_sentence
 
 
@@ -30,7 +31,13 @@ def _compared(result: Result, cell: Cell) -> list[Fact]:
     return [("Compared", f"{sides[0]} against {sides[1]} at the baseline")]
 
 
+def _method(_: Result, cell: Cell) -> list[Fact]:
+    method = METHODS[cell["method"]]
+    return [("Test" if cell["verdict"] else "Interval by", f"{method.name}. {method.how}"), ("Assumes", method.assumes)]
+
+
 FIELDS = {
+    "method": Field("Method", "text", facts=_method),
     "p_adjusted": Field("Adjusted p", "p", in_table=True, facts=told_elsewhere),
     "t": Field("t", facts=_t),
     "t_critical": Field("Critical t", facts=told_elsewhere),
@@ -47,7 +54,7 @@ SIDE_FIELDS = {
 }
 
 
-def _offset(result: Result, cell: Cell) -> float:
+def offset(result: Result, cell: Cell) -> float:
     """How far the estimate is from what it is tested against."""
     estimate = cell["estimate"]
     return estimate - result.get("against", 0.0) if isinstance(estimate, int | float) else 0.0
@@ -58,7 +65,7 @@ def _margin(result: Result) -> str:
 
 
 def _direction(result: Result, cell: Cell) -> str:
-    return f"{'Higher' if _offset(result, cell) > 0 else 'Lower'} than {reference(result)}"
+    return f"{'Higher' if offset(result, cell) > 0 else 'Lower'} than {reference(result)}"
 
 
 def _differs(result: Result, cell: Cell) -> str:
@@ -83,7 +90,7 @@ VERDICTS = {
     "negligible": Verdict("negligible", _negligible),
     "inconclusive": Verdict("inconclusive", lambda result, cell: f"Inconclusive: {direction_obstacle(result, cell)}."),
     "directional": Verdict(
-        "directional", lambda *_: "Every unit moved by the same amount, so there is no spread to test it against."
+        "directional", lambda _, cell: f"{cell['reason'].capitalize()}, so there is no spread to test it against."
     ),
     "insufficient": Verdict("too few units", too_few_units),
 }
@@ -96,18 +103,18 @@ def _require_test(cell: Cell, claim: str) -> None:
         raise InputError(f"is descriptive: no test was made, so it has no `{claim}`", fix=fix)
 
 
-def _shortfall(result: Result, cell: Cell, obstacle: str) -> str:
+def shortfall(result: Result, cell: Cell, obstacle: str) -> str:
     return verdict_sentence(result, cell) if cell["estimate"] is None or cell["verdict"] in _UNTESTED else obstacle
 
 
 def is_on_side(side: str, result: Result, cell: Cell) -> Judgement:
     _require_test(cell, f"is_{side}")
-    toward, says = _offset(result, cell) * (1 if side == "higher" else -1), f"is {side} than {reference(result)}"
+    toward, says = offset(result, cell) * (1 if side == "higher" else -1), f"is {side} than {reference(result)}"
     if toward > 0 and cell["verdict"] in (side, "negligible"):
         return Judgement("supported", says, verdict_sentence(result, cell))
     if toward < -1e-12:
         return Judgement("contradicted", says, f"That is on the other side of {reference(result, named=False)}.")
-    why = _shortfall(result, cell, f"Inconclusive: {direction_obstacle(result, cell)}.")
+    why = shortfall(result, cell, f"Inconclusive: {direction_obstacle(result, cell)}.")
     if cell["verdict"] == "equivalent":
         why += f" Any difference is established to be within {_margin(result)}."
     return Judgement("short", says, why)
@@ -121,10 +128,10 @@ def is_equivalent(result: Result, cell: Cell) -> Judgement:
     says = f"is within {_margin(result)} of {reference(result)}"
     if cell["verdict"] in ("equivalent", "negligible"):
         return Judgement("supported", says, verdict_sentence(result, cell))
-    if abs(_offset(result, cell)) > result["margin"] * (1 + 1e-9):
+    if abs(offset(result, cell)) > result["margin"] * (1 + 1e-9):
         return Judgement("contradicted", says, f"That is outside the margin of {_margin(result)}.")
-    obstacle = f"It is not shown to be within {_margin(result)}: {equivalence_obstacle(result, cell)}."
-    return Judgement("short", says, _shortfall(result, cell, obstacle))
+    obstacle = f"It is not shown to be within {_margin(result)}: {margin_obstacle(result, cell)}."
+    return Judgement("short", says, shortfall(result, cell, obstacle))
 
 
 CLAIMS: dict[str, Claim] = {

@@ -1,9 +1,9 @@
 """From tests to cells: adjustment within each family of cells, verdicts, and cautions."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .frame import Floats
 from .inference import ESTABLISHED, Outcome, Question, Sample
 
 Adjustment = Literal["holm", "bh"]
+_TESTS = ("p", "p_equivalence", "p_wider", "p_no_worse")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Candidate:
     sample: Sample
     rows: int
     dominated: bool
+    worst: Callable[[int], Sample] | None
+    """The sample if every missing value had pulled the estimate up (1) or down (−1). None if nothing is missing."""
 
 
 def judge(candidates: Sequence[Candidate], question: Question, adjust: Adjustment | None) -> list[Cell]:
@@ -47,53 +50,75 @@ def adjusted(p_values: Sequence[float | None], method: Adjustment) -> list[float
 
 
 def adjust_outcomes(outcomes: Sequence[Outcome], method: Adjustment) -> list[Outcome]:
-    tests = [adjusted([getattr(o, name) for o in outcomes], method) for name in ("p", "p_equivalence", "p_wider")]
-    return [
-        replace(o, p=p, p_equivalence=same, p_wider=wide) for o, p, same, wide in zip(outcomes, *tests, strict=True)
-    ]
+    tests = [adjusted([getattr(outcome, name) for outcome in outcomes], method) for name in _TESTS]
+    return [replace(o, **dict(zip(_TESTS, own, strict=True))) for o, *own in zip(outcomes, *tests, strict=True)]
 
 
 def _judge_family(family: Sequence[Candidate], question: Question, adjust: Adjustment | None) -> list[Cell]:
     alpha = question.alpha
     outcomes = [candidate.sample.test(question) for candidate in family]
-    differences = np.sort([o.p for o in outcomes if o.p is not None])
-    equivalences = np.sort([o.p_equivalence for o in outcomes if o.p_equivalence is not None])
+    others = {name: np.sort([p for o in outcomes if (p := getattr(o, name)) is not None]) for name in _TESTS}
     cells = []
     for candidate, plain, strict in zip(family, outcomes, adjust_outcomes(outcomes, adjust or "holm"), strict=True):
-        deciding = strict if adjust else plain
-        cell = _cell(candidate, plain, deciding, question)
+        cell = _cell(candidate, plain, strict if adjust else plain, question)
         if adjust:
             cell["p_adjusted"] = strict.p
-        if cell["label"] == "established":
-            bars = _bar(plain.p, differences, alpha, adjust), _bar(plain.p_equivalence, equivalences, alpha, adjust)
-            found: dict[Caution, bool] = {
-                "multiplicity": strict.verdict(alpha) == "inconclusive",
-                "one_unit": _rests_on_one_unit(candidate.sample, question, *bars),
-                "dominated": candidate.dominated,
-            }
-            if cautions := [caution for caution, applies in found.items() if applies]:
-                cell["cautions"] = cautions
+        if cell["label"] == "established" or cell.get("no_worse"):
+            bars = {name: _bar(getattr(plain, name), others[name], alpha, adjust) for name in _TESTS}
+            _add_cautions(cell, candidate, strict, replace(question, wider_margin=None), bars)
         cells.append(cell)
     return cells
 
 
 def _cell(candidate: Candidate, plain: Outcome, deciding: Outcome, question: Question) -> Cell:
     verdict = deciding.verdict(question.alpha)
-    numbers = {name: getattr(plain, name) for name in ("low", "high", "p", "n", "df", "reason")}
+    numbers = {name: getattr(plain, name) for name in ("low", "high", "p", "n", "df", "reason", "method")}
     numbers.update(plain.workings)
     label = "established" if verdict in ESTABLISHED else "suggestive"
     cell = new_cell(candidate.at, plain.estimate, **numbers, verdict=verdict, label=label, rows=candidate.rows)
     if question.margin:
         cell["p_equivalence"] = deciding.p_equivalence
+    if question.margin and question.better:
+        cell["no_worse"], cell["p_no_worse"] = _is_no_worse(deciding, question.alpha), deciding.p_no_worse
     if deciding.p_wider is not None:
         cell["wider_equivalent"] = deciding.p_wider < question.alpha
     return cell
 
 
-def _rests_on_one_unit(sample: Sample, question: Question, bar: float, equivalence_bar: float) -> bool:
-    question = replace(question, wider_margin=None)
-    outcomes = (rest.test(question, interval=False) for rest in sample.without_one())
-    return any(outcome.verdict(bar, equivalence_bar) == "inconclusive" for outcome in outcomes)
+def _is_no_worse(outcome: Outcome, bar: float) -> bool:
+    return outcome.p_no_worse is not None and outcome.p_no_worse < bar
+
+
+def _add_cautions(
+    cell: Cell, candidate: Candidate, strict: Outcome, question: Question, bars: dict[str, float]
+) -> None:
+    """`bars` are what each of its unadjusted p-values must stay under."""
+    less_one = [rest.test(question, interval=False) for rest in candidate.sample.without_one()]
+    worst = [candidate.worst(toward).test(question, interval=False) for toward in (1, -1)] if candidate.worst else []
+
+    def verdict(outcome: Outcome) -> str:
+        return outcome.verdict(bars["p"], bars["p_equivalence"])
+
+    def stands(outcome: Outcome) -> bool:
+        if cell["verdict"] in ("equivalent", "negligible"):
+            return verdict(outcome) in ("equivalent", "negligible")
+        is_higher = (outcome.estimate or 0) > question.against
+        return verdict(outcome) in ("higher", "lower", "negligible") and is_higher == (cell["verdict"] == "higher")
+
+    def cautions(multiplicity: bool, one_unit: bool, missing: bool) -> list[Caution]:
+        found = multiplicity, one_unit, candidate.dominated, missing
+        return [caution for caution, applies in zip(get_args(Caution), found, strict=True) if applies]
+
+    if cell["label"] == "established":
+        lost = strict.verdict(question.alpha) == "inconclusive"
+        if own := cautions(lost, "inconclusive" in map(verdict, less_one), not all(map(stands, worst))):
+            cell["cautions"] = own
+    if cell.get("no_worse"):
+        falls = (
+            [o.p is not None and not _is_no_worse(o, bars["p_no_worse"]) for o in each] for each in (less_one, worst)
+        )
+        if own := cautions(not _is_no_worse(strict, question.alpha), *map(any, falls)):
+            cell["no_worse_cautions"] = own
 
 
 def _bar(own: float | None, family: Floats, alpha: float, adjust: Adjustment | None) -> float:

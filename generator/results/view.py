@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from corpus_tools.errors import InputError
 
 from ..model import formats
-from ..model.result import Cell, Result
+from ..model.result import Caution, Cell, Result
 
 Fact = tuple[str, str]
 """A line of a number's explanation: what it is, and its text."""
@@ -46,6 +46,8 @@ class Judgement(NamedTuple):
     says: str
     """What is claimed, to follow the cell's name: "is lower than Raw Agent"."""
     why: str
+    cautions: list[Caution] | None = None
+    """In place of the cell's own, where the claim rests on another test."""
 
 
 Claim = Callable[[Result, Cell], Judgement]
@@ -155,6 +157,10 @@ def present_fields(result: Result) -> dict[str, Field]:
     """The optional fields that some cell has, and that fit in a column."""
     present = {key for cell in result["cells"] for key in cell}
     return {k: each for k, each in view_of(result).optional_fields.items() if k in present and each.scale != "list"}
+
+
+def field_title(result: Result, key: str) -> str:
+    return view_of(result).all_fields.get(key, Field(key)).title
 
 
 def field_text(result: Result, cell: Cell, key: str, *, unit: bool = True) -> str:

@@ -13,12 +13,12 @@ from corpus_tools.prices import Pricing
 from corpus_tools.tabular.options import ReadOptions
 from corpus_tools.yaml_text import Invalid
 
+from ..model.study_format import FORMATS
 from ..results.fields import Label, Part, Text, Texts, Url
 from ..results.kinds import all_kinds
 from ..results.metrics import Metric
 from ..results.spec import Design, ResultSpec
 
-FORMAT = 1
 Evidence = Literal["measured", "replayed", "scenario", "reported", "synthetic"]
 
 
@@ -148,8 +148,8 @@ Levels = Annotated[
 class Study(Part):
     """The top level of study.yml."""
 
-    format: int = FORMAT
-    """The version of this file's format, which is 1."""
+    format: int = 1
+    """The version of this file's format: 2, or 1, which keeps the plain t-test as its default."""
     title: Text
     """The study's title."""
     description: Text | None = None
@@ -187,8 +187,8 @@ class Study(Part):
     def _results_inherit_the_design(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        if value.get("format") not in (None, str(FORMAT)):
-            fix = f"This studypress reads format {FORMAT}. Upgrade it, or correct the number."
+        if value.get("format") not in (None, *map(str, FORMATS)):
+            fix = f"This studypress reads formats up to {max(FORMATS)}. Upgrade it, or correct the number."
             raise Invalid(f"format {value['format']!r} is not known", fix, "format")
         study = {key: part for key, part in value.items() if part is not None or key not in cls.model_fields}
         design, tables, results = (study.get(key, {}) for key in ("design", "tables", "results"))

@@ -1,9 +1,11 @@
 import json
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from studypress.model.study_format import FORMATS
 from studypress.results.compute import compute_result
 from studypress.results.kinds import all_kinds
 from studypress.results.metrics import Metric
@@ -41,7 +43,7 @@ def _shared_engine():
 def compute(_shared_engine):
     """`compute(rows, contrast="y")`, where rows are a list of mappings or a mapping of columns."""
 
-    def run(rows, *, metrics=None, levels=None, public=True, **declared):
+    def run(rows, *, metrics=None, levels=None, public=True, format=1, **declared):
         (kind,) = declared.keys() & all_kinds().keys()
         spec = all_kinds()[kind].model_validate(DESIGN | declared)
         table = Table("t", pa.Table.from_pylist(rows) if type(rows) is list else pa.table(rows), [], public, [])
@@ -49,7 +51,7 @@ def compute(_shared_engine):
         _shared_engine._connection.register("t", table.rows)
         vars(table)["engine"] = _shared_engine
         metrics = {name: Metric(**metric) for name, metric in (metrics or {}).items()}
-        result, points = compute_result(spec, table, metrics, levels or {})
+        result, points = compute_result(spec, table, metrics, levels or {}, FORMATS[format])
         json.dumps([result, points], allow_nan=False)
         assert only_plain_values([result, points])
         computed = Computed(result)
@@ -57,6 +59,12 @@ def compute(_shared_engine):
         return computed
 
     return run
+
+
+@pytest.fixture
+def compute2(compute):
+    """The same in format 2."""
+    return partial(compute, format=2)
 
 
 @pytest.fixture

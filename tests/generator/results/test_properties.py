@@ -59,7 +59,7 @@ def test_swapping_the_arms_flips_the_sign(compute, uneven, declared):
 def as_if_large(monkeypatch):
     def switch():
         monkeypatch.setattr(coding, "FEWEST_ROWS", 1)
-        monkeypatch.setattr(means, "MOST_PAIRS_AT_ONCE", 300)
+        monkeypatch.setattr(means, "MOST_ITEMS_AT_ONCE", 300)
 
     return switch
 

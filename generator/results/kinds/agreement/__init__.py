@@ -3,4 +3,4 @@
 from ... import tested
 from ...view import View
 
-VIEW = View(claims=tested.CLAIMS, estimate_name="α")
+VIEW = View(fields=tested.FIELDS, verdicts=tested.VERDICTS, claims=tested.CLAIMS, estimate_name="α")

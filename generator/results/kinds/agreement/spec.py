@@ -7,25 +7,41 @@ from pydantic import Field, model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
+from ....model.result import Cell
 from ...cells import new_cell
-from ...explanations import joined, paragraph
+from ...explanations import against, joined, paragraph
 from ...fields import Text, Texts
+from ...methods import method_names, method_paragraphs
 from ...spec import ResultSpec
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
     from ...frame import Frame
+    from ...inference import Question
     from ...job import Computed, Job
+    from ...verdicts import Candidate
 
 _DISAGREEMENT = {
     "interval": "the squared difference between two scores",
     "ordinal": "the squared difference between two scores' ranks",
     "nominal": "any difference between two ratings, all alike",
 }
+_INTERVAL = paragraph(
+    "The interval of an agreement",
+    "Alpha is 1 minus a ratio: the disagreement on each item, to what chance would give. Its interval holds every such "
+    "ratio that the data do not rule out. It is about other items like these, and says nothing of other raters.",
+)
+
+
+def _described(candidate: "Candidate", question: "Question", interval: bool) -> Cell:
+    alpha = candidate.sample.test(question, interval=interval)
+    keys = ("low", "high", "df", "method", "reason") if interval else ("reason",) * (alpha.estimate is None)
+    known = {key: getattr(alpha, key) for key in keys}
+    return new_cell(candidate.at, alpha.estimate, **known, rows=candidate.rows, dominated=candidate.dominated)
 
 
 class Agreement(ResultSpec):
-    """Krippendorff's alpha among raters who scored the same items, over all arms. It is descriptive."""
+    """Krippendorff's alpha among raters who scored the same items, over all arms."""
 
     kind: ClassVar[str] = "agreement"
 
@@ -38,6 +54,8 @@ class Agreement(ResultSpec):
     do."""
     level: Literal["interval", "ordinal", "nominal"] = "interval"
     """What the ratings are: scores whose differences count, ranks, or categories, which may be text."""
+    against: float | None = Field(default=None, lt=1)
+    """Tests alpha against this number, such as the least agreement that would do."""
 
     @model_validator(mode="after")
     def _has_items_and_raters(self) -> Self:
@@ -69,9 +87,11 @@ class Agreement(ResultSpec):
         import numpy as np
 
         from ...columns import label_sql
+        from ...inference import Question
         from ...job import Computed
         from ...krippendorff import krippendorff_alpha
         from ...means import one_dominates
+        from ...verdicts import Candidate, judge
 
         nominal, identity = self.level == "nominal", self._identity()
         score = label_sql(job.table, self.agreement, self.kind) if nominal else job.number(self.agreement)
@@ -86,28 +106,43 @@ class Agreement(ResultSpec):
             fix = "Check that `rater` names the raters, and that `item` holds nothing that differs between them."
             raise InputError(f"no two raters scored the same {joined(identity)}", fix=fix)
 
-        cells = []
+        candidates, counts = [], []
         for at, part in (part for columns in rows.cell_columns() for part in shared.split(columns)):
             items, count = part.groups(identity)
-            alpha, reason = krippendorff_alpha(items, part["y"], self.level)
+            units, _ = part.groups([column for column in rows.unit if column in identity] or identity)
+            alpha = krippendorff_alpha(items, part["y"], self.level, units)
             dominated = one_dominates(rows, at, part.collapse(rows.unit)["weight"])
-            cells.append(new_cell(at, alpha, n=count, rows=len(part), reason=reason, dominated=dominated))
+            candidates.append(Candidate(at, alpha, len(part), dominated, None))
+            counts.append(count)
+        question = Question(self.alpha, against=self.against or 0.0)
+        if self.against is None:
+            cells = [_described(each, question, job.format.fits_the_test) for each in candidates]
+        else:
+            cells = judge(candidates, question, None)
+        for cell, count in zip(cells, counts, strict=True):
+            cell["n"] = count
         metric = job.describe(self.agreement)
         text = (
             f"Agreement on {self.level} ratings is Krippendorff's alpha, over the items that at least two raters "
             f"scored; n counts those items. Disagreement is {_DISAGREEMENT[self.level]}. 1 is perfect agreement and 0 "
-            "is what chance would give. A rater who is always stricter lowers it. It is not tested."
+            "is what chance would give. A rater who is always stricter lowers it."
         )
+        explanations = [paragraph("Agreement", text)]
+        if intervals := method_paragraphs(cells):
+            explanations += [_INTERVAL, *intervals]
+        if self.against is not None:
+            explanations.append(against(f"{self.against:g}", self.alpha))
         return Computed(
             rows,
             [(cell, []) for cell in cells],
             {**metric, "unit": None, "digits": 2, "better": None},  # Alpha is not on the ratings' scale.
             "level",
             title=f"Agreement on {in_a_sentence(metric['label'])}",
-            method=f"Krippendorff's alpha ({self.level})",
-            explanations=[paragraph("Agreement", text)],
+            method=": ".join(filter(None, (f"Krippendorff's alpha ({self.level})", method_names(cells)))),
+            explanations=explanations,
             n_counts="items",
             unmatched=len(ratings) - len(shared),
+            extras=self.model_dump(include={"against"}, exclude_none=True),
             settings={"arm": self.arm},
         )
 

@@ -43,16 +43,17 @@ class Correlation(ResultSpec):
     def compute(self, job: "Job") -> "Computed":
         from ...inference import Question
         from ...job import Computed
-        from ...means import one_dominates, pooled_units, unit_means
+        from ...means import in_cells, item_means, measured, one_dominates, to_units
         from ...pearson import Pearson
         from ...verdicts import Candidate, judge
 
         x, y = self.correlation
         rows = job.select({"x": job.number(x), "y": job.number(y)})
         candidates, points, lines = [], [], []
-        for at, units in pooled_units(rows, unit_means(rows, ["x", "y"]), ["x", "y"]):
+        for at, items in in_cells(rows, measured(item_means(rows, ["x", "y"]))):
+            units = to_units(rows, items, ["x", "y"]).frame
             sample, weights = Pearson(units["x"], units["y"]), units["weight"]
-            candidates.append(Candidate(at, sample, int(weights.sum()), one_dominates(rows, at, weights)))
+            candidates.append(Candidate(at, sample, int(weights.sum()), one_dominates(rows, at, weights), None))
             points.append(job.points(rows, units, units["y"], x=units["x"]))
             lines.append(sample.line() if job.table.public else {})
         cells = judge(candidates, Question(self.alpha), self.adjust)

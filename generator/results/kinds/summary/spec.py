@@ -1,27 +1,35 @@
 """How a `summary` is declared and computed."""
 
 import math
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
-from ....model.result import Cell, Explanation, Point
+from pydantic import model_validator
+
+from corpus_tools.errors import InputError
+from corpus_tools.yaml_text import Invalid
+
+from ....model.formats import amount
+from ....model.result import Cell, Point
 from ... import explanations as explain
 from ...cells import NOT_FINITE, new_cell
-from ...explanations import confidence, paragraph
+from ...explanations import paragraph
 from ...fields import Text
-from ...spec import ResultSpec
+from ...mean_spec import MeanSpec
+from ...methods import method_names, method_paragraphs
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
-    from ...inference import Outcome
     from ...job import Computed, Job
     from ...selection import Selection
+    from ...sides import Sides
 
 _NAMES = {"mean": "Mean", "median": "Median", "min": "Minimum", "max": "Maximum", "sum": "Total", "count": "Count"}
 _MOST_ROWS_FOR_POINTS = 50_000
+_OF_THE_MEAN = ("method", "weight", "against", "adjust")
 
 
-class Summary(ResultSpec):
-    """A statistic of each arm, the baseline too. It is descriptive, and needs neither an `arm` nor a `unit`."""
+class Summary(MeanSpec):
+    """A statistic of each arm, the baseline too. It needs neither an `arm` nor a `unit`."""
 
     kind: ClassVar[str] = "summary"
 
@@ -29,6 +37,24 @@ class Summary(ResultSpec):
     """The column to describe. True and false are 1 and 0."""
     stat: Literal["mean", "median", "min", "max", "sum", "count"] = "mean"
     """`mean` is over units and has an interval. The others are over rows; `count` counts those that are not empty."""
+
+    method: Literal["auto", "t"] | None = None
+    """`auto`, the default in format 2, fits the interval to the metric. `t` is the plain t interval, or Wilson's where
+    every unit is 0 or 1 and nothing is tested."""
+    against: float | None = None
+    """Tests each mean against this number, such as chance or a published score."""
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        given = [key for key in _OF_THE_MEAN if getattr(self, key) not in (None, "unit", [])]
+        if self.stat != "mean" and given:
+            raise Invalid(f"`{given[0]}` is for a mean, and this is a {self.stat}", "Remove one of the two.", given[0])
+        if self.stat == "count" and self.empty is not None:
+            raise Invalid("a count with `empty` would count every row", "Remove one of the two.", "empty")
+        if self.adjust and self.against is None:
+            raise Invalid("`adjust` needs a test to adjust", "Add `against: NUMBER`, or remove it.", "adjust")
+        self.require_pairs_to_weigh()
+        return self
 
     def number_columns(self) -> list[str]:
         return [] if self.stat == "count" else [self.summary]
@@ -45,25 +71,21 @@ class Summary(ResultSpec):
         from ...columns import label_sql
         from ...job import Computed
 
-        metric, is_mean, is_count = job.describe(self.summary), self.stat == "mean", self.stat == "count"
-        value = label_sql(job.table, self.summary, self.kind) if is_count else job.number(self.summary)
-        rows = job.select({"y": value}, unit_optional=not is_mean)
-        cells = self._over_units(job, rows) if is_mean and rows.unit else self._over_rows(job, rows)
-        name = _NAMES[self.stat]
-        if is_mean:
-            method, explanations = self._about_the_mean(rows, [cell for cell, _ in cells])
-        else:
-            text = f"A {name.lower()} is taken over rows, and its n counts rows. It has no interval and is not tested."
-            method, explanations = f"{name} over rows", [paragraph(f"The {name.lower()}", text)]
+        if self.stat == "mean":
+            return self._mean(job)
+        metric, is_count, name = job.describe(self.summary), self.stat == "count", _NAMES[self.stat]
+        value = label_sql(job.table, self.summary, self.kind) if is_count else self.value_sql(job)
+        rows = job.select({"y": value}, unit_optional=True)
+        text = f"A {name.lower()} is taken over rows, and its n counts rows. It has no interval and is not tested."
         return Computed(
             rows,
-            cells,
+            self._over_rows(job, rows),
             metric,
             "count" if is_count else "level",
             title=self._title(metric["label"]),
-            method=method,
-            explanations=explanations,
-            n_counts=explain.units_counted(rows) if is_mean else "rows",
+            method=f"{name} over rows",
+            explanations=[paragraph(f"The {name.lower()}", text), *self.about_empty_values(job, rows)],
+            n_counts="rows",
         )
 
     def _title(self, label: str) -> str:
@@ -71,27 +93,65 @@ class Summary(ResultSpec):
         needs_of = self.stat == "count" or label.lower().startswith(name.lower())
         return f"{name}{' of' * needs_of} {in_a_sentence(label)}"
 
-    def _over_units(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
-        from ...inference import mean_of
-        from ...means import one_dominates, pooled_units, unit_means
+    def _mean(self, job: "Job") -> "Computed":
+        from ...inference import Question
+        from ...job import Computed
+        from ...means import item_means
+        from ...sides import own_means
+        from ...verdicts import judge
 
-        cells = []
-        for at, units in pooled_units(rows, unit_means(rows, ["y"]), ["y"]):
-            weights = units["weight"]
-            cell = _mean_cell(at, mean_of(units["y"], self.alpha), int(weights.sum()), one_dominates(rows, at, weights))
-            cells.append((cell, job.points(rows, units, units["y"])))
-        return cells
+        metric, rows = job.describe(self.summary), job.select({"y": self.value_sql(job)})
+        sampler = self.sampler(job, rows)
+        means = own_means(job, sampler, item_means(rows, ["y"]))
+        if self.against is None:
+            cells, tests = [self._described(mean) for mean in means], []
+        else:
+            if sampler.limits and metric["unit"] == "proportion" and not 0 <= self.against <= 1:
+                cause = f"`against` is {self.against:g}, and a rate lies between 0 and 1"
+                raise InputError(cause, fix="Write it on the column's own scale: 0.5 for 50%.")
+            cells = judge(means, Question(self.alpha, against=self.against), self.adjust)
+            tests = [explain.against(amount(self.against, metric, "level"), self.alpha)]
+            tests += [explain.many_comparisons(self.adjust), explain.FRAGILITY]
+        over = "rows" if not rows.unit else "unit means" if self.weight == "unit" else "pairs, clustered by unit"
+        return Computed(
+            rows,
+            [(cell, mean.points) for cell, mean in zip(cells, means, strict=True)],
+            metric,
+            "level",
+            title=self._title(metric["label"]),
+            method=": ".join(filter(None, (f"Mean of {over}", method_names(cells))))
+            + explain.adjustment_name(self.adjust),
+            explanations=[
+                *self.about_the_values(job, rows, sampler),
+                *method_paragraphs(cells),
+                *self.about_pooling(rows),
+                *tests,
+            ],
+            n_counts=explain.units_counted(rows),
+            extras=self.model_dump(include={"against", "adjust"}, exclude_none=True),
+            settings=self.settings(job),
+            lost=self.lost_cells(rows, cells),
+        )
+
+    def _described(self, mean: "Sides") -> Cell:
+        from ...comparisons import Matched
+        from ...inference import Question, mean_of
+
+        sample = mean.sample
+        if isinstance(sample, Matched) and sample.method == "t" and sample.sizes is None:
+            outcome = mean_of(sample.arm, self.alpha)
+        else:
+            outcome = sample.test(Question(self.alpha))
+        numbers = {name: getattr(outcome, name) for name in ("low", "high", "n", "df", "reason", "method")}
+        return new_cell(mean.at, outcome.estimate, **numbers, rows=mean.rows, dominated=mean.dominated)
 
     def _over_rows(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
         from ...columns import LARGEST
-        from ...inference import mean_interval
         from ...means import dominated_cells
 
         aggregates = {"n": "count(*)", "estimate": f"{self.stat}(y)"}
         if self.stat != "count":
             aggregates["size"] = "max(abs(y))"  # To DuckDB, NaN is the largest number.
-        if self.stat == "mean":
-            aggregates |= {"spread": f"stddev_samp(y) filter (abs(y) < {LARGEST})", "binary": "bool_and(y in (0, 1))"}
         dominated = dominated_cells(rows, "y" if self.stat == "sum" else None)
         points = self._rows_as_points(job, rows)
         cells = []
@@ -99,9 +159,6 @@ class Summary(ResultSpec):
             n, key = total["n"], tuple(at.items())
             if not math.isfinite(size := total.get("size", 0)) or size >= LARGEST:
                 cell = new_cell(at, None, n=n, rows=n, reason=NOT_FINITE)
-            elif self.stat == "mean":
-                outcome = mean_interval(total["estimate"], total["spread"], size, n, self.alpha, binary=total["binary"])
-                cell = _mean_cell(at, outcome, n, dominated=False)
             else:
                 cell = new_cell(at, total["estimate"], n=n, rows=n, dominated=key in dominated)
             cells.append((cell, points.get(key, [])))
@@ -115,24 +172,3 @@ class Summary(ResultSpec):
         each = rows.each_row(["y"])
         parts = (part for columns in rows.cell_columns() for part in each.split(columns))
         return {tuple(at.items()): job.points(rows, part, part["y"]) for at, part in parts}
-
-    def _about_the_mean(self, rows: "Selection", cells: list[Cell]) -> tuple[str, list[Explanation]]:
-        # Of the two intervals, only Student's has degrees of freedom.
-        wilson = {cell["df"] is None for cell in cells if cell["low"] is not None}
-        level = confidence(self.alpha)
-        names, found = [], explain.units(rows)
-        if False in wilson:
-            names.append("a t interval")
-            text = f"A mean counts each unit once, and has a {level} t interval with df = n − 1. It is not tested."
-            found.append(paragraph("The mean", text))
-        if True in wilson:
-            names.append("Wilson's interval")
-            text = f"Where every unit's value is 0 or 1, the mean is a rate, with Wilson's {level} interval."
-            found.append(paragraph("Rates", text))
-        method = f"Mean of {'unit means' if rows.unit else 'rows'}" + (f", with {' or '.join(names)}" if names else "")
-        return method, found + explain.pooling(rows)
-
-
-def _mean_cell(at: dict[str, str], mean: "Outcome", rows: int, dominated: bool) -> Cell:
-    numbers = {name: getattr(mean, name) for name in ("low", "high", "n", "df", "reason")}
-    return new_cell(at, mean.estimate, **numbers, rows=rows, dominated=dominated)

@@ -8,7 +8,7 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ....model.result import Cell
+from ....model.result import Cell, Explanation
 from ...cells import NOT_FINITE, new_cell
 from ...explanations import joined, paragraph
 from ...fields import Text
@@ -21,11 +21,15 @@ if TYPE_CHECKING:
 _AS_IT_STANDS = paragraph(
     "Values", "A value is shown as it stands in its table, which is a source file or a query. It is not tested."
 )
-_GIVEN_INTERVAL = paragraph(
-    "Given intervals",
-    "Some estimates come with an interval from their table, and are not computed here. Such an estimate is "
-    "established when its interval excludes zero, and is only as sound as the analysis that made it.",
-)
+
+
+def _given_interval(against: float) -> Explanation:
+    return paragraph(
+        "Given intervals",
+        "Some estimates come with an interval from their table, and are not computed here. Such an estimate is "
+        f"established when its interval excludes {f'{against:g}' if against else 'zero'}, and is only as sound as the "
+        "analysis that made it.",
+    )
 
 
 class Value(ResultSpec):
@@ -36,15 +40,20 @@ class Value(ResultSpec):
     value: Text
     """The column to show: numbers, text or dates. True and false are 1 and 0."""
     low: Text | None = None
-    """A column with the lower end of an interval. With `high`, it decides whether the value differs from zero."""
+    """A column with the lower end of an interval. With `high`, it decides whether the value differs from `against`."""
     high: Text | None = None
     """A column with the upper end of that interval."""
+    against: float | None = None
+    """What the interval is held against: 0 for a difference, 1 for a ratio, or `null` for no verdict. Format 2 needs
+    it wherever there is an interval, and format 1 takes 0."""
 
     @model_validator(mode="after")
     def _has_both_ends(self) -> Self:
         if bool(self.low) != bool(self.high):
             given = "low" if self.low else "high"
             raise Invalid("an interval needs both `low` and `high`", "Give both, or neither.", given)
+        if self.against is not None and not self.low:
+            raise Invalid("`against` needs an interval to test", "Name its ends with `low` and `high`.", "against")
         return self
 
     def number_columns(self) -> list[str]:
@@ -69,37 +78,55 @@ class Value(ResultSpec):
         if self.low and self.high:
             values = {"y": job.number(self.value), "low": job.number(self.low, "low")}
             values["high"] = job.number(self.high, "high")
+        against = self._against(job)
         rows = job.select(values, needed=(), pooled=False)
         _refuse_repeats(rows)
-        cells = [self._cell(at, row) for at, row in rows.totals(**{name: f"first({name})" for name in values})]
+        cells = [self._cell(at, row, against) for at, row in rows.totals(**{name: f"first({name})" for name in values})]
         metric = job.describe(self.value)
         return Computed(
             rows,
             [(cell, []) for cell in cells],
             metric,
-            "difference" if self.low else "level",
+            "difference" if against == 0 else "level",
             title=metric["label"],
             method="Estimate and interval as given in the table" if self.low else "As given in the table",
-            explanations=[_GIVEN_INTERVAL if self.low else _AS_IT_STANDS],
+            explanations=[_AS_IT_STANDS if against is None else _given_interval(against)],
             n_counts="rows",
+            extras={"against": against} if against else {},
         )
 
-    def _cell(self, at: dict[str, str], row: dict[str, Any]) -> Cell:
+    def _against(self, job: "Job") -> float | None:
+        if not self.low or "against" in self.model_fields_set:
+            return self.against
+        if job.format.needs_against:
+            fix = "Add `against: 0` for a difference, `against: 1` for a ratio, or `against: null` for no verdict."
+            raise InputError("a value with an interval must say what it is tested `against`", fix=fix)
+        return 0.0
+
+    def _cell(self, at: dict[str, str], row: dict[str, Any], against: float | None) -> Cell:
         estimate, reason = _estimate(row["y"])
         if not self.low:
             return new_cell(at, estimate, reason=reason)
         low, high = row["low"], row["high"]
         if estimate is None or not all(end is not None and math.isfinite(end) for end in (low, high)):
             reason = reason or "an end of the interval is empty or infinite"
+            if against is None:
+                return new_cell(at, estimate, reason=reason)
             return new_cell(at, estimate, verdict="inconclusive", label="suggestive", reason=reason)
-        verdict = "higher" if low > 0 else "lower" if high < 0 else "inconclusive"
-        # A percentile interval can miss its own estimate, but never from the other side of zero.
-        if low > high or (verdict != "inconclusive" and low * row["y"] <= 0):
-            fault = "is above its `high`" if low > high else "and `high` are across zero from its value"
+        side = 0 if against is None else (low > against) - (high < against)
+        # A percentile interval can miss its own estimate, but never from the other side of what it is held against.
+        if low > high or (side and side * (row["y"] - (against or 0)) <= 0):
+            fault = (
+                "is above its `high`"
+                if low > high
+                else f"and `high` are across {f'{against:g}' if against else 'zero'} from its value"
+            )
             found = f"{estimate:g}, from {low:g} to {high:g}" + (f", at {listed(at.values())}" if at else "")
             fix = "Check that `low` and `high` name the ends of this value's interval, in that order."
             raise InputError(f"a row's `low` {fault}", found=found, fix=fix)
-        label = "suggestive" if verdict == "inconclusive" else "established"
+        if against is None:
+            return new_cell(at, estimate, low=low, high=high)
+        verdict, label = ("inconclusive", "higher", "lower")[side], "established" if side else "suggestive"
         return new_cell(at, estimate, low=low, high=high, verdict=verdict, label=label)
 
 

@@ -1,0 +1,91 @@
+"""Takes a study to the newest format of the study file, and says what that would move."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from corpus_tools.errors import InputError, Warn, ignore
+
+from ..document.snapshots import analyse, take_snapshot, with_prose
+from ..model.attestation import Attestation
+from ..model.files import write_file
+from ..model.folder import STUDY_FILE
+from ..model.formats import counted
+from ..model.snapshot import Snapshot
+from ..model.study_format import NEWEST
+from ..results.view import view_of
+from .changes import Changes, compare
+from .store import open_store
+
+if TYPE_CHECKING:
+    from ..tables.table import Table
+
+
+@dataclass(frozen=True)
+class Upgraded:
+    changes: Changes | None
+    """None if the study had the newest format already."""
+    held_against_zero: list[str]
+    """The results that were given `against: 0`."""
+
+
+def upgrade(folder: Path, warn: Warn) -> Upgraded:
+    attestation = open_store(folder).attestation
+    tables: dict[str, Table] = {}
+    before = take_snapshot(folder, ignore, attestation, on_tables=lambda _, made: tables.update(made))
+    if before.format == NEWEST:
+        return Upgraded(None, [])
+    after = _in_the_newest_format(folder, before, tables, attestation, warn)
+    write_file(folder / STUDY_FILE, after.study_file.encode())
+    return Upgraded(compare(before, after), _unstated(folder, before))
+
+
+def upgrade_note(folder: Path, snapshot: Snapshot, tables: Mapping[str, "Table"]) -> list[str]:
+    """For `check`: whether the newest format would take a label away. Nothing where the data are not here to tell."""
+    if snapshot.format == NEWEST or snapshot.absent:
+        return []
+    command = f"`studypress upgrade {folder.name}`"
+    try:
+        changes = compare(snapshot, _in_the_newest_format(folder, snapshot, tables, None, ignore))
+    except InputError as error:
+        return [f"Note: Format {NEWEST.number} would not accept this study: {error.cause}. {error.fix or ''}"]
+    findings = [
+        f"  {c.before['title']} ({c.id}): {c.before['label']} -> {c.after['label']}"
+        for c in changes.findings
+        if c.before and c.after and c.relabelled and c.before["label"] in ("established", "descriptive")
+    ]
+    cells = sum(
+        bool(c.before and c.after and c.before["label"] == "established" != c.after["label"]) for c in changes.cells
+    )
+    lost = [counted(count, noun) for count, noun in ((len(findings), "finding"), (cells, "cell")) if count]
+    if not lost:
+        return []
+    return [f"Note: Format {NEWEST.number} would take the label from {' and '.join(lost)}. See {command}.", *findings]
+
+
+def _unstated(folder: Path, snapshot: Snapshot) -> list[str]:
+    """The results whose intervals come from elsewhere, and are held against zero only by default."""
+    from ..study.load import load_study
+
+    typed = load_study(folder, snapshot.study_file).document.value.get("results") or {}
+    given = (name for name, result in snapshot.results.items() if view_of(result).given)
+    return [name for name in given if typed[name].get("low") and "against" not in typed[name]]
+
+
+def _in_the_newest_format(
+    folder: Path, snapshot: Snapshot, tables: Mapping[str, "Table"], attestation: Attestation | None, warn: Warn
+) -> Snapshot:
+    from ..study.load import load_study
+    from ..study.rewrite import with_key
+
+    text = with_key(snapshot.study_file, (), "format", str(NEWEST.number))
+    for name in _unstated(folder, snapshot):
+        # No ratio is negative, so only an interval that is shows that zero is right.
+        if all((cell["low"] or 0) >= 0 for cell in snapshot.results[name]["cells"]):
+            cause = f"the intervals of {name!r} are held against zero, which is wrong if its values are ratios"
+            fix = "Add `against: 0` for a difference, `against: 1` for a ratio, or `against: null` for no verdict."
+            raise load_study(folder, snapshot.study_file).document.error(("results", name), cause, fix)
+        text = with_key(text, ("results", name), "against", "0", before="low")
+    computed = analyse(folder, warn, attestation, text=text, read=tables).snapshot()
+    return with_prose(replace(computed, libraries=snapshot.libraries), folder, warn)

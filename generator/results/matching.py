@@ -1,0 +1,84 @@
+"""Sets the items of two arms or cells side by side, and fills in what is missing from them for the worse.
+
+A matched frame has the first side's numbers under their own names, and the second's under `BASE`.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .comparisons import Limits
+from .frame import Floats, Frame
+from .selection import ROW, Selection
+
+BASE = "base_"
+
+
+class Aligned:
+    """Lays any part of some items out over the places that all of them have, with zeros where it has none."""
+
+    _PLACE = "\0place"
+
+    def __init__(self, rows: Selection, items: Frame, apart: str) -> None:
+        """`apart` is the column that tells the sides apart."""
+        columns = [c for c in (*rows.coordinates, *(rows.unit or [ROW]), *rows.pair) if c != apart and c in items.codes]
+        places, self._count = items.groups(columns)
+        self._places = Frame(items.codes, items.labels, {"weight": items["weight"]}).collapse(columns, in_order=True)
+        self.items = Frame(items.codes | {self._PLACE: places.astype(np.int32)}, items.labels, items.numbers)
+
+    def side(self, part: Frame) -> dict[str, Floats]:
+        numbers = {name: np.zeros(self._count) for name in part.numbers}
+        for name, values in numbers.items():
+            values[part.codes[self._PLACE]] = part[name]
+        return numbers
+
+    def matched(self, arm: dict[str, Floats], base: dict[str, Floats]) -> Frame:
+        numbers = arm | {BASE + name: values for name, values in base.items()}
+        return Frame(self._places.codes, self._places.labels, numbers)
+
+
+def sides_of(items: Frame) -> Sequence[str]:
+    return ("", BASE) if BASE + "y" in items.numbers else ("",)
+
+
+def complete(items: Frame) -> Frame:
+    """The items that have a value on every side."""
+    has = items["weight"] > 0
+    if BASE + "weight" in items.numbers:
+        has &= items[BASE + "weight"] > 0
+    return items if has.all() else items.take(has)
+
+
+def _gaps(items: Frame, side: str) -> Floats:
+    return items.numbers.get(side + "gaps", np.zeros(1))
+
+
+def seen(items: Frame) -> Frame:
+    """The items that some side has a row for, if only an empty one."""
+    has = np.logical_or.reduce([items[side + "weight"] + _gaps(items, side) > 0 for side in sides_of(items)])
+    return items if has.all() else items.take(has)
+
+
+def has_gaps(items: Frame) -> bool:
+    return any(not items[side + "weight"].all() or _gaps(items, side).any() for side in sides_of(items))
+
+
+def value_range(items: Frame) -> Limits:
+    values = np.concatenate([items[side + "y"][items[side + "weight"] > 0] for side in sides_of(items)])
+    return float(values.min()), float(values.max())
+
+
+def gone_against(items: Frame, toward: int | Floats, limits: Limits | None) -> Frame:
+    """With every missing value as far as it can go: up for the arm and down for the baseline, where `toward` is 1.
+
+    Without `limits`, that is as far as any value here has gone.
+    """
+    low, high = limits or value_range(items)
+    filled = {}
+    for side in sides_of(items):
+        worst = np.where((np.asarray(toward) > 0) == (side == ""), high, low)
+        rows = items[side + "weight"]
+        total = np.maximum(1.0, rows + _gaps(items, side))
+        filled[side + "y"] = (np.where(rows > 0, items[side + "y"], 0.0) * rows + worst * (total - rows)) / total
+        filled[side + "weight"] = total
+    return items.beside(filled)

@@ -1,0 +1,96 @@
+"""The options of every kind that tests or compares means."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+from corpus_tools.yaml_text import Invalid
+
+from ..model.formats import counted, plain_number
+from ..model.result import Cell, Explanation
+from . import explanations as explain
+from .explanations import paragraph
+from .spec import ResultSpec
+
+if TYPE_CHECKING:
+    from .job import Job
+    from .sampling import Sampler
+    from .selection import Selection
+
+_BY_PAIR = paragraph(
+    "Counting every pair",
+    "Every pair counts once, so a large unit weighs more. The error comes from leaving out one unit at a time (the "
+    "jackknife), and df = (Σ size)² ÷ Σ size² − 1 over the units' sizes, which falls when a few units hold most of the "
+    "pairs.",
+)
+
+
+class MeanSpec(ResultSpec):
+    weight: Literal["unit", "pair"] = "unit"
+    """What counts once. With `pair` a large unit weighs more, so a mean is a benchmark's official score, and its
+    interval still allows for the units."""
+    method: str | None = None
+    empty: float | None = None
+    """Counts an empty value as this number, where it would be dropped: 0 makes a crash a failure."""
+    adjust: Literal["holm", "bh"] | None = None
+    """Adjusts the verdicts for the number of cells, by Holm's method or Benjamini and Hochberg's."""
+
+    @property
+    def column(self) -> str:
+        return str(getattr(self, self.kind))
+
+    @property
+    def is_unpaired(self) -> bool:
+        return (self.method or "").startswith("welch")
+
+    def require_pairs_to_weigh(self) -> None:
+        if self.weight == "pair" and self.is_unpaired:
+            cause = "`weight: pair` counts matched pairs, and `method: welch` matches nothing"
+            raise Invalid(cause, "Remove one of the two.", "weight")
+        if self.weight == "pair" and (not self.unit or set(self.pair) <= set(self.unit)):
+            fix = "Give it a `unit`, and `pair: [COLUMN]` for what is matched inside one; or remove `weight`."
+            raise Invalid("`weight: pair` needs a `pair` that is not the unit", fix, "weight")
+
+    def is_plain(self, job: "Job") -> bool:
+        return self.method in ("t", "welch-t", "bootstrap") or (self.method != "auto" and not job.format.fits_the_test)
+
+    def value_sql(self, job: "Job") -> str:
+        value = job.number(self.column)
+        return value if self.empty is None else f"coalesce({value}, '{self.empty!r}'::double)"
+
+    def sampler(self, job: "Job", rows: "Selection") -> "Sampler":
+        from .rates import RATE
+        from .sampling import Sampler
+
+        limits = RATE if job.is_rate(self.column, self.value_sql(job)) else None
+        return Sampler(rows, limits, self.is_plain(job), self.weight == "pair", self.method == "bootstrap")
+
+    def settings(self, job: "Job") -> dict[str, Any]:
+        """Naming the format's own method is no change of method."""
+        return {"method": None if self.method == ("auto" if job.format.fits_the_test else "t") else self.method}
+
+    def about_empty_values(self, job: "Job", rows: "Selection") -> list[Explanation]:
+        if self.empty is None:
+            return []
+        count = counted(rows.count(f"{job.number(self.column)} is null"), "empty value")
+        text = f"An empty {self.column} counts as {plain_number(self.empty)}, and is not left out: {count} here."
+        return [paragraph("Empty values", text)]
+
+    def about_the_values(self, job: "Job", rows: "Selection", sampler: "Sampler") -> list[Explanation]:
+        found = explain.units(rows) + self.about_empty_values(job, rows)
+        if job.metric(self.column).unit == "proportion" and sampler.limits is None and not sampler.plain:
+            text = f"Some values of {self.column} lie outside 0 to 1, so it is not tested as a rate."
+            found.append(paragraph("Not a rate", text))
+        return found + [_BY_PAIR] * (self.weight == "pair")
+
+    def about_pooling(self, rows: "Selection") -> list[Explanation]:
+        if self.weight == "unit" or not self.by:
+            return explain.pooling(rows)
+        text = "Where pairs count once, pooling first averages each pair over the levels that it has."
+        return [paragraph("Pooling", text)]
+
+    def lost_cells(self, rows: "Selection", cells: list[Cell], *, but: str | None = None) -> list[dict[str, str]]:
+        """The coordinates that have rows and no cell. An arm that has no cell at all is named once."""
+        have = {tuple(cell["at"].get(column) for column in rows.coordinates) for cell in cells}
+        arms = {cell["at"].get(rows.arm or "") for cell in cells}
+        lost = [dict(zip(rows.coordinates, levels, strict=True)) for levels in rows.present if levels not in have]
+        lost = [at if not rows.arm or at[rows.arm] in arms else {rows.arm: at[rows.arm]} for at in lost]
+        return [dict(at) for at in sorted({tuple(at.items()) for at in lost if not but or at[rows.arm or ""] != but})]

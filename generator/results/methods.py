@@ -1,0 +1,79 @@
+"""Each way in which a cell can be tested, for a reader who is no statistician. It loads no statistics."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..model.result import Cell, Explanation
+
+_INDEPENDENT = "The units are independent of each other"
+_NO_RUNAWAY = "No test can allow for a rare, huge value that the sample happens to lack, such as one runaway bill."
+
+
+class Method(NamedTuple):
+    name: str
+    how: str
+    assumes: str
+
+
+METHODS = {
+    "t": Method(
+        "The plain t-test",
+        "It judges the mean by how much the units differ from each other.",
+        f"{_INDEPENDENT}, and their values follow roughly a bell curve. It finds too much in lopsided data, and in "
+        "rates near none or all.",
+    ),
+    "t-of-few": Method(
+        "The t-test, for under eight units",
+        "With so few units there is no telling whether the values are lopsided, so the mean is judged by their spread "
+        "alone.",
+        f"{_INDEPENDENT}, and their values follow roughly a bell curve, which these few cannot confirm. {_NO_RUNAWAY}",
+    ),
+    "t-and-hall": Method(
+        "The t-test, widened for skew",
+        "Values such as costs are often lopsided: mostly small, and now and then large. The interval takes the outer "
+        "ends of the t interval and of Hall's, which reaches further toward the long tail.",
+        f"{_INDEPENDENT}, and the sample shows how lopsided the values are. {_NO_RUNAWAY}",
+    ),
+    "bounded": Method(
+        "The bounded interval for rates",
+        "A rate cannot go below none or above all. The interval allows for one more result, as bad or as good as a "
+        "result can be, than the sample holds, so it stays honest when nearly everything passes or fails. It is "
+        "Gaffke's bound by a Beta approximation, and Clopper and Pearson's exact interval where every value is 0 or 1.",
+        f"{_INDEPENDENT}. Their values may have any shape.",
+    ),
+    "bounded-and-t": Method(
+        "The bounded interval, widened for clusters",
+        "Items from one unit tend to pass or fail together. The interval takes the outer ends of two: the items' "
+        "bounded interval, which allows for a rare failure that the sample lacks, and a t interval across the units. "
+        "Both must clear the bar.",
+        f"{_INDEPENDENT}, though their items need not be, and no rare unit is wholly unlike those in the sample.",
+    ),
+    "square-and-add": Method(
+        "Two bounded intervals, combined",
+        "Each side's rate gets an interval that stays honest near none and all, and the two are combined by "
+        "Newcombe's square-and-add.",
+        f"{_INDEPENDENT}, and nothing but the arm sets the two sides' units apart.",
+    ),
+    "wilson": Method(
+        "Wilson's interval",
+        "It is the range of true rates that could easily have given this many successes.",
+        f"{_INDEPENDENT}. It is a little too narrow when nearly all or nearly none succeed.",
+    ),
+}
+
+
+def _used(cells: Iterable[Cell]) -> list[Method]:
+    used = {cell.get("method") for cell in cells}
+    return [method for key, method in METHODS.items() if key in used]
+
+
+def method_names(cells: Iterable[Cell]) -> str:
+    """To follow a colon."""
+    return "; or ".join(m.name[0].lower() + m.name[1:] if m.name[:2] in ("Th", "Tw") else m.name for m in _used(cells))
+
+
+def method_paragraphs(cells: Iterable[Cell]) -> list[Explanation]:
+    return [
+        {"topic": m.name, "text": f"{m.how} What it assumes: {m.assumes[0].lower()}{m.assumes[1:]}"}
+        for m in _used(cells)
+    ]

@@ -1,0 +1,182 @@
+"""Tests of values that have known limits, such as rates. They allow for the rare outcome that a sample can lack."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from .comparisons import Comparison, Limits, Matched, Unpaired
+from .frame import Floats, Indices
+
+RATE: Limits = (0.0, 1.0)
+
+
+class Items(NamedTuple):
+    """The values inside units that hold several."""
+
+    arm: Floats
+    base: Floats
+    weight: Floats
+    unit: Indices
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    """Gaffke's upper bound on a mean, by the Beta of the same two moments. On 0/1 values it is Clopper–Pearson's."""
+
+    least: float
+    width: float
+    a: float = 0.0
+    b: float = 0.0
+
+    @classmethod
+    def of(cls, mean: float, variance: float, n: float, least: float, limit: float) -> "Ceiling":
+        """The values are rescaled from [least, limit] to [0, 1], and joined by one more at 1."""
+        if (width := limit - least) <= 1e-12 * max(abs(limit), abs(least)) or mean >= limit:
+            return cls(limit, 0.0)
+        x = max(0.0, (mean - least) / width)
+        m, spread = (n * x + 1) / (n + 1), n / (n + 1) * (variance / width**2 + (1 - x) ** 2 / (n + 1))
+        k = m * (1 - m) / (spread / (n + 2)) - 1
+        return cls(least, width, m * k, (1 - m) * k)
+
+    def bound(self, tail: float) -> float:
+        return self.least + self.width * (1 - float(special.betaincinv(self.b, self.a, tail)) if self.width else 0)
+
+    def tail(self, value: float) -> float:
+        """The p-value of "the mean is below this"."""
+        if not self.width:
+            return float(value <= self.least)
+        return float(special.betainc(self.b, self.a, min(1.0, max(0.0, 1 - (value - self.least) / self.width))))
+
+
+class Bounded(Matched):
+    """The bounded interval of the items. Where units hold several, the outer ends of it and the units' t interval."""
+
+    needs_spread = False
+
+    def __init__(
+        self,
+        arm: Floats,
+        base: Floats | None,
+        sizes: Floats | None = None,
+        *,
+        items: Items | None = None,
+        limits: Limits = RATE,
+        base_limits: Limits | None = None,
+    ) -> None:
+        super().__init__(arm, base, sizes)
+        self.items, self.limits = items, limits
+        self.base_limits = (0.0, 0.0) if base is None else base_limits or limits
+        self.least_ratio = 0.0 if limits[0] >= 0 else -math.inf
+
+    @property
+    def method(self) -> str:
+        return "bounded" if self.items is None else "bounded-and-t"
+
+    @property
+    def df(self) -> float | None:
+        return None if self.items is None else super().df
+
+    def tail(self, side: int, value: float = 0.0, ratio: float = 1.0) -> float:
+        own = (self._ceilings if ratio == 1 else self._ceilings_at(ratio))[-side].tail(-side * value)
+        return own if self.items is None else max(own, super().tail(side, value, ratio))
+
+    def bound(self, side: int, alpha: float) -> float:
+        reach = self._ceilings[side].bound(alpha / 2)
+        if self.items is not None:
+            reach = min(self._limit(side, 1.0), max(reach, side * super().bound(side, alpha)))
+        return side * reach
+
+    def _limit(self, side: int, ratio: float) -> float:
+        return max(side * arm for arm in self.limits) + max(-side * ratio * base for base in self.base_limits)
+
+    @cached_property
+    def _ceilings(self) -> dict[int, Ceiling]:
+        return self._ceilings_of(*self._values, 1.0)
+
+    def _ceilings_at(self, ratio: float) -> dict[int, Ceiling]:
+        return self._ceilings_of(*self._distinct, ratio)
+
+    def _ceilings_of(self, arm: Floats, base: Floats, weight: Floats | None, ratio: float) -> dict[int, Ceiling]:
+        """At 1, of arm − ratio × baseline; at −1, of its mirror image."""
+        values, mean = arm - base if ratio == 1 else arm - ratio * base, self.levels[0] - ratio * self.levels[1]
+        squares = np.square(values - mean)
+        variance = float(squares.sum() / len(values) if weight is None else (squares * weight).sum() / weight.sum())
+        least = {1: float(values.min()), -1: -float(values.max())}
+        return {s: Ceiling.of(s * mean, variance, self._kish, least[s], self._limit(s, ratio)) for s in (1, -1)}
+
+    @property
+    def _values(self) -> tuple[Floats, Floats, Floats | None]:
+        return (self.arm, self.base, self.sizes) if self.items is None else self.items[:3]
+
+    @cached_property
+    def _distinct(self) -> tuple[Floats, Floats, Floats]:
+        """A rate has few, which makes the search for a ratio quick."""
+        arm, base, weight = self._values
+        both, places = np.unique(arm + 1j * base, return_inverse=True)
+        return both.real, both.imag, np.bincount(places, weight).astype(float)
+
+    @cached_property
+    def _kish(self) -> float:
+        arm, _, weight = self._values
+        return len(arm) if weight is None else float(weight.sum() ** 2 / (weight**2).sum())
+
+    def _suspects(self) -> list[int]:
+        units = super()._suspects()
+        if self.items is None and self.sizes is None:
+            return list({(self.arm[unit], self.base[unit]): unit for unit in units}.values())
+        return units
+
+    def _without(self, unit: int) -> Self:
+        if (items := self.items) is not None:
+            kept = items.unit != unit
+            places = items.unit[kept]
+            items = Items(items.arm[kept], items.base[kept], items.weight[kept], places - (places > unit))
+        return type(self)(*self._rest(unit), items=items, limits=self.limits, base_limits=self.base_limits)
+
+
+class SquareAndAdd(Unpaired):
+    """Newcombe's: each group's own interval gives its reach on a side, and the reaches add as errors do."""
+
+    needs_spread = False
+    least_ratio = 0.0
+
+    @property
+    def method(self) -> str:
+        return "square-and-add"
+
+    @property
+    def df(self) -> None:
+        return None
+
+    def bound(self, side: int, alpha: float) -> float:
+        return self.levels[0] - self.levels[1] + side * self._reach(side, alpha, 1.0)
+
+    def rejects(self, ratio: float, alpha: float) -> bool:
+        difference = self.levels[0] - ratio * self.levels[1]
+        return abs(difference) > self._reach(-1 if difference > 0 else 1, alpha, ratio)
+
+    def tail(self, side: int, value: float = 0.0, ratio: float = 1.0) -> float:
+        """Half of the α at which the interval just reaches the value, found by halving its logarithm."""
+        beyond = side * (self.levels[0] - ratio * self.levels[1] - value)
+        reached, step = 0.0, 128.0
+        if beyond <= self._reach(-side, 1.0, ratio):
+            return 0.5
+        for _ in range(36):
+            step /= 2
+            reached -= step if beyond > self._reach(-side, math.exp(reached - step), ratio) else 0.0
+        return math.exp(reached) / 2
+
+    def _reach(self, side: int, alpha: float, ratio: float) -> float:
+        return math.hypot(*self._reaches(side, alpha, ratio))
+
+    def _reaches(self, side: int, alpha: float, ratio: float) -> Iterator[float]:
+        for weight, group in zip(self.weights(ratio), self.groups, strict=True):
+            yield weight * (group.bound(side if weight > 0 else -side, alpha) - group.levels[0])
+
+    def _of(self, arms: Sequence[Comparison], bases: Sequence[Comparison]) -> Unpaired:
+        return SquareAndAdd(arms, bases, self.weight)

@@ -1,0 +1,86 @@
+"""Which test a result's cells get, and each cell's items as that test's sample."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from .bootstrap import Resampled
+from .comparisons import Comparison, Limits, Matched, Unpaired
+from .frame import SHARE, Frame
+from .matching import BASE, complete, gone_against, has_gaps, sides_of, value_range
+from .means import Units, to_units
+from .rates import Bounded, Items, SquareAndAdd
+from .selection import Selection
+
+Worst = Callable[[int], Comparison] | None
+"""The sample if every missing value had pulled the estimate up (1) or down (−1). None if nothing is missing."""
+
+
+@dataclass(frozen=True)
+class Sampler:
+    rows: Selection
+    limits: Limits | None
+    """What the values can be, where that is known."""
+    plain: bool
+    """A t-test, whatever the values are."""
+    by_pair: bool = False
+    resampled: bool = False
+
+    def units(self, items: Frame) -> Units:
+        """Of items that are complete."""
+        return to_units(self.rows, items, [side + "y" for side in sides_of(items)], by_pair=self.by_pair)
+
+    def sample(self, units: Units) -> Comparison:
+        arm, base = units.frame["y"], units.frame.numbers.get(BASE + "y")
+        if self.resampled:
+            return Resampled(arm, base)
+        if self.plain or self.limits is None:
+            return Matched(arm, base, units.sizes, skew=not self.plain)
+        items = None
+        if (inside := units.items) is not None and units.item_units is not None:
+            bases = np.zeros(len(inside)) if base is None else inside[BASE + "y"]
+            items = Items(inside["y"], bases, inside[SHARE], units.item_units)
+        return Bounded(arm, base, units.sizes, items=items, limits=self.limits)
+
+    def of_items(self, items: Frame) -> Comparison:
+        return self.sample(self.units(complete(items)))
+
+    def worst(self, items: Frame) -> Worst:
+        return (lambda toward: self.of_items(gone_against(items, toward, self.limits))) if has_gaps(items) else None
+
+    def unpaired(self, arms: Sequence[Frame], bases: Sequence[Frame]) -> Comparison:
+        """The sum of the first parts' means against the sum of the others'. No unit is matched."""
+        groups = [[self._groups(complete(part)) for part in side] for side in (arms, bases)]
+        if len({len(own) for side in groups for own in side}) > 1:
+            groups = [[self._groups(complete(part), whole=True) for part in side] for side in (arms, bases)]
+        combined = Unpaired if self.plain or self.limits is None else SquareAndAdd
+        first, second = ([group for own in side for group in own] for side in groups)
+        return combined(first, second, 1 / len(groups[0][0]))
+
+    def worst_unpaired(self, arms: Sequence[Frame], bases: Sequence[Frame]) -> Worst:
+        if not any(map(has_gaps, parts := [*arms, *bases])):
+            return None
+        lows, highs = zip(*map(value_range, parts), strict=True)
+        filled = partial(gone_against, limits=self.limits or (min(lows), max(highs)))
+        return lambda toward: self.unpaired([filled(a, toward) for a in arms], [filled(b, -toward) for b in bases])
+
+    def _groups(self, items: Frame, *, whole: bool = False) -> list[Comparison]:
+        """One side of an unpaired cell. Its levels count evenly, or arms with different mixes of them would differ."""
+        rows = self.rows
+        level, count = items.groups(rows.by)
+        if self.plain or count == 1:
+            return [self.of_items(items)]
+        inside, places = items.groups([*rows.by, *rows.unit]) if rows.unit else (np.arange(len(items)), len(items))
+        units = np.bincount(level, 1 / np.bincount(inside)[inside]).round()
+        nested = not rows.unit or items.groups(rows.unit)[1] == places
+        if nested and units.min() > 1 and not whole:
+            return [self.of_items(part) for _, part in items.split(rows.by)]
+        items = items.beside({SHARE: 1 / (np.bincount(inside)[inside] * units[level])})
+        if not rows.unit:
+            return [self.sample(Units(items, items[SHARE]))]
+        items = items.collapse([*rows.unit, *rows.pair], ["y"])
+        frame = items.collapse(rows.unit, ["y"])
+        clustered = (items, items.groups(rows.unit)[0]) if len(frame) < len(items) else ()
+        return [self.sample(Units(frame, frame[SHARE], *clustered))]
