@@ -1,19 +1,42 @@
 """Readers of other tools' files. Each public module here is one reader, found by its name."""
 
 import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Literal, Protocol, cast
+from typing import Literal, NamedTuple, Protocol, cast
 
 from ..errors import InputError, Warn, suggest
 
 ColumnType = Literal["text", "integer", "number", "boolean"]
 Row = dict[str, str | int | float | bool | None]
+Settings = dict[str, str]
+
+
+class LogFile(NamedTuple):
+    path: Path
+    labels: tuple[str, ...] = ()
+    """What each {name} of the table's pattern matched."""
+
+
+class FileRows(NamedTuple):
+    """What one file adds to a table."""
+
+    rows: Iterable[Row]
+    repeats: Sequence[LogFile] = ()
+    """Files with which some of this one is counted. It is complete once the rows have been read."""
+    shares: Sequence[LogFile] = ()
+    """Files with other labels that hold some of the same rows."""
+    settings: Mapping[object, Settings] | None = None
+    """The run's settings, by the rows' `condition`, or under None if they have none."""
 
 
 class Reader(Protocol):
-    """What a reader's module defines."""
+    """What a reader's module defines.
+
+    If its files can repeat each other or have settings, it also defines `read_together(files, warn)`, which takes a
+    sequence of `LogFile` and yields a `FileRows` for each.
+    """
 
     COLUMNS: Mapping[str, ColumnType]
     """Every row has these keys, in this order."""

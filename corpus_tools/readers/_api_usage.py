@@ -10,6 +10,8 @@ def api_tokens(usage: Record) -> tuple[Tokens, int | None]:
     """The four counts, and the total that the API states, if it does."""
     if "promptTokenCount" in usage or "prompt_token_count" in usage:
         return _gemini(usage)
+    if "total_input_tokens" in usage:
+        return _gemini_interaction(usage)
     if "prompt_tokens" in usage:
         return _openai(usage, "prompt_tokens", "completion_tokens")
     if "input_tokens_details" in usage:
@@ -31,6 +33,14 @@ def _openai(usage: Record, input_key: str, output_key: str) -> tuple[Tokens, int
     total = count(usage, "total_tokens")
     fitted = tokens.fitted_to(total) if total else None
     return fitted or tokens.without_cached_input(), total
+
+
+def _gemini_interaction(usage: Record) -> tuple[Tokens, int | None]:
+    """Thoughts are beside the output. The prompts of tools are beside the input, unless the total says otherwise."""
+    thoughts, total = count(usage, "total_thought_tokens", "total_reasoning_tokens"), count(usage, "total_tokens")
+    prompt, cached, reply = (count(usage, f"total_{kind}_tokens") for kind in ("input", "cached", "output"))
+    tokens = Tokens(prompt, None, cached, reply, thoughts).plus(Tokens(output=thoughts)).without_cached_input()
+    return tokens if tokens.total == total else tokens.plus(Tokens(count(usage, "total_tool_use_tokens"))), total
 
 
 def _gemini(usage: Record) -> tuple[Tokens, int | None]:

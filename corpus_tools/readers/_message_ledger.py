@@ -1,21 +1,51 @@
-"""The usage of each message in a Claude Code log, which repeats a message once for each of its content blocks."""
+"""The usage of each message in Claude Code's logs, which repeat it for each content block and in each fork."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ._tokens import Spend, Tokens
 
 _KEEP_LATEST = """
-    insert into usage values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    insert into usage values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, null)
     on conflict do update set input = excluded.input, cache_write = excluded.cache_write,
         cache_read = excluded.cache_read, output = excluded.output, reasoning = excluded.reasoning
     where coalesce(excluded.output, 0) >= coalesce(output, 0)
 """
-_TOTALS = """
-    select run, model, side, sum(position = 0),
-        sum(input), sum(cache_write), sum(cache_read), sum(output), sum(reasoning)
-    from usage group by run, model, side order by min(rowid)
+# A fork zeroes the counts of some messages, and a copy made too early has unfinished ones. Other counts under the
+# same id are another message: not every gateway makes its ids unique.
+_FIND_ORIGINALS = """
+    update usage set original = nullif((
+        select other.file from usage other join files on files.file = other.file
+        where other.message = usage.message and other.position = usage.position and other.model is usage.model
+            and (other.input is usage.input and other.cache_read is usage.cache_read or not usage.output)
+        order by kind, other.output desc, other.inherited, rank limit 1
+    ), file)
+    where message in (select message from usage where position <= 0 group by message having count(*) > 1)
 """
+_TOTALS = """
+    select file, run, model, side, original, sum(position = 0),
+        sum(input), sum(cache_write), sum(cache_read), sum(output), sum(reasoning)
+    from usage group by file, run, model, side, original order by min(rowid)
+"""
+
+
+class Origin(NamedTuple):
+    file: int
+    run: str
+    side: bool
+    inherited: bool
+    """Whether the line says that another session made the call."""
+
+
+class Total(NamedTuple):
+    file: int
+    run: str
+    model: str | None
+    original: int | None
+    """The file with which these messages are counted, if it is another."""
+    messages: int
+    spend: Spend
 
 
 class MessageLedger:
@@ -24,19 +54,27 @@ class MessageLedger:
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
         self._database.execute(
-            "create table usage (message, position, run, model, side, input, cache_write, cache_read, output, "
-            "reasoning, unique (message, position))"
+            "create table usage (message, position, file, run, side, inherited, model, input, cache_write, cache_read, "
+            "output, reasoning, original, unique (message, position, file))"
         )
 
-    def put(self, message: str, position: int, run: str, model: str | None, side: bool, tokens: Tokens) -> bool:
-        """Replaces what is known of a message's call, unless its output would go down: then the answer is False."""
-        return self._database.execute(_KEEP_LATEST, (message, position, run, model, side, *tokens)).rowcount > 0
+    def put(self, message: str, position: int, origin: Origin, model: str | None, tokens: Tokens) -> bool:
+        """Replaces what is known of a message's call, unless its output would go down: then the answer is False.
 
-    def totals(self) -> Iterator[tuple[str, str | None, int, Spend]]:
-        """The run, the model, the number of messages and their tokens, for main and side chains in turn."""
-        for run, model, side, messages, *counts in self._database.execute(_TOTALS):
+        Position 0 is the message itself, later ones are the calls made for it, and -1 is a call without a message.
+        """
+        return self._database.execute(_KEEP_LATEST, (message, position, *origin, model, *tokens)).rowcount > 0
+
+    def find_originals(self, order: Sequence[tuple[int, int]]) -> None:
+        """`order` has each file with its kind. A message belongs to the lowest kind, and then to the earliest file."""
+        self._database.execute("create table files (rank integer, file integer primary key, kind integer)")
+        self._database.executemany("insert into files values (?, ?, ?)", ((n, *one) for n, one in enumerate(order)))
+        self._database.execute(_FIND_ORIGINALS)
+
+    def totals(self) -> Iterator[Total]:
+        for file, run, model, side, original, messages, *counts in self._database.execute(_TOTALS):
             tokens = Tokens(*counts)
-            yield run, model, messages, Spend(tokens, tokens if side else tokens.zeroed())
+            yield Total(file, run, model, original, messages, Spend(tokens, tokens if side else tokens.zeroed()))
 
     def close(self) -> None:
         self._database.close()

@@ -9,7 +9,7 @@ class Tally:
     """Counts each fault in a file, and keeps the place where it first occurs."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._faults: dict[tuple[str, str, str | None], tuple[str, int]] = {}
 
     def add(self, place: str, noun: str, cause: str, fix: str | None = None) -> None:
@@ -19,4 +19,4 @@ class Tally:
     def report(self, warn: Warn) -> None:
         for (noun, cause, fix), (place, times) in self._faults.items():
             extent = f"1 {noun}" if times == 1 else f"{times:,} {noun}s, of which this is the first"
-            warn(InputError(f"{cause} ({extent})", file=self._path, place=place, fix=fix))
+            warn(InputError(f"{cause} ({extent})", file=self.path, place=place, fix=fix))

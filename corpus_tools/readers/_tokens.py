@@ -1,6 +1,7 @@
 """Four counts of tokens that never overlap, whatever convention they were reported in."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -95,9 +96,19 @@ def anthropic_tokens(usage: Record) -> Tokens:
 
 
 def anthropic_extras(usage: Record, model: str | None) -> list[tuple[str | None, Tokens]]:
-    """Compaction and advisors are billed, but the top-level counts leave them out."""
-    return [
-        (label(iteration, "model") or model, anthropic_tokens(iteration))
-        for iteration in parts(usage, "iterations")
-        if iteration.get("type") in ("compaction", "advisor_message")
-    ]
+    """The top-level counts leave out compaction, advisors, and the attempts of a model that was fallen back from."""
+    iterations = parts(usage, "iterations")
+    fallbacks = [one for one in iterations if one.get("type") == "fallback_message"]
+    answered = (label(fallbacks[-1], "model") or model) if fallbacks else None
+
+    def is_extra(iteration: Record) -> bool:
+        if fallbacks and iteration.get("type") in ("message", "fallback_message"):
+            return iteration is not fallbacks[-1] and label(iteration, "model") != answered
+        return iteration.get("type") in ("compaction", "advisor_message")
+
+    return [(label(one, "model") or model, anthropic_tokens(one)) for one in iterations if is_extra(one)]
+
+
+def total_differs(path: Path, ours: int, stated: int, fix: str, place: str | None = None) -> InputError:
+    cause = "the tokens that were counted are not the file's own total"
+    return InputError(cause, file=path, place=place, found=f"{ours:,} here, and {stated:,} in the total", fix=fix)

@@ -1,16 +1,17 @@
 """Result streams and transcripts of Claude Code: a row per session and model."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from ..errors import InputError, Warn
 from ..json_fields import Record, label, part
 from ..json_files import head, not_a, peek, records, stem
-from . import ColumnType, Row, refuse_foreign
+from . import ColumnType, FileRows, LogFile, Row, refuse_foreign
 from ._claude_session import Session
-from ._message_ledger import MessageLedger
+from ._claude_totals import add_unrecorded, find_carried, replies_by_run
+from ._continued import joined
+from ._message_ledger import MessageLedger, Origin
 from ._tally import Tally
 from ._tokens import SIDE_COLUMNS, TOKEN_COLUMNS, Spend, Tokens, anthropic_extras, anthropic_tokens
 
@@ -23,6 +24,7 @@ COLUMNS: dict[str, ColumnType] = {
     "reported_cost": "number",
     "error": "boolean",
 }
+_INTERNAL_CALLS = "calls.jsonl.record"
 _NOTHING = Spend(Tokens(), Tokens())
 
 
@@ -32,11 +34,12 @@ def recognises(path: Path) -> bool:
 
 
 def companions(path: Path) -> list[Path]:
-    """A session's transcript and those of its subagents are read together."""
+    """A session's transcript is read with those of its subagents, and with the record of its internal calls."""
     if session := _session_of_subagent(path):
         return [session]
     folder = path.parent / stem(path) / "subagents"
-    return sorted(file for ending in ("jsonl", "jsonl.gz") for file in folder.rglob(f"agent-*.{ending}"))
+    patterns = (f"{name}{packed}" for name in ("agent-*.jsonl", _INTERNAL_CALLS) for packed in ("", ".gz"))
+    return sorted(file for pattern in patterns for file in folder.rglob(pattern))
 
 
 def holds_text(path: Path) -> bool:
@@ -44,78 +47,128 @@ def holds_text(path: Path) -> bool:
 
 
 def read(path: Path, warn: Warn) -> Iterator[Row]:
+    yield from next(read_together([LogFile(path)], warn)).rows
+
+
+def read_together(files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
+    with closing(MessageLedger()) as ledger:
+        by_file = [_sessions(file.path, index, ledger, warn) for index, file in enumerate(files)]
+        if len(files) > 1:
+            # Of two files that start alike, the shorter is taken for the one that was copied.
+            order = sorted(range(len(files)), key=lambda index: (files[index].path.stat().st_size, index))
+            ledger.find_originals([(index, min(map(_kind, by_file[index].values()), default=0)) for index in order])
+        for file, run, model, original, messages, spend in ledger.totals():
+            session = by_file[file][run]
+            if original is None:
+                session.replies[model] = session.replies.get(model, _NOTHING).plus(spend)
+                session.messages[model] += messages
+            else:
+                session.repeats.add(original)
+    every = [session for sessions in by_file for session in sessions.values()]
+    known, by_run = find_carried(every), replies_by_run(every)
+
+    rows: list[list[Row]] = []
+    for log, sessions in zip(files, by_file, strict=True):
+        tally = Tally(log.path)
+        rows.append([])
+        for session in sessions.values():
+            costs = {} if session.has_results else add_unrecorded(session, known, by_run[session.run], log.path, warn)
+            for model, spend, cost, from_messages in _models(session, tally):
+                row: Row = {"run": session.run, "model": model, **spend.columns()}
+                row["messages"] = session.messages[model] if from_messages else None
+                rows[-1].append(row | {"reported_cost": costs.get(model, cost), "error": session.error})
+        tally.report(warn)
+    yield from joined(files, rows, [{n for one in sessions.values() for n in one.repeats} for sessions in by_file])
+
+
+def _kind(session: Session) -> int:
+    """A transcript has the most detail, and a stream that was cut short the least."""
+    return 1 if session.has_results else 2 if session.streamed else 0
+
+
+def _sessions(path: Path, index: int, ledger: MessageLedger, warn: Warn) -> dict[str, Session]:
     refuse_foreign(path, "claude-code")
+    sessions: dict[str, Session] = {}
     if _session_of_subagent(path):
         cause = "a subagent is counted with its session's transcript, so that this file gives 0 rows of its own"
         warn(InputError(cause, file=path, fix="Name the sessions' transcripts only. Their subagents are found."))
-        return
-
-    sessions: dict[str, Session] = {}
-    spent: dict[str, dict[str | None, Spend]] = defaultdict(dict)
-    messages: Counter[tuple[str, str | None]] = Counter()
-    with closing(MessageLedger()) as ledger:
-        _scan(path, None, sessions, ledger, warn)
-        if not sessions:
-            raise not_a("a Claude Code transcript or result stream", path)
-        for subagent in companions(path):
-            _scan(subagent, next(reversed(sessions)), sessions, ledger, warn)
-        for run, model, number, spend in ledger.totals():
-            spent[run][model] = spent[run].get(model, _NOTHING).plus(spend)
-            messages[run, model] += number
-
-    tally = Tally(path)
-    for run, session in sessions.items():
-        for model, spend, cost, from_messages in _models(session, spent[run], tally):
-            row: Row = {"run": run, "model": model, **spend.columns()}
-            counted = messages[run, model] if from_messages else None
-            yield row | {"messages": counted, "reported_cost": cost, "error": session.error}
-    tally.report(warn)
+        return sessions
+    _scan(path, index, None, sessions, ledger, warn)
+    if not sessions:
+        raise not_a("a Claude Code transcript or result stream", path)
+    for subagent in companions(path):
+        _scan(subagent, index, next(reversed(sessions)), sessions, ledger, warn)
+    return sessions
 
 
 def _is_event(record: Record) -> bool:
     kind = record.get("type")
     if kind in ("user", "assistant"):
         return isinstance(record.get("message"), dict)
-    if kind == "result":
+    if kind == "attachment":
+        return isinstance(record.get("attachment"), dict) and "sessionId" in record
+    if kind in ("result", "cost-state"):
         return "modelUsage" in record or "total_cost_usd" in record or "num_turns" in record
     return kind == "system" and "subtype" in record and ("session_id" in record or "sessionId" in record)
 
 
 def _session_of_subagent(path: Path) -> Path | None:
     folder = next((folder for folder in path.parents if folder.name == "subagents"), None)
-    if folder is None or not path.name.startswith("agent-") or folder.parent.name in ("", ".."):
+    if folder is None or not path.name.startswith(("agent-", _INTERNAL_CALLS)) or folder.parent.name in ("", ".."):
         return None
     transcripts = (folder.parent.with_name(f"{folder.parent.name}.{ending}") for ending in ("jsonl", "jsonl.gz"))
     return next(filter(Path.is_file, transcripts), None)
 
 
-def _scan(path: Path, parent: str | None, sessions: dict[str, Session], ledger: MessageLedger, warn: Warn) -> None:
+def _scan(
+    path: Path, index: int, parent: str | None, sessions: dict[str, Session], ledger: MessageLedger, warn: Warn
+) -> None:
     tally = Tally(path)
     run = parent or stem(path)
+    asked: dict[str | None, str | None] = {}
     for place, record in records(path, warn):
         if not _is_event(record):
             continue
         try:
+            if record["type"] == "attachment" and not (record := _internal_reply(record, asked)):
+                continue
             named = label(record, "sessionId", "session_id")
             run = named if named and (parent is None or named in sessions) else run
-            session = sessions.get(run) or sessions.setdefault(run, Session(place))
+            session = sessions.get(run) or sessions.setdefault(run, Session(index, run, place))
             if record["type"] == "result":
                 session.take_result(record, tally, place)
+            elif record["type"] == "cost-state":
+                session.take_cost_state(record)
             elif record["type"] == "system" and record["subtype"] == "init":
                 session.main_model = label(record, "model")
             elif record["type"] == "assistant":
                 side = bool(parent or record.get("isSidechain") or record.get("parent_tool_use_id"))
+                inherited = "forkedFrom" in record or record.get("requestSessionId") not in (None, run)
                 session.streamed |= "session_id" in record and "sessionId" not in record
-                session.unreported_since = session.unreported_since or place
-                _take_message(record, run, side, ledger, tally, place, path)
+                session.is_fork |= inherited
+                session.has_subagents |= side
+                session.unreported_since = session.unreported_since or (None if parent else place)
+                _take_message(record, Origin(index, run, side, inherited), ledger, tally, place)
         except InputError as error:
             raise error.at(path, place) from None
     tally.report(warn)
 
 
-def _take_message(
-    record: Record, run: str, side: bool, ledger: MessageLedger, tally: Tally, place: str, path: Path
-) -> None:
+def _internal_reply(record: Record, asked: dict[str | None, str | None]) -> Record:
+    """A call of Claude Code's own, such as a compaction, as a reply. One line names its model, and one its usage."""
+    call = record["attachment"]
+    if call.get("type") != "model_call":
+        return {}
+    if sent := part(call, "sent"):
+        asked[label(call, "source")] = label(sent, "model")
+    if not (usage := part(call, "came", "usage")):
+        return {}
+    model = label(call["came"], "model") or asked.get(label(call, "source"))
+    message = {"id": label(call["came"], "requestId"), "model": model, "usage": usage}
+    return record | {"type": "assistant", "isSidechain": True, "message": message}
+
+
+def _take_message(record: Record, origin: Origin, ledger: MessageLedger, tally: Tally, place: str) -> None:
     message = record["message"]
     model = label(message, "model")
     # Claude Code writes notices of its own, such as an API's error, as replies of this model.
@@ -124,23 +177,22 @@ def _take_message(
     if not (usage := part(message, "usage")):
         tally.add(place, "line", "the reply has no usage, so that its tokens are not counted")
         return
-    identifier = label(message, "id") or label(record, "requestId", "uuid") or f"{path.name!a} {place}"
-    if not ledger.put(identifier, 0, run, model, side, anthropic_tokens(usage)):
+    identifier = label(message, "id") or label(record, "requestId", "uuid") or f"{tally.path!a} {place}"
+    if not ledger.put(identifier, -1 if "attachment" in record else 0, origin, model, anthropic_tokens(usage)):
         tally.add(place, "line", "the output count of a repeated message goes down, and the larger one is kept")
     for position, (extra_model, tokens) in enumerate(anthropic_extras(usage, model), start=1):
-        ledger.put(identifier, position, run, extra_model, True, tokens)
+        ledger.put(identifier, position, origin._replace(side=True), extra_model, tokens)
 
 
-def _models(
-    session: Session, from_messages: dict[str | None, Spend], tally: Tally
-) -> Iterator[tuple[str | None, Spend, float | None, bool]]:
+def _models(session: Session, tally: Tally) -> Iterator[tuple[str | None, Spend, float | None, bool]]:
     """Each model's tokens and cost, and whether they were summed from messages. Results are preferred."""
-    if reported := session.reported():
+    from_messages = session.replies
+    if session.has_results:
         if session.unreported_since:
             cause = "no result reports the replies from here on, so that their tokens are not counted"
             tally.add(session.unreported_since, "session", cause)
-        yield from ((model, spend, cost, False) for model, (spend, cost) in reported.items())
-    elif not from_messages:
+        yield from ((model, spend, cost, False) for model, (spend, cost) in session.reported().items())
+    elif not from_messages and not session.repeats:
         tally.add(session.place, "session", "the session reports no tokens, so that its counts are empty")
         yield session.main_model, _NOTHING, None, False
     elif session.streamed:

@@ -1,43 +1,20 @@
 """Rollouts of Codex CLI and the output of `codex exec --json`: a row per session and model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..errors import InputError, Warn
 from ..json_fields import Record, count, label, part
 from ..json_files import not_a, peek, records, stem
-from . import ColumnType, Row, refuse_foreign
+from . import ColumnType, FileRows, LogFile, Row, refuse_foreign
+from ._codex_session import Session, drop_repeats
+from ._continued import joined
 from ._tally import Tally
-from ._tokens import TOKEN_COLUMNS, Tokens
+from ._tokens import TOKEN_COLUMNS, TOTAL_DIFFERS, Tokens, total_differs
 
 COLUMNS: dict[str, ColumnType] = {"run": "text", "model": "text", **TOKEN_COLUMNS, "error": "boolean"}
-_ROLLOUT_LINES = ("session_meta", "turn_context", "event_msg", "response_item")
+_ROLLOUT_LINES = ("session_meta", "turn_context", "event_msg", "response_item", "token_usage_record")
 _EXEC_LINES = ("thread.started", "turn.started", "turn.completed", "turn.failed")
-
-
-@dataclass
-class _Session:
-    place: str
-    model: str | None = None
-    forked_from: str | None = None
-    error: bool | None = None
-    running_total: Tokens = field(default_factory=Tokens)
-    spent: dict[str | None, Tokens] = field(default_factory=dict)
-
-    def take(self, total: Tokens, last_call: Tokens | None, tally: Tally, place: str) -> None:
-        """Books what the running total has gained to the model in use. A repeated snapshot gains nothing."""
-        if (gained := total.since(self.running_total)) is None:
-            if total.total and last_call not in (None, total):
-                raise InputError(
-                    "the running total of tokens goes down without starting again from zero",
-                    fix="Check whether lines were reordered, or two rollouts were joined.",
-                )
-            tally.add(place, "line", "the running total of tokens goes down, and is read as a new count from zero")
-            gained = total
-        self.running_total = total
-        if gained.total:
-            self.spent[self.model] = self.spent.get(self.model, Tokens()).plus(gained)
 
 
 def recognises(path: Path) -> bool:
@@ -53,9 +30,35 @@ def holds_text(path: Path) -> bool:
 
 
 def read(path: Path, warn: Warn) -> Iterator[Row]:
+    yield from next(read_together([LogFile(path)], warn)).rows
+
+
+def read_together(files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
+    sessions = [session for index, file in enumerate(files) for session in _sessions(file.path, index, warn)]
+    drop_repeats(sessions)
+    rows: list[list[Row]] = [[] for _ in files]
+    repeats: list[set[int]] = [set() for _ in files]
+    tallies = [Tally(file.path) for file in files]
+    for session in sessions:
+        tally, spent = tallies[session.file], session.spent()
+        repeats[session.file] |= session.repeats - {session.file}
+        if session.may_hold_parents:
+            cause = "the session is a fork or a subagent, whose counts can include its parent's"
+            tally.add(session.place, "session", cause, "Add its parent's rollout to the table, to count them once.")
+        if not spent and not session.repeats:
+            tally.add(session.place, "session", "the session reports no tokens, so that its counts are empty")
+            spent = {session.model: Tokens()}
+        for model, tokens in spent.items():
+            rows[session.file].append({"run": session.run, "model": model, **tokens.columns(), "error": session.error})
+    for tally in tallies:
+        tally.report(warn)
+    yield from joined(files, rows, repeats)
+
+
+def _sessions(path: Path, index: int, warn: Warn) -> list[Session]:
     refuse_foreign(path, "codex")
     tally = Tally(path)
-    sessions: dict[str, _Session] = {}
+    sessions: dict[str, Session] = {}
     run = stem(path)
     for place, record in records(path, warn):
         if not _is_event(record):
@@ -63,22 +66,21 @@ def read(path: Path, warn: Warn) -> Iterator[Row]:
         try:
             started = label(record["payload"], "id") if record["type"] == "session_meta" else label(record, "thread_id")
             # A fork's rollout goes on with a copy of its parent's, whose first line starts no other session.
-            if started and (run not in sessions or started != sessions[run].forked_from):
+            if started and (run not in sessions or started not in sessions[run].ancestors):
                 run = started
             if run not in sessions:
-                sessions[run] = _Session(place)
+                sessions[run] = Session(index, run, place)
             _take(record, sessions[run], tally, place)
         except InputError as error:
             raise error.at(path, place) from None
     if not sessions:
         raise not_a("a Codex rollout or the output of `codex exec --json`", path)
-
-    for run, session in sessions.items():
-        if not session.spent:
-            tally.add(session.place, "session", "the session reports no tokens, so that its counts are empty")
-        for model, tokens in (session.spent or {session.model: Tokens()}).items():
-            yield {"run": run, "model": model, **tokens.columns(), "error": session.error}
     tally.report(warn)
+    for session in sessions.values():
+        if session.stated is not None and session.stated != session.running_total.total:
+            fix = "If the rollout was still being written, read it again when the session has ended."
+            warn(total_differs(path, session.running_total.total, session.stated, fix, session.place))
+    return list(sessions.values())
 
 
 def _is_event(record: Record) -> bool:
@@ -86,18 +88,24 @@ def _is_event(record: Record) -> bool:
     return kind in _EXEC_LINES or (kind in _ROLLOUT_LINES and isinstance(record.get("payload"), dict))
 
 
-def _take(record: Record, session: _Session, tally: Tally, place: str) -> None:
+def _take(record: Record, session: Session, tally: Tally, place: str) -> None:
     payload = part(record, "payload")
     match record["type"]:
-        case "session_meta" if parent := label(payload, "forked_from_id"):
-            session.forked_from = session.forked_from or parent
-            tally.add(place, "session", "the session is a fork, whose counts can include its parent's")
+        case "session_meta":
+            session.ancestors |= _parents(payload)
+        case "token_usage_record" if label(payload, "thread_id") == session.run:
+            session.has_called = True
+            if total := part(payload, "thread_token_usage"):
+                session.stated = _tokens(total).total
         case "turn_context":
             session.model = label(payload, "model") or session.model
         case "event_msg" if payload.get("type") == "token_count":
             if total := part(payload, "info", "total_token_usage"):
                 last_call = part(payload, "info", "last_token_usage")
                 session.take(_tokens(total), _tokens(last_call) if last_call else None, tally, place)
+                # A full context window is written as a total without any parts.
+                if (parts := _tokens(last_call).total) and count(last_call, "total_tokens") not in (None, parts):
+                    tally.add(place, "line", TOTAL_DIFFERS)
         case "turn.completed":
             session.error = False
             if total := part(record, "usage"):
@@ -105,6 +113,15 @@ def _take(record: Record, session: _Session, tally: Tally, place: str) -> None:
         case "turn.failed":
             session.error = True
             tally.add(place, "turn", "the turn failed, and Codex reports no tokens for a failed turn")
+
+
+def _parents(meta: Record) -> set[str]:
+    spawn: object = meta
+    # `source` and `subagent` are plain words for other kinds of session.
+    for key in ("source", "subagent", "thread_spawn"):
+        spawn = spawn.get(key) if isinstance(spawn, dict) else None
+    spawned_by = label(spawn, "parent_thread_id") if isinstance(spawn, dict) else None
+    return set(filter(None, (label(meta, "forked_from_id"), label(meta, "parent_thread_id"), spawned_by)))
 
 
 def _tokens(usage: Record) -> Tokens:

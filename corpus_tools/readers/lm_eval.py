@@ -2,20 +2,39 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import isclose
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import InputError, Warn, listed
 from ..json_fields import Record, as_number, count, label, part, printable
 from ..json_files import document, not_a, peek, records
-from . import ColumnType, Row, refuse_foreign
+from . import ColumnType, FileRows, LogFile, Row, Settings, refuse_foreign
 from ._scores import SCORE_COLUMNS, mean_differs
+from ._settings import settings_of
 from ._tally import Tally
 
 COLUMNS: dict[str, ColumnType] = {**SCORE_COLUMNS, "filter": "text"}
 _TIME = r"(?P<time>\d{4}-\d\d-\d\dT[\d.-]*\d)"
 _SAMPLES = re.compile(rf"samples_(?P<task>.+)_{_TIME}\.jsonl(\.gz)?")
 _RESULTS = re.compile(rf".+_{_TIME}\.json(\.gz)?")
+
+
+class _Run(NamedTuple):
+    model: str | None
+    stated: Record
+    """The task's summary."""
+    documents: int | None
+    settings: Settings | None
+
+
+class _Value(NamedTuple):
+    place: str
+    item: str
+    filter_name: str
+    metric: str | None
+    value: float | list[float] | None
 
 
 def recognises(path: Path) -> bool:
@@ -38,17 +57,28 @@ def holds_text(path: Path) -> bool:
 
 
 def read(path: Path, warn: Warn) -> Iterator[Row]:
+    yield from _read(path, warn).rows
+
+
+def read_together(files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
+    return (_read(file.path, warn) for file in files)
+
+
+def _read(path: Path, warn: Warn) -> FileRows:
     refuse_foreign(path, "lm-eval")
     try:
         if name := _SAMPLES.fullmatch(path.name):
-            yield from _read_samples(path, printable(name["task"]), name["time"], warn)
-        elif name := _RESULTS.fullmatch(path.name):
+            task = printable(name["task"])
+            run = _run(path, task, warn)
+            rows = _read_samples(path, task, name["time"], run, warn)
+            return FileRows(rows, settings=None if run.settings is None else {None: run.settings})
+        if name := _RESULTS.fullmatch(path.name):
             _check_results(path, name["time"], warn)
-        else:
-            raise InputError(
-                "the file's name does not give the task and the run, which lm-eval records nowhere else",
-                fix="Keep lm-eval's own names: samples_TASK_TIME.jsonl beside results_TIME.json.",
-            )
+            return FileRows([])
+        raise InputError(
+            "the file's name does not give the task and the run, which lm-eval records nowhere else",
+            fix="Keep lm-eval's own names: samples_TASK_TIME.jsonl beside results_TIME.json.",
+        )
     except InputError as error:
         raise error.at(path) from None
 
@@ -79,26 +109,64 @@ def _check_results(path: Path, time: str, warn: Warn) -> None:
         warn(InputError(cause, file=path, found=listed(absent, 3), fix=fix))
 
 
-def _run(path: Path, task: str, warn: Warn) -> tuple[str | None, Record, int | None]:
-    """The model, the task's summary and its number of documents."""
+def _run(path: Path, task: str, warn: Warn) -> _Run:
     for file in companions(path):
         summary = _summary(file)
         try:
             size = count(part(summary, "n-samples", task), "effective")
-            return label(summary, "model_name"), part(summary, "results", task), size
+            return _Run(label(summary, "model_name"), part(summary, "results", task), size, _settings(summary, task))
         except InputError as error:
             raise error.at(file) from None
     fix = "Put the run's results_TIME.json in the same folder."
     warn(InputError("the run's results file is missing, so that `model` is empty on every row", file=path, fix=fix))
-    return None, {}, None
+    return _Run(None, {}, None, None)
 
 
-def _read_samples(path: Path, task: str, time: str, warn: Warn) -> Iterator[Row]:
-    model, stated, size = _run(path, task, warn)
+def _settings(summary: Record, task: str) -> Settings:
+    arguments = part(summary, "config").get("model_args")
+    if not isinstance(arguments, dict):
+        arguments = dict(pair.strip().partition("=")[::2] for pair in str(arguments).split(",") if "=" in pair)
+    config = part(summary, "configs", task)
+    own = {
+        "num_fewshot": part(summary, "n-shot").get(task),
+        "task_version": part(summary, "versions").get(task),
+        "system_instruction": summary.get("system_instruction"),
+        "chat_template": summary.get("chat_template"),
+    }
+    return settings_of(own, part(config, "generation_kwargs"), arguments)
+
+
+def _read_samples(path: Path, task: str, time: str, run: _Run, warn: Warn) -> Iterator[Row]:
     tally = Tally(path)
-    lines_of_item: Counter[str] = Counter()
-    repeats: Counter[tuple[str, str]] = Counter()
+    values = list(_values(path, run.stated, tally, warn))
+    split = _lists_of_scores(values, run.stated)
+    replicates: Counter[tuple[str, str | None, str]] = Counter()
     scores: dict[str, list[float]] = defaultdict(list)
+    for place, item, filter_name, metric, value in values:
+        for score in value if value and isinstance(value, list) and metric in split else (value,):
+            amount = as_number(score)
+            if metric and amount is not None:
+                scores[metric].append(amount)
+            elif metric:
+                cause = "a metric's value is missing or is not one number, as with BLEU, and is left empty"
+                tally.add(place, "score", cause)
+            replicates[key := (item, metric, filter_name)] += 1
+            cells = (run.model, task, item, replicates[key], metric, amount, time, filter_name)
+            yield dict(zip(COLUMNS, cells, strict=True))
+
+    tally.report(warn)
+    documents = len({value.item for value in values})
+    if not documents:
+        warn(InputError("the file has no samples, so that it gives 0 rows", file=path, place="line 1"))
+    elif run.documents is not None and run.documents != documents:
+        warn(InputError(f"the file holds {documents:,} of the task's {run.documents:,} documents", file=path))
+    else:
+        _check_means(path, scores, run.stated, warn)
+
+
+def _values(path: Path, stated: Record, tally: Tally, warn: Warn) -> Iterator[_Value]:
+    lines_of_item: Counter[str] = Counter()
+    seen: set[tuple[str, str]] = set()
     for place, record in records(path, warn):
         try:
             if (item := label(record, "doc_id")) is None:
@@ -107,30 +175,34 @@ def _read_samples(path: Path, task: str, time: str, warn: Warn) -> Iterator[Row]
         except InputError as error:
             raise error.at(path, place) from None
         lines_of_item[item] += 1
-        repeats[item, filter_name] += 1
-        if (replicate := repeats[item, filter_name]) > 1:
+        if (item, filter_name) in seen:
             tally.add(place, "line", "the document occurs again under the same filter, and is read as a replicate")
+        seen.add((item, filter_name))
         if not metrics:
             tally.add(place, "line", "the line has no metric, so that its score is empty")
         for name in metrics or [""]:
+            value = record.get(name) if name else None
+            is_list = isinstance(value, list) and all(isinstance(one, int | float) for one in value)
             # The filter is part of the name, as in lm-eval's summary, so that two filters are not averaged unawares.
             metric = printable(f"{name},{filter_name}") if name else None
-            score = as_number(record.get(name)) if name else None
-            if metric and score is not None:
-                scores[metric].append(score)
-            elif metric:
-                cause = "a metric's value is missing or is not one number, as with BLEU, and is left empty"
-                tally.add(place, "score", cause)
-            values = (model, task, item, replicate, metric, score, time, filter_name)
-            yield dict(zip(COLUMNS, values, strict=True))
+            yield _Value(place, item, filter_name, metric, value if is_list else as_number(value))
 
-    tally.report(warn)
-    if not lines_of_item:
-        warn(InputError("the file has no samples, so that it gives 0 rows", file=path, place="line 1"))
-    elif size is not None and size != len(lines_of_item):
-        warn(InputError(f"the file holds {len(lines_of_item):,} of the task's {size:,} documents", file=path))
-    else:
-        _check_means(path, scores, stated, warn)
+
+def _lists_of_scores(values: list[_Value], stated: Record) -> set[str]:
+    """The metrics with several scores to a document. Numbers may be a pair, as for F1, so the summary must agree."""
+    pooled: dict[str, list[float]] = defaultdict(list)
+    for one in values:
+        if one.metric and isinstance(one.value, list):
+            pooled[one.metric] += one.value
+    return {
+        metric
+        for metric, scores in pooled.items()
+        if all(isinstance(score, bool) for score in scores) or _has_mean(scores, as_number(stated.get(metric)))
+    }
+
+
+def _has_mean(scores: list[float], figure: float | None) -> bool:
+    return figure is not None and isclose(sum(as_number(score) or 0 for score in scores) / len(scores), figure)
 
 
 def _filter_and_metrics(record: Record, stated: Record, earlier_lines: int) -> tuple[str, list[str]]:

@@ -1,20 +1,21 @@
 """Output of promptfoo, as JSON or JSON Lines: a row per result and score."""
 
-import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError, Warn
 from ..json_fields import Record, count, label, number, part, parts, printable
 from ..json_files import head, not_a, peek, records, stem
-from . import ColumnType, Row, refuse_foreign
+from . import ColumnType, FileRows, LogFile, Row, Settings, refuse_foreign
+from ._claims import Claims
 from ._scores import SCORE_COLUMNS, score_rows
+from ._settings import settings_of, short_hash
 from ._tally import Tally
-from ._tokens import TOKEN_COLUMNS, TOTAL_DIFFERS, Tokens
+from ._tokens import TOKEN_COLUMNS, TOTAL_DIFFERS, Tokens, total_differs
 
 COLUMNS: dict[str, ColumnType] = {
     **SCORE_COLUMNS,
@@ -30,6 +31,7 @@ COLUMNS: dict[str, ColumnType] = {
     "seconds": "number",
 }
 _FAILED_BY_ERROR = 2
+_GRADER_FAULTS = ("API error:", "API call error:", "Could not extract JSON from")
 _OPENING = re.compile(r'\s*\{\s*("evalId":|("results":\s*\{\s*)?"version":\s*[23],\s*"timestamp":)')
 # An unnamed prompt's label is its template, its source code, or "file: its first words".
 _NAME = re.compile(r"(?!.*: )[\w .,:/+@#-]{1,80}")
@@ -44,6 +46,10 @@ class _Result:
     prompt_index: int | None
     scores: dict[str, float | None]
     once: Row
+    identifier: str | None
+    settings: Settings | None = None
+    slot: tuple[object, ...] | None = None
+    """Its place in an evaluation, where `promptfoo retry` puts a new result for one that failed."""
 
 
 def recognises(path: Path) -> bool:
@@ -61,12 +67,45 @@ def holds_text(path: Path) -> bool:
 
 
 def read(path: Path, warn: Warn) -> Iterator[Row]:
+    yield from next(read_together([LogFile(path)], warn)).rows
+
+
+def read_together(files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
+    """One evaluation can be saved in two formats, or before and after it is resumed or retried."""
+    runs = [_results(file.path, warn) for file in files]
+    claims = Claims(files)
+    for index in sorted(range(len(files)), key=lambda index: _merit(runs[index]), reverse=True):
+        runs[index] = [one for one in runs[index] if claims.keeps(index, one.identifier, one.slot)]
+    for index, results in enumerate(runs):
+        settings: dict[object, Settings] = {
+            one.shared["condition"]: one.settings for one in results if one.settings is not None
+        }
+        rows = (row for one in results for row in _rows(one))
+        yield FileRows(rows, claims.repeats(index), claims.shares(index), settings)
+
+
+def _merit(results: list[_Result]) -> tuple[bool, int, int]:
+    """JSON Lines name neither the evaluation nor the task."""
+    return any(one.slot for one in results), sum(not one.shared["error"] for one in results), len(results)
+
+
+def _rows(result: _Result) -> Iterator[Row]:
+    scores: list[Row] = [{"metric": metric, "score": score} for metric, score in result.scores.items()]
+    return score_rows(COLUMNS, result.shared, scores, result.once)
+
+
+def _results(path: Path, warn: Warn) -> list[_Result]:
     refuse_foreign(path, "promptfoo")
     tally = Tally(path)
     results = []
-    for place, record, shared in _entries(path, warn):
+    for place, record in records(path, warn):
+        if not _is_result(record) and _summary(record) is None:
+            raise not_a("promptfoo's output", path, place)
         try:
-            results.append(_result(record, shared, tally, place))
+            if _is_result(record):
+                results.append(_result(record, {"run": stem(path)}, tally, place))
+            else:
+                results += _evaluation(record, path, tally, warn)
         except InputError as error:
             raise error.at(path, place) from None
     tally.report(warn)
@@ -81,8 +120,8 @@ def read(path: Path, warn: Warn) -> Iterator[Row]:
     for result in results:
         item = items.setdefault(result.test, result.test if result.test_index is None else str(result.test_index))
         repeats[key := (result.shared["run"], result.shared["condition"], item)] += 1
-        scores: list[Row] = [{"metric": metric, "score": score} for metric, score in result.scores.items()]
-        yield from score_rows(COLUMNS, result.shared | {"item": item, "replicate": repeats[key]}, scores, result.once)
+        result.shared |= {"item": item, "replicate": repeats[key]}
+    return results
 
 
 def _is_result(record: Record) -> bool:
@@ -96,23 +135,41 @@ def _summary(record: Record) -> Record | None:
     return summary if "results" in summary and isinstance(stats, dict) and "successes" in stats else None
 
 
-def _entries(path: Path, warn: Warn) -> Iterator[tuple[str, Record, Row]]:
-    for place, record in records(path, warn):
-        if _is_result(record):
-            yield place, record, {"run": stem(path)}
-            continue
-        if (summary := _summary(record)) is None:
-            raise not_a("promptfoo's output", path, place)
+def _evaluation(record: Record, path: Path, tally: Tally, warn: Warn) -> list[_Result]:
+    summary, config, name = _summary(record) or {}, part(record, "config"), label(record, "evalId")
+    shared: Row = {"run": name or stem(path), "task": label(config, "description")}
+    settings = _provider_settings(config)
+    results, tokens = [], 0
+    for position, entry in enumerate(parts(summary, "results"), start=1):
         try:
-            shared: Row = {"run": label(record, "evalId") or stem(path)}
-            shared["task"] = label(part(record, "config"), "description")
-            results = parts(summary, "results")
-            expected = sum(count(summary["stats"], key) or 0 for key in ("successes", "failures", "errors"))
+            result = _result(entry, shared, tally, f"result {position}")
+            tokens += count(part(entry, "response", "tokenUsage"), "total") or 0
         except InputError as error:
-            raise error.at(path, place) from None
-        if len(results) != expected:
-            warn(InputError(f"the file holds {len(results):,} results, but its totals count {expected:,}", file=path))
-        yield from ((f"result {position}", result, shared) for position, result in enumerate(results, start=1))
+            raise error.at(path, f"result {position}") from None
+        result.settings = settings.get(result.shared["model"])
+        if name and result.identifier:
+            result.slot = name, result.test, result.test_index, result.prompt_index
+        results.append(result)
+    expected = sum(count(summary["stats"], key) or 0 for key in ("successes", "failures", "errors"))
+    if len(results) != expected:
+        warn(InputError(f"the file holds {len(results):,} results, but its totals count {expected:,}", file=path))
+    elif (stated := count(part(summary, "stats", "tokenUsage"), "total")) and stated != tokens:
+        warn(total_differs(path, tokens, stated, "The rows hold what each response reports."))
+    return results
+
+
+def _provider_settings(config: Record) -> dict[object, Settings]:
+    """By `model`. Two providers under one name are told apart as conditions."""
+    declared = config.get("providers")
+    providers = (
+        [one if isinstance(one, dict) else {"id": one} for one in declared] if isinstance(declared, list) else []
+    )
+    names = [str(one.get("label") or one.get("id")) for one in providers]
+    return {
+        name: settings_of(one["config"] if isinstance(one.get("config"), dict) else {})
+        for name, one in zip(names, providers, strict=True)
+        if names.count(name) == 1
+    }
 
 
 def _result(record: Record, shared: Row, tally: Tally, place: str) -> _Result:
@@ -128,6 +185,14 @@ def _result(record: Record, shared: Row, tally: Tally, place: str) -> _Result:
     if error:
         scores = dict.fromkeys(scores)
         tally.add(place, "result", "the call ended in an error, so that its scores are empty")
+    elif _has_failed(grading := part(record, "gradingResult")):
+        error = True
+        metrics = [(label(part(one, "assertion"), "metric"), _has_failed(one)) for one in _components(grading)]
+        # A metric that no assertion names is derived from the others, or has a template for its name.
+        sound = {name for name, _ in metrics} - {name for name, failed in metrics if failed}
+        scores = {name: score if name in sound - {"score"} else None for name, score in scores.items()}
+        cause = "a grader failed, so that the scores that depend on it are empty, where promptfoo counts 0"
+        tally.add(place, "result", cause, "Mend the grader, and run the evaluation again.")
 
     milliseconds = number(record, "latencyMs")
     once = _spent(part(record, "response"), tally, place) | {
@@ -138,7 +203,20 @@ def _result(record: Record, shared: Row, tally: Tally, place: str) -> _Result:
     }
     prompt = _prompt_name(part(record, "prompt"))
     shared = shared | {"model": model, "provider": label(provider, "id"), "prompt": prompt, "error": error}
-    return _Result(shared, _test_hash(record), count(record, "testIdx"), count(record, "promptIdx"), scores, once)
+    indices = count(record, "testIdx"), count(record, "promptIdx")
+    return _Result(shared, _test_hash(record), *indices, scores, once, label(record, "id"))
+
+
+def _components(grading: Record) -> list[Record]:
+    """Each assertion's result, and those of the assertions in a set."""
+    return [inner for one in parts(grading, "componentResults") for inner in (one, *parts(one, "componentResults"))]
+
+
+def _has_failed(grading: Record) -> bool:
+    if part(grading, "metadata").get("graderError") or any(map(_has_failed, parts(grading, "componentResults"))):
+        return True
+    # Older versions say so only in words. An assertion's code that throws is left a 0: the output is the usual cause.
+    return not grading.get("pass") and str(grading.get("reason")).startswith(_GRADER_FAULTS)
 
 
 def _spent(response: Record, tally: Tally, place: str) -> Row:
@@ -160,18 +238,14 @@ def _prompt_name(prompt: Record) -> str:
     name, text = label(prompt, "label", "display"), prompt.get("raw")
     if name and _NAME.fullmatch(name) and isinstance(text, str) and name.strip() != text.strip():
         return name
-    return f"prompt-{_short_hash(name or str(text), 8)}"
+    return f"prompt-{short_hash(name or str(text), 8)}"
 
 
 def _test_hash(record: Record) -> str:
     # promptfoo adds variables of its own, which differ between repeats.
     own = {name: value for name, value in part(record, "vars").items() if name[:1] != "_" and name != "sessionId"}
     case = part(record, "testCase")
-    return _short_hash(json.dumps([own, case.get("description"), case.get("assert")], sort_keys=True), 16)
-
-
-def _short_hash(text: str, digits: int) -> str:
-    return hashlib.sha256(printable(text).encode()).hexdigest()[:digits]
+    return short_hash(json.dumps([own, case.get("description"), case.get("assert")], sort_keys=True), 16)
 
 
 def _name_conditions(results: list[_Result], path: Path, warn: Warn) -> None:

@@ -1,24 +1,25 @@
 """Saved responses of the OpenAI, Anthropic and Gemini APIs: a row per response and model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from ..errors import InputError, Warn, ignore
 from ..json_fields import Record, label, part
 from ..json_files import not_a, peek, records, stem
-from . import ColumnType, Row, refuse_foreign
+from . import ColumnType, FileRows, LogFile, Row, refuse_foreign
 from ._api_usage import USAGE_KEYS, api_tokens
 from ._tally import Tally
 from ._tokens import SIDE_COLUMNS, TOKEN_COLUMNS, TOTAL_DIFFERS, Spend, Tokens, anthropic_extras
 
 COLUMNS: dict[str, ColumnType] = {"run": "text", "model": "text", **TOKEN_COLUMNS, **SIDE_COLUMNS}
 # Batch results and stream events hold the response under these keys.
-_WRAPPERS = ("response", "result", "body", "message")
+_WRAPPERS = ("response", "result", "body", "message", "interaction")
 _MODEL_KEYS = ("model", "modelVersion", "model_version")
 _GEMINI_ID_KEYS = ("responseId", "response_id")
 _TEXTLESS_KEYS = {*USAGE_KEYS, *_MODEL_KEYS, *_GEMINI_ID_KEYS, "id", "object", "type", "created", "created_at"}
-_OPENAI_OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion", "response")
+_OBJECTS = ("chat.completion", "chat.completion.chunk", "text_completion", "response", "interaction")
 _EVENTS = ("message_", "content_block_", "ping", "response.")
 
 
@@ -29,6 +30,8 @@ class _Response:
     model: str | None
     usage: Record
     streamed: bool
+    api_id: tuple[str, str] | None
+    """The API's own id, which a batch's is not, and the time, since some servers reuse their ids."""
 
 
 def recognises(path: Path) -> bool:
@@ -37,7 +40,7 @@ def recognises(path: Path) -> bool:
         body = _body(record)
         if body is not record and not ("custom_id" in record or "key" in record or _is_event(record)):
             continue
-        from_api = body.get("object") in _OPENAI_OBJECTS or body.get("type") == "message"
+        from_api = body.get("object") in _OBJECTS or body.get("type") == "message"
         cut_down = body.keys() <= _TEXTLESS_KEYS and "type" not in body
         if _usage(body) and (from_api or cut_down or "choices" in body or "candidates" in body):
             return True
@@ -54,6 +57,26 @@ def holds_text(path: Path) -> bool:
 
 
 def read(path: Path, warn: Warn) -> Iterator[Row]:
+    return _rows(path, warn, lambda _: False)
+
+
+def read_together(files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
+    """A response is counted with the first file that has it."""
+    first_in: dict[int, LogFile] = {}
+    for file in files:
+        repeats: list[LogFile] = []
+        is_repeat = partial(_is_repeat, first_in, file, repeats)
+        yield FileRows(_rows(file.path, warn, is_repeat) if len(files) > 1 else read(file.path, warn), repeats)
+
+
+def _is_repeat(first_in: dict[int, LogFile], file: LogFile, repeats: list[LogFile], key: Hashable) -> bool:
+    first = first_in.setdefault(hash(key), file)
+    if first is not file and first not in repeats:
+        repeats.append(first)
+    return first is not file
+
+
+def _rows(path: Path, warn: Warn, is_repeat: Callable[[Hashable], bool]) -> Iterator[Row]:
     refuse_foreign(path, "usage")
     tally = Tally(path)
     name = stem(path)
@@ -72,6 +95,8 @@ def read(path: Path, warn: Warn) -> Iterator[Row]:
         except InputError as error:
             raise error.at(path, place) from None
         any_counted |= spent[response.model].tokens != Tokens()
+        if response.api_id and is_repeat((response.api_id, *spent.items())):
+            continue
         for model, spend in spent.items():
             yield {"run": run or f"{name}:{place.split()[-1]}", "model": model, **spend.columns()}
     if not any_counted and not any("error" in record for record in peek(path)):
@@ -90,7 +115,7 @@ def _body(record: Record) -> Record:
 
 
 def _is_event(record: Record) -> bool:
-    return str(record.get("type")).startswith(_EVENTS)
+    return str(record.get("type")).startswith(_EVENTS) or "event_type" in record
 
 
 def _responses(path: Path, warn: Warn) -> Iterator[_Response]:
@@ -102,7 +127,7 @@ def _responses(path: Path, warn: Warn) -> Iterator[_Response]:
             for key in USAGE_KEYS:
                 part(body, key)
             identifier = label(record, "custom_id", "key") or label(body, "id", *_GEMINI_ID_KEYS)
-            model = label(body, *_MODEL_KEYS)
+            model, own_id = label(body, *_MODEL_KEYS), label(body, "id", *_GEMINI_ID_KEYS)
         except InputError as error:
             raise error.at(path, place) from None
         chunk = body.get("object") == "chat.completion.chunk" or any(body.get(key) for key in _GEMINI_ID_KEYS)
@@ -117,7 +142,9 @@ def _responses(path: Path, warn: Warn) -> Iterator[_Response]:
         elif identifier or usage or not streamed:
             if current:
                 yield current
-            current = _Response(place, identifier, model, usage, streamed)
+            current = _Response(
+                place, identifier, model, usage, streamed, (own_id, str(body.get("created"))) if own_id else None
+            )
     if current:
         yield current
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from ..json_fields import Record, label, part
-from .chat_formats import MessageParser
+from ..json_fields import Record, label, part, parts
+from .chat_formats import MessageParser, as_text
 from .conversation import Conversation, Message
 
 
@@ -15,6 +15,17 @@ class _Thread:
     inherited: int
     turns: dict[str, int] = field(default_factory=dict)
     """The position of each assistant turn, by its message id."""
+    snapshot: Record = field(default_factory=dict)
+    """The system prompt and the tools, which newer versions record."""
+
+    def conversation(self) -> Conversation:
+        sections = self.snapshot.get("systemPrompt")
+        sections = [self.snapshot.get("cliPrefix"), *(sections if isinstance(sections, list) else [sections])]
+        text = "\n\n".join(map(as_text, filter(None, sections)))
+        system = [Message("system", text)] if text else []
+        tools = as_text([tool.get("schema", tool) for tool in self.snapshot.get("tools") or ()] or None)
+        inherited = self.inherited and self.inherited + len(system)
+        return Conversation(self.name, system + self.messages, tools, inherited)
 
 
 class Transcript:
@@ -29,6 +40,12 @@ class Transcript:
         """Whether lines name their parents, so that a prompt with no parent starts afresh. Streams do not."""
         self.after: dict[str | None, tuple[_Thread, int]] = {}
         """For each line's uuid, its thread and that thread's length once the line was added."""
+        self.spoken: dict[str | None, tuple[list[Message], str | None]] = {}
+        self.preserved: dict[str | None, list[object]] = {}
+        """The lines that a compaction keeps, by the uuid of its summary, which they follow."""
+        self.has_rendered = False
+        self.unrendered = 0
+        """Attachments whose text is not in the file. Where others have theirs, these were never sent."""
 
     def add(self, record: Record) -> None:
         uuid = label(record, "uuid")
@@ -40,17 +57,47 @@ class Transcript:
         spoken = body and body.get("model") != "<synthetic>"
         messages = self.parser.parse({"role": record["type"], **body}) if spoken else []
         thread = self._thread_of(record, is_prompt=bool(messages) and messages[0].role == "user")
-        for message in messages:
-            _append(thread, message, label(body, "id") if message.role == "assistant" else None)
+        _extend(thread, messages, label(body, "id"))
+        if record.get("type") == "attachment":
+            self._attach(thread, record)
+        self._keep_preserved(thread, record)
         if uuid:
+            self.spoken[uuid] = (messages, label(body, "id"))
             self.after[uuid] = (thread, len(thread.messages))
 
     def conversations(self) -> list[Conversation]:
         return [
-            Conversation(thread.name, thread.messages, inherited=thread.inherited)
+            thread.conversation()
             for thread in self.threads
             if any(message.role == "assistant" for message in thread.messages[thread.inherited :])
         ]
+
+    def _attach(self, thread: _Thread, record: Record) -> None:
+        """Claude Code adds reminders, listings and files to the conversation, as lines of their own."""
+        attachment = part(record, "attachment")
+        if attachment.get("type") == "prompt_snapshot":
+            tools = parts(attachment, "tools") or thread.snapshot.get("tools")
+            thread.snapshot = thread.snapshot | attachment | {"tools": tools}
+        elif text := "\n".join(self.parser.text(piece.get("content")) for piece in parts(record, "rendered")):
+            self.has_rendered = True
+            said = (n for n in reversed(range(len(thread.messages))) if thread.messages[n].role != "system")
+            if record.get("renderedRole") == "system":
+                thread.messages.append(Message("system", text))
+            elif (last := next(said, None)) is None or thread.messages[last].role == "assistant":
+                thread.messages.append(Message("user", text))
+            else:
+                # As a message of its own it would be the user's latest, and a policy could then drop the task.
+                thread.messages[last] = thread.messages[last]._replace(text=f"{thread.messages[last].text}\n{text}")
+        else:
+            self.unrendered += 1
+
+    def _keep_preserved(self, thread: _Thread, record: Record) -> None:
+        kept = part(record, "compactMetadata", "preservedMessages")
+        if isinstance(kept.get("uuids"), list) and (anchor := label(kept, "anchorUuid")):
+            self.preserved[anchor] = kept["uuids"]
+        for uuid in self.preserved.pop(label(record, "uuid"), ()):
+            _extend(thread, *self.spoken.get(str(uuid), ([], None)))
+            thread.inherited = len(thread.messages)
 
     def _thread_of(self, record: Record, is_prompt: bool) -> _Thread:
         name = label(record, "sessionId", "session_id") or self.fallback_name
@@ -73,8 +120,14 @@ class Transcript:
         return thread
 
     def _start(self, name: str, is_aside: bool, shared: list[Message]) -> _Thread:
-        self.threads.append(_Thread(name, is_aside, shared, len(shared)))
+        snapshot = self.latest[name].snapshot if name in self.latest else {}
+        self.threads.append(_Thread(name, is_aside, shared, len(shared), snapshot=snapshot))
         return self.threads[-1]
+
+
+def _extend(thread: _Thread, messages: list[Message], identifier: str | None) -> None:
+    for message in messages:
+        _append(thread, message, identifier if message.role == "assistant" else None)
 
 
 def _append(thread: _Thread, message: Message, turn: str | None) -> None:

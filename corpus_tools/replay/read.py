@@ -101,7 +101,11 @@ def _transcript(placed: Placed, path: Path, parser: MessageParser, warn: Warn) -
         except InputError as error:
             raise error.at(path, place) from None
     conversations = transcript.conversations()
-    if promptless := sum(conversation.messages[0].role == "assistant" for conversation in conversations):
+    if transcript.unrendered and not transcript.has_rendered:
+        cause = f"attachments whose text the transcript lacks are left out: {transcript.unrendered:,} of them"
+        warn(InputError(cause, file=path, fix="Read the counts as a lower bound."))
+    openers = (next(one.role for one in whole.messages if one.role != "system") for whole in conversations)
+    if promptless := sum(role == "assistant" for role in openers):
         cause = f"conversations whose first prompt is not in the file are counted without it: {promptless:,} of them"
         warn(InputError(cause, file=path, fix="Replay the session's transcript, not its output stream."))
     return conversations

@@ -46,7 +46,8 @@ class ReadOptions(BaseModel):
     repeated_headers: Literal["drop", "keep"] | None = None
     """What to do with a row that repeats the header, as files that were joined end to end have."""
     duplicates: Literal["drop", "keep"] | None = None
-    """What to do with a file that is matched twice, or whose rows are the same as another file's."""
+    """What to do with a file that is matched twice, or whose rows are the same as another file's. For
+    logs, `keep` also counts what a fork, a resumed run or a retry repeats."""
 
 
 @dataclass(frozen=True)

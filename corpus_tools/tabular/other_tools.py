@@ -1,33 +1,78 @@
 """The rows of a reader from corpus_tools.readers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 
-from ..errors import InputError, Warn
-from ..readers import get_reader
+from ..errors import InputError, Warn, ignore
+from ..readers import FileRows, LogFile, Reader, Row, get_reader
 from . import text
 from .cells import BATCH_ROWS, Cells
+from .run_settings import RunSettings
 
 _TYPES = {"text": pa.string(), "integer": pa.int64(), "number": pa.float64(), "boolean": pa.bool_()}
 
 
-def read_with_reader(name: str, cells: Cells, path: str, warn: Warn) -> None:
-    reader = get_reader(name)
-    with Path(path).open("rb") as stream:
-        text.check_is_data(stream.read(100))
-    cells.begin(path, "row")
-    rows = reader.read(Path(path), warn)
-    done = 0
-    while True:
-        batch = list(islice(rows, BATCH_ROWS))
-        arrays = [(key, _array([row[key] for row in batch], key, kind)) for key, kind in reader.COLUMNS.items()]
-        cells.add_arrays(arrays, range(done + 1, done + len(batch) + 1), typed=True)
-        done += len(batch)
-        if len(batch) < BATCH_ROWS:
-            return
+class Logs:
+    """A table's logs are read together, since one can repeat another. `add_next` is called once for each."""
+
+    def __init__(self, name: str, files: Sequence[LogFile], cells: Cells, warn: Warn) -> None:
+        self.reader, self.files, self.cells, self.warn = get_reader(name), files, cells, warn
+        self.settings = RunSettings()
+        self._logs = self._read()
+
+    def add_next(self) -> None:
+        file, log = self.files[len(self.cells.sources)], next(self._logs)
+        self.cells.begin(str(file.path), "row")
+        added = self._add(iter(log.rows), file, log)
+        repeats, shares = list(log.repeats), list(log.shares)
+        if repeats and not added and all(other.labels != file.labels for other in repeats):
+            # One run may stand in two places, as a shared baseline does.
+            self._add(self.reader.read(file.path, ignore), file, log)
+            repeats, shares = [], repeats
+        if repeats and self.cells.options.duplicates is None:
+            cause = "the file repeats some of another, as a copy, fork, resumed run or retry does; that is counted once"
+            fix = "Set the table's `duplicates: drop` if that is right, or `duplicates: keep` to count each file whole."
+            self.warn(InputError(cause, file=file.path, found=repeats[0].path.as_posix(), fix=fix))
+        if shares and self.cells.options.duplicates is None:
+            cause = "the file repeats another, and both are counted because a {name} in `from` tells them apart"
+            fix = "Write * in place of the {name} to count it once, or set the table's `duplicates: keep`."
+            self.warn(InputError(cause, file=file.path, found=shares[0].path.as_posix(), fix=fix))
+
+    def _read(self) -> Iterator[FileRows]:
+        for file in self.files:
+            _check_is_data(file.path)
+        apart = self.cells.options.duplicates == "keep"
+        for files in [[file] for file in self.files] if apart else [self.files]:
+            yield from _read_together(self.reader, files, self.warn)
+
+    def _add(self, rows: Iterator[Row], file: LogFile, log: FileRows) -> int:
+        done, columns = 0, self.reader.COLUMNS.items()
+        while True:
+            batch = list(islice(rows, BATCH_ROWS))
+            arrays = [(key, _array([row[key] for row in batch], key, kind)) for key, kind in columns]
+            self.cells.add_arrays(arrays, range(done + 1, done + len(batch) + 1), typed=True)
+            self.settings.take(batch, file, log.settings)
+            done += len(batch)
+            if len(batch) < BATCH_ROWS:
+                return done
+
+
+def _read_together(reader: Reader, files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
+    if hasattr(reader, "read_together"):
+        yield from reader.read_together(files, warn)
+    else:
+        yield from (FileRows(reader.read(file.path, warn)) for file in files)
+
+
+def _check_is_data(path: Path) -> None:
+    try:
+        with path.open("rb") as stream:
+            text.check_is_data(stream.read(100))
+    except InputError as error:
+        raise error.at(path) from None
 
 
 def _array(values: Sequence[object], name: str, kind: str) -> pa.Array:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 from ..errors import InputError, Warn, ignore, listed, suggest
 from ..patterns import Match
 from ..progress import progress
-from ..readers import get_reader, reader_names, recognise
+from ..readers import LogFile, get_reader, reader_names, recognise
 from .cells import Cells, fold
 from .columns import declared_type, filled_chunks, typed_column
 from .data_keys import warn_of_data_keys
 from .distinct import Distinct
 from .duplicates import without_duplicates
 from .options import Expected, ReadOptions
-from .other_tools import read_with_reader
+from .other_tools import Logs
 from .totals import without_total_labels
 
 _FORMATS = ("csv", "tsv", "json", "jsonl", "parquet", "xlsx")
@@ -52,19 +52,28 @@ def read_cells(root: Path, matches: Sequence[Match], options: ReadOptions, expec
     cells = Cells(options, expected)
     warnings = _Warnings(warn)
     folder = _folder(root)
+    logs = None
+    if options.reader and options.reader in reader_names():
+        logs = Logs(options.reader, [_log_file(folder, match) for match in matches], cells, warnings)
     with progress("Reading files", len(matches)) as advance:
         for match in matches:
             path = folder + match.path
             try:
-                _reader(options.reader or format_of(path))(cells, path, warnings)
+                if logs:
+                    logs.add_next()
+                else:
+                    _reader(options.reader or format_of(path))(cells, path, warnings)
                 if match is matches[-1]:
                     cells.flush()
             except InputError as error:
                 raise error.at(path) from None
             except OSError as error:
                 fix = "Check the path and its permissions."
-                raise InputError(f"the file cannot be read ({error.strerror})", file=path, fix=fix) from None
+                cause = f"the file cannot be read ({error.strerror})"
+                raise InputError(cause, file=error.filename or path, fix=fix) from None
             advance(1)
+    if logs:
+        logs.settings.add_columns(cells, {name for match in matches for name in match.columns}, expected, warn)
     warnings.finish()
     return cells
 
@@ -80,6 +89,11 @@ def format_of(path: str) -> str:
             fix = "If it is an Inspect log, set the table's `reader: inspect`."
         raise InputError("the file's extension is not that of a known format", fix=fix)
     return name
+
+
+def _log_file(folder: str, match: Match) -> LogFile:
+    """A column of whole paths, as `--file-column` makes, says nothing about what was run."""
+    return LogFile(Path(folder + match.path), tuple(value for value in match.columns.values() if value != match.path))
 
 
 def _folder(root: Path) -> str:
@@ -123,9 +137,9 @@ def _reader(name: str) -> Callable[[Cells, str, Warn], None]:
         from .parquet import read_parquet as read
     elif name == "xlsx":
         from .workbook import read_workbook as read
-    elif name not in reader_names():
+    else:
         raise InputError(f"there is no reader called {name!r}", fix=suggest(name, [*_FORMATS, *reader_names()]))
-    return read if name in _FORMATS else partial(read_with_reader, name)
+    return read
 
 
 class _Warnings:

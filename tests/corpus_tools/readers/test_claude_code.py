@@ -92,3 +92,25 @@ def test_a_result_alone_and_a_stream_under_any_name(tmp_path):
     for path in (write(tmp_path / "result.json", result), write(tmp_path / "run.log", [INIT, result])):
         assert recognise(path) == "claude-code"
         assert pick(read("claude-code", path)[0], *KINDS) == [(1, 2, 3, 4)]
+
+
+def test_compaction_is_read_from_its_record_or_else_from_the_total(tmp_path):
+    usage = claude_result(big=(400, 0, 0, 40))["modelUsage"]["big"] | {"thinkingTokens": 7}
+    total = {"type": "cost-state", "sessionId": "s1", "modelUsage": {"big[1m]": usage}}
+    main = write(tmp_path / "s1.jsonl", [claude_reply("a", 300, 0, 0, 30), total])
+    columns = ("model", "input", "side_input", "reasoning", "messages", "reported_cost")
+    rows, said = read("claude-code", main)
+    assert pick(rows, *columns) == [("big", 400, 100, 7, 1, 0.5)]
+    assert "330 here, and 440 in the total" in said
+
+    halves = [{"sent": {"model": "big"}}, {"came": {"requestId": "r", "usage": anthropic_usage(100, 0, 0, 10)}}]
+    lines = [{"type": "attachment", "sessionId": "s1", "attachment": {"type": "model_call"} | half} for half in halves]
+    record = write(tmp_path / "s1/subagents/model-calls/calls.jsonl.record", lines)
+    assert claude_code.companions(main) == [record]
+    assert read("claude-code", main) == (rows, "")
+
+
+def test_thinking_tokens_of_a_result(session):
+    result = claude_result(big=(1, 2, 3, 40))
+    result["modelUsage"]["big"]["thinkingTokens"] = 10
+    assert pick(session(result)[0], "output", "reasoning") == [(40, 10)]

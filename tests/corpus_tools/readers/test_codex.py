@@ -59,3 +59,12 @@ def test_a_fork_keeps_its_own_name(rollout):
     rows, said = rollout(codex_line("session_meta", id="s2", forked_from_id="s1"), *START, codex_snapshot((9, 0, 1)))
     assert pick(rows, "run", "input") == [("s2", 9)]
     assert "can include its parent's" in said
+
+
+def test_the_rollout_s_own_totals_are_checked(rollout):
+    record = codex_line("token_usage_record", thread_id="s1", thread_token_usage=codex_usage(200, 0, 20))
+    snapshot = codex_snapshot((100, 0, 10))
+    snapshot["payload"]["info"]["last_token_usage"]["total_tokens"] = 150
+    said = rollout(*START, snapshot, record)[1]
+    assert "110 here, and 220 in the total" in said
+    assert "line 3: the token counts do not add up" in said

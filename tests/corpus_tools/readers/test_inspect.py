@@ -137,3 +137,49 @@ def test_the_log_s_own_mean_is_checked(log, stated, warned):
     summary = {"name": "match", "scorer": "match", "metrics": {"accuracy": {"value": stated}}}
     samples = [inspect_sample(1, 1, match="C"), inspect_sample(1, 2, match="I"), inspect_sample(2, match="C")]
     assert ("own summary" in log(*samples, results={"total_samples": 3, "scores": [summary]})[1]) == warned
+
+
+def counts(size):
+    return {"input_tokens": size, "output_tokens": 0, "total_tokens": size}
+
+
+def call(size, **more):
+    return {"event": "model", "model": "lab/m", "output": {"usage": counts(size)}} | more
+
+
+@pytest.mark.parametrize(
+    ("retried", "total", "inputs", "warned"),
+    [(1, 210, [140, 70], False), (1, 280, [210, 70], False), (2, 280, [140, 140], False), (2, 350, [140, 140], True)],
+)
+def test_failed_attempts_are_counted_and_the_log_s_total_is_checked(log, retried, total, inputs, warned):
+    samples = [inspect_sample(item, usage={"lab/m": counts(70)}, match="C") for item in (1, 2)]
+    for sample in samples[:retried]:
+        sample["error_retries"] = [{"events": [call(70)]}]
+    rows, said = log(*samples, stats={"model_usage": {"lab/m": counts(total)}})
+    assert [row["input"] for row in rows] == inputs
+    assert ("280 here, and 350 in the total" in said) == bool(said) == warned
+
+
+SCORING = {"event": "span_begin", "type": "scorers", "id": "s"}
+
+
+@pytest.mark.parametrize(
+    ("more", "own"),
+    [
+        ({"role_usage": {"grader": counts(30)}}, 70),
+        ({"role_usage": {"agent": counts(30)}}, 100),
+        ({"events": [call(70), call(70, cache="read"), SCORING, call(30, span_id="s")]}, 70),
+    ],
+)
+def test_a_grader_that_is_the_evaluated_model(log, more, own):
+    rows, _ = log(inspect_sample(1, usage={"lab/m": counts(100)}, match="C") | more)
+    assert pick(rows, "input", "other_tokens") == [(own, 100 - own)]
+
+
+@pytest.mark.parametrize("sign", [{"reason": "grader_failed"}, {"explanation": "Grade not found in model output: hm"}])
+def test_a_grader_s_failure_is_no_zero(log, sign):
+    sample = inspect_sample(1, judge="I", match="I")
+    sample["scores"]["judge"] |= sign
+    rows, said = log(sample)
+    assert pick(rows, "metric", "score") == [("judge", None), ("match", 0)]
+    assert "a grader failed" in said

@@ -72,3 +72,19 @@ def test_warnings(run, change, warning):
 def test_a_renamed_file_is_refused(tmp_path):
     with pytest.raises(InputError, match="does not give the task"):
         read("lm-eval", write(tmp_path / "mine.jsonl", SAMPLES))
+
+
+@pytest.mark.parametrize(
+    ("lists", "stated", "scores"),
+    [
+        ([[True, False], [True]], 2 / 3, [1, 0, 1]),
+        ([[0.5, 0], [1]], 0.5, [0.5, 0, 1]),
+        ([[1, 0], [1, 1]], 2 / 3, [None, None]),
+    ],
+    ids=["true and false", "numbers", "pairs for F1"],
+)
+def test_a_list_of_scores_gives_a_row_for_each(run, lists, stated, scores):
+    samples = [lm_eval_sample(item, met=value) for item, value in enumerate(lists)]
+    rows, said = read("lm-eval", run(samples, {"met,none": stated})[0])
+    assert [row["score"] for row in rows] == scores
+    assert bool(said) == (None in scores)

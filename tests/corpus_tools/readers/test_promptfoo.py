@@ -68,3 +68,20 @@ def test_results_that_the_totals_count_but_the_file_lacks(tmp_path):
     content = promptfoo_output([promptfoo_result()])
     content["results"]["stats"]["failures"] = 2
     assert "holds 1 results, but its totals count 3" in read("promptfoo", write(tmp_path / "out.json", content))[1]
+
+
+@pytest.mark.parametrize("sign", [{"metadata": {"graderError": True}}, {"reason": "API error: 400 Bad Request"}])
+def test_a_grader_s_failure_empties_the_scores_that_depend_on_it(tmp_path, sign):
+    failed = {"pass": False, "assertion": {"metric": "judge"}} | sign
+    grading = {"componentResults": [{"componentResults": [failed]}, {"pass": False, "assertion": {"metric": "has"}}]}
+    result = promptfoo_result(success=False, score=0, namedScores={"judge": 0, "has": 0}, gradingResult=grading)
+    rows, said = read("promptfoo", write(tmp_path / "out.json", promptfoo_output([result])))
+    assert pick(rows, "metric", "score", "error") == [("score", None, True), ("judge", None, True), ("has", 0, True)]
+    assert (rows[0]["passed"], rows[0]["output"]) == (None, 5)
+    assert "a grader failed" in said
+
+
+def test_the_file_s_total_of_tokens_is_checked(tmp_path):
+    output = promptfoo_output([promptfoo_result()])
+    output["results"]["stats"]["tokenUsage"] = {"total": 30}
+    assert "15 here, and 30 in the total" in read("promptfoo", write(tmp_path / "out.json", output))[1]

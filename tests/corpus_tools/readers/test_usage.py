@@ -98,3 +98,24 @@ def test_a_repeated_id_is_kept_and_warned_of(responses):
 def test_what_is_not_a_count_is_refused(responses, count):
     with pytest.raises(InputError, match="line 2: 'input_tokens' should be a whole number"):
         responses(openai_response(), {"usage": anthropic_usage(count, 0, 0, 1)})
+
+
+def test_an_attempt_that_was_fallen_back_from(responses):
+    iterations = [
+        anthropic_usage(535, 0, 0, 900) | {"type": "message", "model": "A"},
+        anthropic_usage(412, 0, 0, 264) | {"type": "fallback_message", "model": "B"},
+    ]
+    rows, _ = responses({"model": "B", "usage": anthropic_usage(412, 0, 0, 264) | {"iterations": iterations}})
+    assert pick(rows, "model", "input", "output", "side_output") == [("B", 412, 264, 0), ("A", 535, 900, 900)]
+
+
+@pytest.mark.parametrize(("total", "fresh"), [(150, 60), (155, 65)])
+def test_a_gemini_interaction_whole_and_streamed(responses, tmp_path, total, fresh):
+    counts = {"input": 100, "cached": 40, "output": 20, "thought": 30, "tool_use": 5}
+    opened = {"id": "v1", "object": "interaction", "model": "g", "status": "completed"}
+    done = opened | {"usage": {f"total_{kind}_tokens": n for kind, n in counts.items()} | {"total_tokens": total}}
+    events = [{"event_type": "interaction.created", "interaction": opened}, {"event_type": "step.delta"}]
+    for lines in ([done], [*events, {"event_type": "interaction.completed", "interaction": done}]):
+        rows, said = responses(*lines)
+        assert (pick(rows, "run", "model", *KINDS, "reasoning"), said) == ([("v1", "g", fresh, None, 40, 50, 30)], "")
+        assert recognise(tmp_path / "calls.jsonl") == "usage"

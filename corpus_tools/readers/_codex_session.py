@@ -1,0 +1,128 @@
+"""The running totals of Codex sessions, which a fork, a subagent and a resumed run take over from another file."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..errors import InputError
+from ._tally import Tally
+from ._tokens import Tokens
+
+_Counts = tuple[int, ...]
+_Known = dict[_Counts, int]
+"""Running totals, each with the file that has it."""
+
+
+@dataclass(slots=True)
+class _Step:
+    total: Tokens
+    gained: Tokens
+    last_call: Tokens | None
+    model: str | None
+    is_own: bool
+    """Whether the rollout shows that this thread had made a call by then."""
+
+
+@dataclass
+class Session:
+    file: int
+    run: str
+    place: str
+    model: str | None = None
+    ancestors: set[str] = field(default_factory=set)
+    error: bool | None = None
+    has_called: bool = False
+    stated: int | None = None
+    """The thread's total by its last `token_usage_record`."""
+    running_total: Tokens = field(default_factory=Tokens)
+    steps: list[_Step] = field(default_factory=list)
+    repeats: set[int] = field(default_factory=set)
+    may_hold_parents: bool = False
+
+    def take(self, total: Tokens, last_call: Tokens | None, tally: Tally, place: str) -> None:
+        """Books what the running total has gained to the model in use. A repeated snapshot gains nothing."""
+        if (gained := total.since(self.running_total)) is None:
+            if total.total and last_call not in (None, total):
+                raise InputError(
+                    "the running total of tokens goes down without starting again from zero",
+                    fix="Check whether lines were reordered, or two rollouts were joined.",
+                )
+            tally.add(place, "line", "the running total of tokens goes down, and is read as a new count from zero")
+            gained = total
+        self.running_total = total
+        if gained.total:
+            self.steps.append(_Step(total, gained, last_call, self.model, self.has_called))
+
+    def spent(self) -> dict[str | None, Tokens]:
+        spent: dict[str | None, Tokens] = {}
+        for step in self.steps:
+            spent[step.model] = spent.get(step.model, Tokens()).plus(step.gained)
+        return spent
+
+
+def drop_repeats(sessions: Sequence[Session]) -> None:
+    """Leaves each session only what no ancestor, and no earlier file of its own, has counted."""
+    parents: dict[str, set[str]] = defaultdict(set)
+    for session in sessions:
+        parents[session.run] |= session.ancestors
+    families = {run: _ancestors(run, parents) for run in list(parents)}
+    known: dict[str, _Known] = defaultdict(dict)
+
+    def order(session: Session) -> tuple[int, bool, int]:
+        """Parents first, then rollouts, which name their model, and then the earlier part of a run."""
+        return len(families[session.run]), session.model is None, session.running_total.total
+
+    for session in sorted(sessions, key=order):
+        if not session.steps:
+            continue
+        first, totals = session.steps[0], [_counts(step.total) for step in session.steps]
+        opening = first.total.since(first.last_call) if first.last_call else None
+        inherited = {counts: file for run in families[session.run] for counts, file in known[run].items()}
+        _drop(session, known[session.run], inherited, opening)
+        known[session.run] = dict.fromkeys(totals, session.file) | known[session.run]
+
+        absent = session.ancestors - families.keys()
+        starts_afresh = first.is_own and opening is not None and not opening.total
+        session.may_hold_parents = bool(absent) and not starts_afresh
+        # Another child of the absent parent will have the same history.
+        for run in absent if session.may_hold_parents else ():
+            replayed = [_counts(step.total) for step in session.steps if not step.is_own]
+            known[run] = dict.fromkeys([_counts(opening or Tokens()), *replayed], session.file) | known[run]
+
+
+def _drop(session: Session, own: _Known, inherited: _Known, opening: Tokens | None) -> None:
+    steps, first = session.steps, session.steps[0]
+    kept: list[_Step] = []
+    for step in steps:
+        counts = _counts(step.total)
+        file = own.get(counts, None if kept or step.is_own else inherited.get(counts))
+        if file is None:
+            kept.append(step)
+        else:
+            session.repeats.add(file)
+    session.steps = kept
+    if not kept:
+        return
+    # `codex exec` gives no count for the turn alone, so it goes on from the largest total that its thread had reached.
+    step, earlier = kept[0], own | inherited
+    if step.last_call is None:
+        starts = [counts for counts in own if step.total.since(Tokens(*counts))]
+    else:
+        starts = [_counts(opening)] if step is first and opening and opening.total else []
+    if start := max((counts for counts in starts if counts in earlier), key=sum, default=None):
+        step.gained = min(step.gained, step.total.since(Tokens(*start)) or step.gained, key=lambda one: one.total)
+        session.repeats.add(earlier[start])
+
+
+def _counts(tokens: Tokens) -> _Counts:
+    return tuple(amount or 0 for amount in tokens)
+
+
+def _ancestors(run: str, parents: dict[str, set[str]]) -> set[str]:
+    found: set[str] = set()
+    waiting = [run]
+    while waiting:
+        new = parents.get(waiting.pop(), set()) - found
+        found |= new
+        waiting += new
+    return found - {run}
