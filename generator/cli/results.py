@@ -22,7 +22,7 @@ def results(
     version: Annotated[str | None, typer.Option(help="Print a released version, not the current sources.")] = None,
 ) -> None:
     """Print a study's results and findings."""
-    from ..pages.terminal import narrowed, results_as_text
+    from ..writers.terminal import narrowed, results_as_text
 
     snapshot = here().study(slug, version).snapshot()
     if snapshot.attested:

@@ -3,18 +3,16 @@
 from functools import partial
 from typing import Any, NoReturn
 
-from markupsafe import Markup
-
 from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
 from ..model.result import Quantity, Result
-from ..pages.annotations import annotated_part
-from ..pages.context import PageContext
 from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
 from . import wording
 from .claims import Quoted, tested_claim
-from .readings import Reading, Show
+from .prose import Mention, Prose
+from .traced import Show, Traced
+from .tree import Document
 
 _OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", "is_met")
 _ON_ANY_CELL = {key: field for kind in ("contrast", "per_success") for key, field in view_of_kind(kind).fields.items()}
@@ -33,10 +31,10 @@ def _amount(quoted: Quoted, quantity: Quantity, unit: bool, value: float, digits
     return formats.amount(value, quoted.result["metric"], quantity, unit=unit, digits=digits, compact=compact)
 
 
-class PageCell(Reading):
+class PageCell(Traced):
     """Printed or used in arithmetic, a cell is its estimate."""
 
-    def __init__(self, page: PageContext, quoted: Quoted) -> None:
+    def __init__(self, page: Document, quoted: Quoted) -> None:
         show = partial(_amount, quoted, quoted.result["quantity"], True)
         super().__init__(page, quoted.cell["estimate"], f"{quoted.call}.estimate", [quoted], show, is_estimate=True)
         self._quoted = quoted
@@ -56,22 +54,22 @@ class PageCell(Reading):
         }
         show = shows.get(fields[field].scale, formats.plain_number)
         value: Any = quoted.cell.get(field)
-        return Reading(self._page, value, f"{quoted.call}.{field}", [quoted], show, is_estimate=field == "estimate")
+        return Traced(self._page, value, f"{quoted.call}.{field}", [quoted], show, is_estimate=field == "estimate")
 
     @property
-    def interval(self) -> Markup:
+    def interval(self) -> Prose:
         return self._part(interval_text(self._quoted.result, self._quoted.cell))
 
     @property
-    def equivalence_interval(self) -> Markup:
+    def equivalence_interval(self) -> Prose:
         name, result, cell = self._quoted
         if result["margin"] is None:
             raise InputError(f"{name} has no margin, so no test of equivalence", fix="Give it a `margin`.")
         return self._part(formats.equivalence_interval_text(result, cell) or "no interval")
 
-    def _part(self, shown: str) -> Markup:
-        quoted = self._quoted
-        return annotated_part(self._page.number(quoted.name, quoted.cell, shown, marker=False), quoted)
+    def _part(self, shown: str) -> Prose:
+        number = self._page.number(self._quoted, shown, marker=False)
+        return Prose([number, Mention(number.cells, is_aside=True)])
 
     @property
     def sentence(self) -> str:
@@ -97,7 +95,7 @@ def _p_value(value: float, digits: int | None, _compact: bool) -> str:
 
 
 class PageResult:
-    def __init__(self, page: PageContext, name: str) -> None:
+    def __init__(self, page: Document, name: str) -> None:
         self._page, self._name, self._result = page, name, page.snapshot.results[name]
         self._columns = [*self._result["by"], *filter(None, [self._result["arm"]])]
 
@@ -148,7 +146,7 @@ class PageResult:
 
     def _level(self, column: str, given: object) -> str:
         self._require_column(column)
-        if isinstance(given, Reading):
+        if isinstance(given, Traced):
             raise InputError(f"a level of {column!r} cannot be a computed number", fix="Write the level in quotes.")
         levels = self.levels(column)
         level = str(given).lower() if isinstance(given, bool) else str(given)

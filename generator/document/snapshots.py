@@ -11,11 +11,12 @@ from corpus_tools.errors import InputError, Warn
 from ..model.attestation import Attestation
 from ..model.folder import PAGE_FILE, STUDY_FILE, read_part
 from ..model.snapshot import PREVIEW_ROWS, Snapshot
-from ..pages.links import linked_files
-from ..pages.prose import review_prose
 from ..study.cache import cache_key, library_versions, recall, remember
 from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
 from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
+from .evaluate import evaluate
+from .links import linked_files
+from .tree import Document
 
 if TYPE_CHECKING:
     from ..study.analysis import Analysis
@@ -55,8 +56,19 @@ def compute_results(
 
 def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
     snapshot = replace(computed, prose=read_part(folder, PAGE_FILE))
-    findings, shown_tables = review_prose(snapshot, folder / PAGE_FILE, warn)
-    rows = {name: rows if name in shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()}
+    return with_document(snapshot, evaluate(snapshot, folder / PAGE_FILE), folder, warn)
+
+
+def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Warn) -> Snapshot:
+    """Gives the page's warnings, and adds its findings. Only the tables that it shows keep all their rows."""
+    for warning in document.warnings:
+        if snapshot.about["strict"]:
+            raise warning.at(folder / PAGE_FILE)
+        warn(warning.at(folder / PAGE_FILE))
+    findings = [section.finding for section in document.findings]
+    rows = {
+        name: rows if name in document.shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()
+    }
     return replace(snapshot, findings=findings, rows=rows)
 
 

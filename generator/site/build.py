@@ -11,8 +11,8 @@ from corpus_tools.errors import InputError, Warn
 
 from ..model.edition import Edition
 from ..model.folder import SiteFolder
-from ..pages.markup import keep_compiled_templates
 from ..study.cache import cache_key
+from ..writers.html.templates import renderer
 from .generate import Files, generate
 from .mkdocs_run import run_mkdocs
 
@@ -36,10 +36,9 @@ def build_site(
 
     # Compiled templates are code, so they stay in the user's own temporary folder, where no pull request can put any.
     compiled = jinja2.FileSystemBytecodeCache(pattern=f"studypress-{cache_key(jinja2.__version__)[:12]}-%s")
-    keep_compiled_templates(compiled)
     # One build at a time, from reading to writing, or a slow old one could overwrite a quick new one.
     with FileLock(site.work / "build.lock"):
-        pages, theme, editions = generate(site, note, released=released)
+        pages, theme, editions = generate(site, renderer(site.overrides, compiled), note, released=released)
         stop_if_strict()
         _mirror(pages, site.pages)
         _mirror(theme, site.theme)

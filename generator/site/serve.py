@@ -10,7 +10,7 @@ from mkdocs.livereload import LiveReloadServer
 from corpus_tools.errors import InputError, Warn
 
 from ..model.folder import SiteFolder
-from ..pages.markup import render
+from ..writers.html.templates import renderer
 from .build import build_site
 
 _FILES_POLLED_PER_SECOND = 20_000
@@ -32,7 +32,7 @@ def serve_site(site: SiteFolder, host: str, port: int, say: Callable[[str], None
             except (InputError, OSError) as error:
                 say(f"Error: {error}")
                 # On every page, so that no tab goes on showing numbers that the sources no longer give.
-                mistake = render("site/error.html", message=str(error)).encode()
+                mistake = renderer(site.overrides)("site/error.html", message=str(error)).encode()
                 for page in {*root.rglob("*.html"), root / "index.html"}:
                     page.write_bytes(mistake)
             else:

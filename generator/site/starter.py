@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from corpus_tools.errors import InputError, Warn, ignore, listed
 
 from ..model.folder import SITE_FILE
-from ..pages.markup import TEMPLATES
+from ..writers.html.templates import TEMPLATES
 
 _STARTER = TEMPLATES / "starter"
 _PINS = "studypress-constraints.txt"

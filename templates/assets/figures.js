@@ -1,213 +1,114 @@
-/* Hands each chart to Plotly once it is in view, for hover labels and clicks.
+/* Gives each curve and scatter plot to Plotly once it is in view, for zoom and for hiding series.
 
-   The light SVG is the only description of a chart: its shapes, places and computed colours become Plotly's
-   traces. So the two cannot disagree, nothing moves when Plotly takes over, and any palette works. */
+   The build writes the Plotly figures beside the page. Until they arrive, and on paper, the light SVG shows. */
 (() => {
   const source = new URL("plotly.min.js", document.currentScript.src);
-  const OVERHANG = 8; // Matches .sp-plotly's inset.
-  const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, typesetMath: false };
-  const hosts = new Map();
-  const stale = new Set();
-  const inView = new Set();
+  const CONFIG = { displayModeBar: false, doubleClick: "reset", showTips: false, typesetMath: false, responsive: true };
+  const ZOOMS = { "+": ["Zoom in", 0.5], "−": ["Zoom out", 2], Reset: ["Reset the zoom", 0] };
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const figures = new WeakMap();
   let plotly;
 
-  function load() {
-    plotly ??= new Promise((resolve, reject) => {
-      const script = Object.assign(document.createElement("script"), { src: source, onerror: reject });
-      script.onload = () => resolve(window.Plotly);
-      document.head.append(script);
-    });
-    return plotly;
-  }
-
-  /* Plotly knows only some ways of writing a colour, and a canvas knows them all. */
-  const paints = new Map();
-  function paint(colour, opacity = 1) {
-    if (!paints.has(colour)) {
-      const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-      pixel.fillStyle = colour === "none" ? "transparent" : colour;
+  /* Colours arrive as CSS variables. Plotly knows only some ways of writing one, and a canvas knows them all. */
+  function painted(figure, exhibit) {
+    const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+    return JSON.parse(JSON.stringify(figure), (key, value) => {
+      if (!key.endsWith("color")) return value;
+      pixel.reset();
+      pixel.fillStyle = getComputedStyle(exhibit).getPropertyValue(value.slice(4, -1));
       pixel.fillRect(0, 0, 1, 1);
-      paints.set(colour, pixel.getImageData(0, 0, 1, 1).data);
-    }
-    const [red, green, blue, alpha] = paints.get(colour);
-    return `rgba(${red},${green},${blue},${((alpha / 255) * opacity).toFixed(3)})`;
-  }
-
-  function styleOf(shape) {
-    const { fill, stroke, strokeWidth, strokeDasharray, opacity } = getComputedStyle(shape);
-    const dash = strokeDasharray === "none" ? "solid" : strokeDasharray.replaceAll(" ", "");
-    const line = { color: paint(stroke, opacity), width: stroke === "none" ? 0 : parseFloat(strokeWidth) };
-    return { fill: paint(fill, opacity), line, dash };
-  }
-
-  /* Plotly reads its own markup in a label, and does not wrap one. */
-  function hoverText(shape, width) {
-    const short = new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S{${width}}`, "gu");
-    const inert = (line) => line.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-    const [name, ...facts] = shape.textContent.split("\n").map((line) => (line.match(short) ?? []).map(inert));
-    return [...name.map((line) => `<b>${line}</b>`), ...facts.flat()].join("<br>");
-  }
-
-  function sceneOf(panel) {
-    const plot = panel.querySelector(".sp-plot");
-    const box = plot.getBoundingClientRect();
-    const range = (text) => text.split(" ").map(Number);
-    const [left, right] = range(plot.dataset.x);
-    const [bottom, top] = range(plot.dataset.y ?? `${box.height} 0`);
-    const across = (percent) => left + ((right - left) * percent) / 100;
-    const number = (shape, name) => parseFloat(shape.getAttribute(name));
-    const width = Math.max(24, Math.min(48, Math.floor(box.width / 9)));
-
-    const traces = new Map();
-    function add(shape, make, values) {
-      const key = `${shape.tagName} ${shape.getAttribute("class")} ${shape.getAttribute("r")}`;
-      if (!traces.has(key)) traces.set(key, { type: "scatter", hoverinfo: "skip", ...make(styleOf(shape)) });
-      const trace = traces.get(key);
-      for (const [name, more] of Object.entries(values)) (trace[name] ??= []).push(...more);
-    }
-    const told = (shape) => ({ hovertext: [hoverText(shape, width)], customdata: [shape.dataset.cell ?? ""] });
-    const stroked = ({ line, dash }) => ({ mode: "lines", line: { ...line, dash, simplify: false } });
-
-    for (const drawing of panel.querySelectorAll(".sp-marks")) {
-      const own = drawing.getBoundingClientRect();
-      const up = (percent) => top + ((bottom - top) * (own.top - box.top + (own.height * percent) / 100)) / box.height;
-      for (const shape of drawing.querySelectorAll("circle, rect, line, polyline, polygon")) {
-        const get = (name) => number(shape, name);
-        const value = Number(shape.dataset.value);
-        if (shape.tagName === "circle") {
-          const make = ({ fill, line }) => ({
-            mode: "markers", hoverinfo: "text", cliponaxis: false, marker: { color: fill, size: 2 * get("r"), line },
-          });
-          add(shape, make, { x: [across(get("cx"))], y: [up(get("cy"))], ...told(shape) });
-        } else if (shape.tagName === "rect") {
-          const make = ({ fill, line }) => ({ type: "bar", orientation: "h", hoverinfo: "text", marker: { color: fill, line } });
-          const base = across(get("x") + (value < 0 ? get("width") : 0));
-          const [y, thickness] = [up(50), Math.abs(up(get("height")) - up(0))];
-          add(shape, make, { x: [value], base: [base], y: [y], width: [thickness], ...told(shape) });
-        } else {
-          const ends = () => [1, 2].map((end) => ({ x: get(`x${end}`), y: get(`y${end}`) }));
-          const points = shape.points ? [...shape.points] : ends();
-          const filled = ({ fill }) => ({ mode: "none", fill: "toself", fillcolor: fill });
-          const values = { x: [...points.map(({ x }) => across(x)), null], y: [...points.map(({ y }) => up(y)), null] };
-          add(shape, shape.tagName === "polygon" ? filled : stroked, values);
-        }
-      }
-    }
-
-    const shapes = [...plot.querySelectorAll(".sp-backdrop :is(line, rect)")].map((shape) => {
-      const get = (name) => number(shape, name);
-      const { fill, line } = styleOf(shape);
-      const place = shape.tagName === "line"
-        ? { x0: across(get("x1")), x1: across(get("x2")), y0: 1 - get("y1") / 100, y1: 1 - get("y2") / 100 }
-        : { x0: across(get("x")), x1: across(get("x") + get("width")), y0: 0, y1: 1, fillcolor: fill };
-      return { type: shape.tagName, xref: "x", yref: "paper", layer: "below", line, ...place };
+      const [red, green, blue, alpha] = pixel.getImageData(0, 0, 1, 1).data;
+      return `rgba(${red},${green},${blue},${alpha / 255})`;
     });
-    const { color, backgroundColor, fontFamily } = getComputedStyle(panel.closest(".sp-exhibit"));
-    const layout = {
-      width: box.width + 2 * OVERHANG,
-      height: box.height + 2 * OVERHANG,
-      margin: { l: OVERHANG, r: OVERHANG, t: OVERHANG, b: OVERHANG, autoexpand: false },
-      xaxis: { range: [left, right], visible: false, fixedrange: true },
-      yaxis: { range: [bottom, top], visible: false, fixedrange: true },
-      paper_bgcolor: paint("none"),
-      plot_bgcolor: paint("none"),
-      barmode: "overlay",
-      showlegend: false,
-      dragmode: false,
-      hovermode: "closest",
-      hoverlabel: {
-        align: "left", bgcolor: paint(backgroundColor), bordercolor: paint(color, 0.5),
-        font: { color: paint(color), family: fontFamily, size: 12 },
-      },
-      shapes,
-    };
-    // Markers go over every line, as in the light drawing.
-    return { data: [...traces.values()].sort((a, b) => (a.mode === "markers") - (b.mode === "markers")), layout };
   }
 
-  function explain(exhibit, cell) {
-    const links = [...exhibit.querySelectorAll("a.sp-number")].filter((link) => link.hash === `#${cell}`);
-    // After the click that chose the point has finished, or that click would close the explanation again.
-    setTimeout(() => (links.find((link) => link.offsetParent) ?? links[0])?.click());
-  }
-
-  async function draw(Plotly, exhibit) {
-    const panels = [...exhibit.querySelectorAll(".sp-panel:has(.sp-plot)")].filter((panel) => panel.offsetWidth);
-    if (!panels.length) return;
-    const own = hosts.get(exhibit);
-    for (const spare of own.splice(panels.length)) {
-      Plotly.purge(spare);
-      spare.remove();
+  function zoom(host, factor) {
+    // A finger scrolls the page, until there is something to pan to.
+    const change = { dragmode: factor ? "pan" : host.home.dragmode };
+    for (const name of ["xaxis", "yaxis"].filter((name) => !host.layout[name].fixedrange)) {
+      const [low, high] = host.layout[name].range;
+      change[`${name}.range`] = factor ? [-1, 1].map((side) => (low + high + side * factor * (high - low)) / 2) : [...host.home[name].range];
     }
-    for (const [index, panel] of panels.entries()) {
-      if (!panel.offsetWidth) return;
-      const fresh = !own[index];
-      const host = (own[index] ??= Object.assign(document.createElement("div"), { className: "sp-plotly" }));
-      host.setAttribute("aria-hidden", "true");
-      const { data, layout } = sceneOf(panel);
-      if (!panel.contains(host)) panel.querySelector(".sp-plot").append(host);
-      await Plotly.react(host, data, layout, CONFIG);
-      host.classList.add("sp-drawn");
-      if (fresh) host.on("plotly_click", ({ points }) => explain(exhibit, points[0].customdata));
-      // Many small panels must not hold up scrolling.
-      if (index) await new Promise((resolve) => setTimeout(resolve));
+    Plotly.relayout(host, change);
+  }
+
+  function addHost(panel) {
+    const host = make("div", { className: "sp-plotly sp-zoomable", ariaHidden: true });
+    const buttons = Object.entries(ZOOMS).map(([textContent, [ariaLabel, factor]]) =>
+      make("button", { type: "button", textContent, ariaLabel, onclick: () => zoom(host, factor) }));
+    panel.querySelector(".sp-plot").append(host);
+    panel.querySelector(".sp-y-title").appendChild(make("span", { className: "sp-zoom" })).append(...buttons);
+    return host;
+  }
+
+  /* The key's entries become switches, for every panel of the figure at once. */
+  function addSwitches(exhibit, all) {
+    const names = new Set(all.flatMap(({ data }) => data.map((trace) => trace.legendgroup)));
+    for (const item of exhibit.querySelectorAll(".sp-key > span")) {
+      if (!names.has(item.textContent)) continue;
+      const button = make("button", { type: "button", ariaPressed: true, title: "Show or hide" });
+      button.onclick = () => {
+        button.ariaPressed = button.ariaPressed !== "true";
+        draw(exhibit);
+      };
+      button.append(...item.childNodes);
+      item.append(button);
     }
   }
 
-  let drawing = false;
-  async function drawStale() {
-    const next = () => [...stale].find((exhibit) => inView.has(exhibit));
-    if (drawing || !next()) return;
-    drawing = true;
+  async function load(exhibit) {
+    plotly ??= new Promise((onload, onerror) => document.head.append(make("script", { src: source, onload, onerror })));
+    const [response] = await Promise.all([fetch(exhibit.querySelector("[data-plotly]").dataset.plotly), plotly]);
+    const all = await response.json();
+    addSwitches(exhibit, all);
+    return all;
+  }
+
+  async function draw(exhibit) {
     // If Plotly cannot be had, the light drawings stay, and they say everything.
-    const Plotly = await load().catch(() => null);
-    try {
-      for (let exhibit; Plotly && (exhibit = next()); ) {
-        stale.delete(exhibit);
-        await draw(Plotly, exhibit);
-      }
-    } finally {
-      drawing = false;
+    if (!figures.has(exhibit)) figures.set(exhibit, load(exhibit).catch(() => null));
+    const all = await figures.get(exhibit);
+    for (const [index, panel] of all ? exhibit.querySelectorAll("[data-plotly]").entries() : []) {
+      if (!panel.offsetWidth) continue;
+      const fresh = !panel.querySelector(".sp-zoomable");
+      const host = fresh ? addHost(panel) : panel.querySelector(".sp-zoomable");
+      const { data, layout } = painted(all[index], exhibit);
+      const off = [...exhibit.querySelectorAll(".sp-key [aria-pressed=false]")].map((button) => button.textContent);
+      for (const trace of data) trace.visible = !off.includes(trace.legendgroup);
+      // The page has the titles, the key and the names of steps already, where they can wrap.
+      const [box, own] = [panel.querySelector(".sp-plot"), host].map((part) => part.getBoundingClientRect());
+      const named = Boolean(layout.xaxis.ticktext);
+      const margin = { l: box.left - own.left, r: own.right - box.right, t: box.top - own.top, b: own.bottom - box.bottom };
+      const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
+      Object.assign(layout, { margin, dragmode, showlegend: false, paper_bgcolor: "rgba(0,0,0,0)" });
+      Object.assign(layout.font, { family: getComputedStyle(exhibit).fontFamily, size: 11.5 });
+      Object.assign(layout.xaxis, { title: null, visible: !named, fixedrange: named });
+      Object.assign(layout.yaxis, { title: null, automargin: !named });
+      host.home = structuredClone(layout);
+      if (host.layout) for (const name of ["xaxis", "yaxis"]) layout[name].range = host.layout[name].range;
+      await Plotly.react(host, data, layout, CONFIG);
+      host.classList.add("sp-drawn", named ? "sp-named" : "sp-ticked");
+      if (fresh) host.on("plotly_click", ({ points }) => host.dispatchEvent(new CustomEvent("sp-explain", { bubbles: true, detail: points[0].customdata })));
+      // Many small panels must not hold up scrolling.
+      await new Promise((resolve) => setTimeout(resolve));
     }
   }
 
-  function refresh(exhibit) {
-    if (!hosts.has(exhibit)) return;
-    for (const host of hosts.get(exhibit)) host.classList.remove("sp-drawn");
-    stale.add(exhibit);
-    drawStale();
-  }
-
-  const resized = new ResizeObserver((entries) => entries.forEach(({ target }) => refresh(target.closest(".sp-exhibit"))));
-  const seen = new IntersectionObserver((entries) => {
-    for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target);
-    drawStale();
-  });
-
+  const redraw = (exhibit) => figures.has(exhibit) && draw(exhibit);
+  const seen = new IntersectionObserver((entries) => entries.forEach((entry) => entry.isIntersecting && draw(entry.target)));
   function start() {
-    for (const [exhibit, own] of hosts) {
-      if (exhibit.isConnected) continue;
-      own.forEach((host) => window.Plotly.purge(host));
-      seen.unobserve(exhibit);
-      resized.unobserve(exhibit.querySelector(".sp-chart"));
-      for (const kept of [hosts, stale, inView]) kept.delete(exhibit);
-    }
-    for (const exhibit of document.querySelectorAll(".sp-exhibit:has(.sp-plot)")) {
-      if (hosts.has(exhibit)) continue;
-      hosts.set(exhibit, []);
-      stale.add(exhibit);
-      seen.observe(exhibit);
-      resized.observe(exhibit.querySelector(".sp-chart"));
-    }
+    seen.disconnect();
+    for (const exhibit of document.querySelectorAll(".sp-exhibit:has([data-plotly])")) seen.observe(exhibit);
   }
 
-  document.addEventListener("sp-view", ({ target }) => refresh(target));
+  document.addEventListener("sp-view", ({ target }) => redraw(target));
   document.addEventListener("click", ({ target }) => {
     if (!target.matches(".sp-switch button")) return;
     for (const button of target.parentElement.children) button.setAttribute("aria-pressed", button === target);
     target.closest(".sp-exhibit").classList.toggle("sp-as-table", target.value === "table");
+    redraw(target.closest(".sp-exhibit"));
   });
-  new MutationObserver(() => [...hosts.keys()].forEach(refresh)).observe(document.body, {
+  new MutationObserver(() => document.querySelectorAll(".sp-exhibit").forEach(redraw)).observe(document.body, {
     attributeFilter: ["data-md-color-scheme"],
   });
 

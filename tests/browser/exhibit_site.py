@@ -3,7 +3,7 @@
 from functools import cache
 
 from tests import support
-from tests.generator.exhibits import sample
+from tests.generator.writers import sample
 
 MANY = [f"A model with a needlessly long name, in its release number {number}" for number in range(50)]
 # The first figure starts out of view.
@@ -66,11 +66,16 @@ def studies(publish, *, instant=False):
     return publish(_fill_instant if instant else _fill) + "studies/"
 
 
-def drawn(page, name):
-    """An exhibit, once Plotly has taken it over."""
+def in_view(page, name):
     exhibit = page.locator(f"#{name}")
     exhibit.scroll_into_view_if_needed()
-    exhibit.locator(".sp-drawn").first.wait_for()
+    return exhibit
+
+
+def drawn(page, name):
+    """A curve or a scatter plot, once Plotly has taken it over."""
+    exhibit = in_view(page, name)
+    exhibit.locator(".sp-drawn:visible").first.wait_for()
     return exhibit
 
 

@@ -204,8 +204,8 @@ def works_after_following_a_link(page):
     figure = page.locator("figure").first
     expect(figure).to_contain_text("−2.00", use_inner_text=True)
     figure.scroll_into_view_if_needed()
-    figure.hover()
-    expect(figure.locator(".js-plotly-plot .main-svg").first).to_be_visible(timeout=60_000)
+    figure.locator("circle:visible").first.hover()
+    expect(page.get_by_role("tooltip")).to_contain_text("−2.00")
     page.locator(".sp-finding a.sp-number").first.click()
     expect(explanation(page)).to_contain_text("−1.50 points")
 

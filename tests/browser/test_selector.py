@@ -3,11 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.exhibit_site import MANY, drawn, studies
-from tests.generator.exhibits.sample import HOSTILE
+from tests.browser.exhibit_site import MANY, drawn, in_view, studies
+from tests.generator.writers.sample import HOSTILE
 
-PLOTTED = """exhibit => { const plot = exhibit.querySelector(".sp-drawn");
-    return [plot.data.find(trace => trace.mode === "markers").x[0], plot.layout.xaxis.range]; }"""
+PLOTTED = """exhibit => { const view = exhibit.querySelector(".sp-chart > :not([data-off])");
+    const [low, high] = view.querySelector(".sp-plot").dataset.x.split(" ").map(Number);
+    return [low + (high - low) * parseFloat(view.querySelector("circle").getAttribute("cx")) / 100, [low, high]]; }"""
 
 
 def shows(page, digest):
@@ -17,11 +18,11 @@ def shows(page, digest):
 
 def test_the_keyboard_changes_figures_and_tables_but_not_prose_or_axes(publish, visit):
     page = visit(studies(publish) + "layouts/")
-    pooled, axis = drawn(page, "figure-1").evaluate(PLOTTED)
+    pooled, axis = in_view(page, "figure-1").evaluate(PLOTTED)
     page.get_by_role("combobox", name="Model").press("ArrowDown")
     page.get_by_role("button", name="Next model").press("Enter")
     shows(page, "−2.00")
-    chosen, same_axis = drawn(page, "figure-1").evaluate(PLOTTED)
+    chosen, same_axis = in_view(page, "figure-1").evaluate(PLOTTED)
     assert (pooled, chosen, same_axis) == (pytest.approx(-1.5, abs=0.01), pytest.approx(-2, abs=0.01), axis)
     expect(page.get_by_text("The prose says")).to_contain_text("−1.50")
     expect(page.locator(".sp-selector [role=status]")).to_have_text("Figures and tables show: B.")
@@ -33,7 +34,7 @@ def test_the_keyboard_changes_figures_and_tables_but_not_prose_or_axes(publish, 
 def test_the_choice_lives_in_the_address(publish, visit, instant):
     page = visit(studies(publish, instant=instant))
     page.locator("article a[href*='layouts']").first.click()
-    drawn(page, "figure-1")
+    in_view(page, "figure-1")
     selector = page.get_by_role("combobox", name="Model")
     selector.select_option("A")
     selector.select_option("B")
@@ -51,13 +52,13 @@ def test_the_choice_lives_in_the_address(publish, visit, instant):
 
 def test_figures_come_back_after_instant_navigation(publish, visit):
     page = visit(studies(publish, instant=True) + "layouts/?model=B")
-    drawn(page, "figure-1")
+    drawn(page, "figure-3")
     page.evaluate("window.samePage = true")
     page.locator(".md-header .md-logo").click()
     expect(page.locator("#figure-1")).to_have_count(0)
     page.go_back()
     shows(page, "−2.00")
-    expect(drawn(page, "figure-1").locator(".point")).to_have_count(2)
+    expect(drawn(page, "figure-3").locator(".point:visible")).to_have_count(4)
     expect(page.locator("#table-2 .sp-sort")).to_have_count(5)
     assert page.evaluate("window.samePage")
 
@@ -91,7 +92,7 @@ def test_hostile_levels_survive_the_address(publish, visit):
 
 def test_fifty_long_names_fit_a_phone(publish, visit):
     page = visit(studies(publish) + "many/?model=all", width=390)
-    expect(drawn(page, "figure-1").locator(".point")).to_have_count(102)
+    expect(in_view(page, "figure-1").locator("circle:visible")).to_have_count(102)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.get_by_role("button", name="Previous model").click()
     expect(page.get_by_role("combobox", name="Model")).to_have_value(MANY[-1])

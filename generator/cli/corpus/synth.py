@@ -23,8 +23,8 @@ def synth(
     from corpus_tools.synth import Shape, write_corpus
 
     from ...model.folder import PAGE_FILE, STUDY_FILE
-    from ...pages.markup import TEMPLATES
     from ...starter.staging import new_folder
+    from ...writers.html.templates import TEMPLATES
 
     shape = Shape(models, companies, replicates, modules)
     with new_folder(folder) as staged:

@@ -13,10 +13,11 @@ import yaml
 from corpus_tools.errors import ignore
 from studypress.datasets.citation import Citation, person_names
 from studypress.datasets.downloads import draft_downloads
-from studypress.datasets.sections import cite_section, data_section, head_metadata
 from studypress.model.edition import Edition
 from studypress.model.folder import SiteFolder
 from studypress.model.settings import SiteSettings, load_settings
+from studypress.writers.html.dataset import cite_section, data_section, head_metadata
+from tests.generator.writers.pages import RENDER
 from tests.support import STUDY, scores_csv
 
 HOSTILE = '</script><img src=x> }{ \\input{x} 50% & "it\'s" *a*'
@@ -51,7 +52,7 @@ def documents(markup):
 
 def test_the_data_section_describes_and_links_each_table(release):
     newest, downloads = release()
-    section = str(data_section(edition_of(newest), downloads))
+    section = str(data_section(RENDER, edition_of(newest), downloads))
     assert {a["href"] for tag, a in Tags(section).found if "download" in a} == {f"./1.0.0/{name}" for name in downloads}
     for said in (
         "measured",
@@ -68,26 +69,26 @@ def test_the_data_section_describes_and_links_each_table(release):
 
     draft = draft_downloads(Path("data/demo"), newest.snapshot, None, ignore)
     edition = Edition(newest.snapshot, None, [], load_settings(SiteFolder(Path())))
-    section = str(data_section(edition, draft))
+    section = str(data_section(RENDER, edition, draft))
     assert ("Draft CSV" in section, newest.digest in section) == (True, False)
     Path("demo-draft-scores.parquet").write_bytes(draft["demo-draft-scores.parquet"].read_bytes())
     assert len(duckdb.connect().sql(code_blocks(section)[-1]).fetchall()) == 48
-    assert "cannot be cited yet" in cite_section(edition)
-    assert "citation_" not in head_metadata(edition, draft)
+    assert "cannot be cited yet" in cite_section(RENDER, edition)
+    assert "citation_" not in head_metadata(RENDER, edition, draft)
 
 
 def test_the_section_stays_light_with_80000_sources(release):
     newest, downloads = release()
     sources = [newest.snapshot.sources[0] | {"path": f"corpus/{index}.json"} for index in range(80_000)]
     many = replace(newest, snapshot=replace(newest.snapshot, sources=sources))
-    section = data_section(edition_of(many), downloads)
+    section = data_section(RENDER, edition_of(many), downloads)
     assert ("80,000 sources" in section, len(section) < 15_000) == (True, True)
 
 
 def test_a_version_is_cited_in_every_form(release, members):
     newest, downloads = release(study=NAMED)
     edition, year, url = edition_of(newest), newest.date[:4], "https://example.org/lab/studies/demo/1.0.0/"
-    plain, bibtex = code_blocks(cite_section(edition))
+    plain, bibtex = code_blocks(cite_section(RENDER, edition))
     names = "Josiah van Carberry and Smith and Sons"
     assert (
         plain == f"{names} ({year}). A small study. Version 1.0.0. Studies. https://doi.org/10.5281/zenodo.1234 {url}"
@@ -96,7 +97,7 @@ def test_a_version_is_cited_in_every_form(release, members):
     cff = yaml.safe_load(members(downloads["demo-1.0.0.zip"])["CITATION.cff"])
     assert (cff["doi"], cff["license"], cff["url"]) == ("10.5281/zenodo.1234", "CC-BY-4.0", url)
     assert cff["authors"][0]["orcid"] == "https://orcid.org/0000-0002-1825-0097"
-    head = str(head_metadata(edition, downloads))
+    head = str(head_metadata(RENDER, edition, downloads))
     tags = {(a.get("name") or a["property"], a["content"]) for tag, a in Tags(head).found if tag == "meta"}
     assert tags >= {
         ("citation_doi", cff["doi"]),
@@ -113,8 +114,8 @@ def test_a_version_is_cited_in_every_form(release, members):
 
     retraction = replace(newest, version="2.0.0", kind="retraction")
     retracted = replace(edition, history=[newest, retraction])
-    assert "is retracted" in cite_section(retracted)
-    assert documents(head_metadata(retracted, downloads))[0]["creativeWorkStatus"] == "Retracted"
+    assert "is retracted" in cite_section(RENDER, retracted)
+    assert documents(head_metadata(RENDER, retracted, downloads))[0]["creativeWorkStatus"] == "Retracted"
 
 
 def test_hostile_text_stays_text(release):
@@ -126,7 +127,12 @@ def test_hostile_text_stays_text(release):
     site = SiteSettings(HOSTILE, "https://example.org/\"');x(\\/", install="a; b")
     edition = edition_of(newest, site)
     data, cite, head = map(
-        str, (data_section(edition, downloads), cite_section(edition), head_metadata(edition, downloads))
+        str,
+        (
+            data_section(RENDER, edition, downloads),
+            cite_section(RENDER, edition),
+            head_metadata(RENDER, edition, downloads),
+        ),
     )
     assert "img" not in {tag for tag, _ in Tags(data + cite + head).found}
     assert documents(head)[0]["headline"] == HOSTILE

@@ -108,7 +108,8 @@ def test_a_warm_cache_loads_nothing_heavy(release):
         from pathlib import Path
         from studypress.model.folder import SiteFolder
         from studypress.document.snapshots import take_snapshot
-        from studypress.datasets import downloads, sections
+        from studypress.datasets import downloads
+        from studypress.writers.html import dataset, templates
         from studypress.model.edition import Edition
         from studypress.releases.store import load_releases
         from studypress.model.settings import load_settings
@@ -117,7 +118,9 @@ def test_a_warm_cache_loads_nothing_heavy(release):
         files = downloads.release_downloads(folder, release, site, print)
         assert downloads.draft_downloads(folder, take_snapshot(folder, print, cached=True), None, print)
         edition = Edition(release.snapshot, release, [release], site)
-        sections.data_section(edition, files), sections.head_metadata(edition, files), sections.cite_section(edition)
+        render = templates.renderer()
+        dataset.data_section(render, edition, files), dataset.head_metadata(render, edition, files)
+        dataset.cite_section(render, edition)
         print(sorted({"pyarrow", "duckdb", "numpy", "pydantic"} & set(sys.modules)))
     """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

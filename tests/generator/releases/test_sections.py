@@ -10,8 +10,10 @@ from xml.etree import ElementTree
 from studypress.model.edition import Edition
 from studypress.model.folder import SiteFolder
 from studypress.model.settings import SiteSettings, load_settings
-from studypress.releases import sections
 from studypress.releases.store import load_releases
+from studypress.writers.html import versions
+from studypress.writers.html.feed import corrections_feed
+from tests.generator.writers.pages import RENDER
 from tests.support import DIFFERENCES, STUDY, git, page_html, page_text, scores_csv, write_files, write_study
 
 HOSTILE = "<script>x</script> *b* {{ 1 }} ]]> | `c`"
@@ -24,7 +26,7 @@ def edition_of(lab, site=SITE, index=-1):
 
 
 def commands(edition):
-    blocks = re.findall(r"<pre[^>]*><code>(.*?)</code>", sections.reproduce_section(edition))
+    blocks = re.findall(r"<pre[^>]*><code>(.*?)</code>", versions.reproduce_section(RENDER, edition))
     return [[shlex.split(line) for line in html.unescape(block).splitlines()] for block in blocks]
 
 
@@ -81,7 +83,7 @@ def test_the_commands_find_a_site_in_a_folder_of_its_repository(draft, site, tmp
         git("add", ".")
         git("commit", "-m", text)
     settings = replace(load_settings(SiteFolder(site)), repository=str(site.parent))
-    section = sections.reproduce_section(edition_of(draft, settings, 0))
+    section = versions.reproduce_section(RENDER, edition_of(draft, settings, 0))
     *lines, _ = html.unescape(re.findall(r"<code>(.*?)</code>", section)[-1]).splitlines()
     script = "\n".join([*lines, "cat data/demo/versions/LATEST"])
     latest = subprocess.run(["sh", "-ec", script], cwd=tmp_path, capture_output=True, text=True, check=True).stdout
@@ -89,12 +91,12 @@ def test_the_commands_find_a_site_in_a_folder_of_its_repository(draft, site, tmp
 
 
 def test_an_error_is_reported_against_its_version(lab):
-    link = urlsplit(html.unescape(re.search('href="(.*?)"', sections.report_link(edition_of(lab)))[1]))
+    link = urlsplit(html.unescape(re.search('href="(.*?)"', versions.report_link(RENDER, edition_of(lab)))[1]))
     assert link.path == "/example/lab/issues/new" and parse_qs(link.query)["title"] == ["Error in demo 1.0.0"]
     for repository in (None, "javascript:x"):
-        assert sections.report_link(edition_of(lab, replace(SITE, repository=repository))) == ""
+        assert versions.report_link(RENDER, edition_of(lab, replace(SITE, repository=repository))) == ""
 
 
 def test_a_feed_with_no_entries_has_what_atom_requires():
-    feed = ElementTree.fromstring(sections.corrections_feed({"draft": []}, SiteSettings()))
+    feed = ElementTree.fromstring(corrections_feed({"draft": []}, SiteSettings()))
     assert all(feed.findtext(f"{{http://www.w3.org/2005/Atom}}{tag}") for tag in ("id", "title", "updated"))

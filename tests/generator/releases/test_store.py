@@ -117,7 +117,7 @@ def test_unsound_parts_are_bad_input_though_their_fingerprints_agree(lab):
 
 def test_what_a_build_imports_is_light():
     code = (
-        "import sys, studypress.releases.store, studypress.releases.changes, studypress.releases.sections;"
+        "import sys, studypress.releases.store, studypress.releases.changes, studypress.writers.html.versions;"
         "print({'pyarrow', 'duckdb', 'numpy', 'pydantic'} & sys.modules.keys())"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -1,0 +1,144 @@
+"""What page.md can call: `finding`, `figure`, `table`, `headline` and `cited`."""
+
+import re
+import textwrap
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from markupsafe import Markup, escape
+
+from corpus_tools.errors import InputError, suggest
+
+from .annotations import annotate
+from .cells import PageResult, PageTable
+from .claims import Assertion, judged
+from .exhibits import Exhibit
+from .layouts.data_tables import data_table
+from .layouts.figures import figure
+from .layouts.tables import table
+from .prose import Mention, Pending, Prose, one_line, pieces_of, together
+from .text import Markdown, Span, plain
+from .traced import Traced
+from .tree import Citation, Document, FindingSection, Headline, Part
+
+SECTION_IDS = ("findings", "suggestive", "statistics", "data", "sources", "reproduce", "corrections", "cite")
+_BREAK = Markdown("\n\n")
+
+
+class PageFunctions:
+    def __init__(self, page: Document) -> None:
+        self._page = page
+        self._bodies: dict[str, Prose] = {}
+        """Each finding's, by its id, once it is closed."""
+
+    def by_name(self) -> dict[str, Any]:
+        return {call.__name__: call for call in (self.finding, self.figure, self.table, self.headline, self.cited)}
+
+    def finding(
+        self, finding_id: str, title: str, *claims: Assertion, caller: Callable[[], str] = str, _line: int = 1
+    ) -> Prose:
+        self._check_finding(finding_id, title, claims)
+        finding = judged(finding_id, _plain_title(title), claims, _line, self._page.snapshot.format)
+        others = self._page.findings
+        section = FindingSection(
+            finding,
+            number=None if finding["label"] == "suggestive" else 1 + sum(bool(other.number) for other in others),
+            cells=list({quoted.call: quoted for claim in claims for quoted in claim._cells}.values()),
+            equivalent=[q for claim in claims if claim._claim["text"].endswith(".is_equivalent") for q in claim._cells],
+        )
+        others.append(section)
+        (self._bodies[finding_id],) = together([caller()]).cut(lambda body: [textwrap.dedent(body).strip("\n")])
+        return Prose([_BREAK, section, _BREAK] if section.number else [_BREAK])
+
+    def _check_finding(self, finding_id: object, title: object, claims: tuple[object, ...]) -> None:
+        if not isinstance(finding_id, str) or not re.fullmatch(r"[^\W_][\w-]*", finding_id):
+            raise InputError("a finding starts with its id", fix='Use letters, digits and hyphens: "costs-less".')
+        if finding_id in SECTION_IDS or finding_id in self._bodies:
+            raise InputError(f"the id {finding_id!r} is already used on this page", fix="Give this finding another.")
+        if len(self._bodies) < len(self._page.findings):
+            raise InputError("this finding is inside another", fix="Close the one before with {% endcall %}.")
+        example = 'finding("costs-less", "It costs less", cost(arm="B").is_lower)'
+        if not isinstance(title, str) or not title.strip() or not claims:
+            raise InputError("a finding needs an id, a title and at least one claim", fix=f"Write {example}.")
+        if not all(isinstance(claim, Assertion) for claim in claims):
+            fix = "Use a cell's `.is_higher`, `.is_lower` or `.is_equivalent`, or compare its `.estimate`."
+            raise InputError(f"the finding {finding_id!r} is given something that is no claim about a cell", fix=fix)
+
+    def figure(self, *results: object, _line: int = 1, **options: Any) -> Prose:
+        return self._pending(_line, partial(figure, self._page, self._names(results)), options)
+
+    def table(self, *shown: object, _line: int = 1, **options: Any) -> Prose:
+        name = shown[0]._name if shown and isinstance(shown[0], PageTable) else shown[0] if shown else None
+        if len(shown) == 1 and isinstance(name, str) and name in self._page.snapshot.tables:
+            return self._pending(_line, partial(data_table, self._page, name), options)
+        return self._pending(_line, partial(table, self._page, self._names(shown)), options)
+
+    def _names(self, given: tuple[object, ...]) -> list[str]:
+        results = self._page.snapshot.results
+        items = [item for each in given for item in (each if isinstance(each, list) else [each])]
+        if not items or any(isinstance(item, Traced) for item in items):
+            raise InputError("this takes a result's name, not a cell", fix='Write, say, figure(cost, model="B").')
+        names = [item._name if isinstance(item, PageResult) else str(item) for item in items]
+        for name in names:
+            if name not in results:
+                raise InputError(f"there is no result called {name!r}", fix=suggest(name, results))
+        return names
+
+    def _pending(self, line: int, make: Callable[..., Exhibit], options: dict[str, Any]) -> Prose:
+        if isinstance(caption := options.get("caption"), Prose):
+            options["caption"] = annotate(caption, self._page)
+        return Prose([Pending(line, partial(make, **options))])
+
+    def headline(self, *figures_and_words: object) -> Prose:
+        figures, words = figures_and_words[::2], figures_and_words[1::2]
+        if not figures or len(figures) != len(words) or not all(isinstance(f, Traced | Prose) for f in figures):
+            fix = 'Write headline(saving(arm="B"), "tokens sent", runs(), "runs").'
+            raise InputError("`headline` takes a number and its words, once or several times", fix=fix)
+        headline = Headline([])
+        for number, said in zip(map(pieces_of, figures), words, strict=True):
+            # Badges and notes follow the words, so that they do not part a number from what it is.
+            after = Prose([*pieces_of(said), *(piece for piece in number if isinstance(piece, Mention))])
+            headline.tiles.append((one_line(number), one_line(annotate(after, self._page).pieces)))
+        return Prose([headline])
+
+    def cited(self, figure: object, source: object, title: str | None = None) -> Prose:
+        if not isinstance(figure, str | int | float) or not isinstance(source, str) or not source.strip():
+            raise InputError("`cited` takes a figure and its source", fix='Write cited("255:1", "https://…").')
+        citation, citations = Citation(str(figure), str(source).strip(), title), self._page.citations
+        if citation not in citations:
+            citations.append(citation)
+        return Prose([Span("cited", citation.figure, str(citations.index(citation) + 1))])
+
+    def finish(self, body: Prose) -> None:
+        self._page.body = self._finished(body)
+        for section in self._page.findings:
+            if not section.number:
+                section.body = self._finished(self._bodies[section.finding["id"]])
+
+    def _finished(self, prose: Prose) -> list[Part]:
+        parts: list[Part] = []
+        for piece in annotate(prose, self._page).pieces:
+            if isinstance(piece, FindingSection):
+                piece.body = self._finished(self._bodies[piece.finding["id"]])
+            if not isinstance(piece, Mention):
+                parts.append(self._made(piece) if isinstance(piece, Pending) else piece)
+        return parts
+
+    def _made(self, pending: Pending) -> Exhibit:
+        try:
+            exhibit = pending.make()
+        except InputError as error:
+            error.place = error.place or f"line {pending.line}"
+            raise
+        exhibit.number = 1 + sum(other.kind == exhibit.kind for other in self._page.exhibits)
+        self._page.exhibits.append(exhibit)
+        return exhibit
+
+
+def _plain_title(title: str) -> str:
+    """Releases store it, so a title that was put together loses the author's tags and its extra spaces."""
+    if not isinstance(title, Prose):
+        return title
+    parts = [f"{p.text}[{p.about}]" if isinstance(p, Span) else p for p in one_line(title.pieces)]
+    return Markup("".join(part if isinstance(part, Markdown) else escape(plain(part)) for part in parts)).striptags()

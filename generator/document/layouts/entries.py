@@ -1,0 +1,79 @@
+"""A cell as an exhibit holds it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...model.result import Cell, Point, Result
+from ...results.view import verdict_words
+from ..claims import Quoted
+
+RESULT = "\0result"
+"""Stands for the result's name among an entry's coordinates, so that several results lay out like one more column."""
+
+Levels = tuple[str | None, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    name: str
+    result: Result
+    cell: Cell
+    points: list[Point] | None
+    at: dict[str, str]
+    overall: bool
+    """Pooled over the columns that the exhibit breaks down by, like a table's last row."""
+
+    def levels(self, columns: Iterable[str]) -> Levels:
+        return tuple(map(self.at.get, columns))
+
+    @property
+    def estimate(self) -> float | None:
+        estimate = self.cell["estimate"]
+        return None if isinstance(estimate, str) else estimate
+
+    @property
+    def quoted(self) -> Quoted:
+        return Quoted(self.name, self.result, self.cell)
+
+    @property
+    def verdict(self) -> str:
+        return verdict_words(self.result, self.cell)
+
+    @property
+    def sides(self) -> tuple[float | None, float | None]:
+        return self.cell.get("baseline_level"), self.cell.get("arm_level")
+
+    @property
+    def successes(self) -> str:
+        cell = self.cell
+        return f"{cell.get('successes', 0):,} of {cell['attempts']:,} succeeded" if "attempts" in cell else ""
+
+
+@dataclass(frozen=True)
+class Slice:
+    """What an exhibit shows under some choices of the selector."""
+
+    keys: list[str]
+    entries: list[Entry]
+    columns: list[str]
+    """The columns that tell its entries apart, outermost first."""
+
+    @property
+    def finest(self) -> list[Entry]:
+        return [entry for entry in self.entries if not entry.overall] or self.entries
+
+
+def columns_of(result: Result) -> list[str]:
+    return [*result["by"], *([result["arm"]] if result["arm"] else [])]
+
+
+def grouped(entries: Iterable[Entry], columns: Sequence[str]) -> dict[Levels, list[Entry]]:
+    groups: dict[Levels, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.levels(columns), []).append(entry)
+    return groups
+
+
+def heading(column: str) -> str:
+    words = "result" if column == RESULT else column.replace("_", " ")
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,54 @@
+"""What surrounds a figure or table of results: its caption, its notes and its numbers unrounded."""
+
+from ...model.result import Result
+from ...results.explanations import joined
+from ...results.titles import in_a_sentence
+from ...results.view import CORE_FIELDS, present_fields
+from ..exhibits import ALL, Exhibit, Pane, Sheet
+from . import notes
+from .marks import Chart
+from .pivots import unit_note
+from .scope import Scope, title_shape
+
+
+def framed(scope: Scope, layout: str, tables: list[Pane], chart: Chart | None = None) -> Exhibit:
+    results, is_grid = list(scope.results.values()), layout in ("grid", "pivot")
+    evidence = list(dict.fromkeys(name for result in results for name in result["evidence"]))
+    caption = scope.options.caption(_caption(results))
+    exhibit = Exhibit("Figure" if chart else "Table", layout, caption, evidence, tables, sheets={"": _sheet(scope)})
+    if chart:
+        exhibit.chart, exhibit.key = scope.panes(chart.panels), chart.key
+    unit = unit_note(scope) if is_grid and scope.entries else []
+    by_note: dict[str, list[str]] = {}
+    for view in scope.views:
+        keys = scope.keys_of(view)
+        exhibit.showing.append((keys, notes.showing(scope, view, intervals=not chart or chart.intervals) + unit))
+        for note in notes.view_notes(scope, view, grid=is_grid):
+            by_note.setdefault(note, []).extend(keys)
+    exhibit.notes = [(by_note[note], note) for note in sorted(by_note, key=notes.is_footnote)]
+    exhibit.notes += [([], note) for note in (*(chart.notes if chart else ()), *notes.result_notes(scope))]
+    if driver := scope.driver:
+        exhibit.follows = {level: scope.name(driver, level) for level in scope.followed}
+        if ALL not in scope.views[0].keys:
+            exhibit.follows[None] = scope.name(driver, None)
+    return exhibit
+
+
+def _caption(results: list[Result]) -> str:
+    """What the titles share is said once: "Mean cost and latency"."""
+    first, *others = dict.fromkeys(result["title"] for result in results)
+    shapes = {title_shape(result) for result in results}
+    if len(shapes) == 1 and not shapes.pop()[1]:
+        _, *others = dict.fromkeys(result["metric"]["label"] for result in results)
+    return joined([first, *map(in_a_sentence, others)])
+
+
+def _sheet(scope: Scope) -> Sheet:
+    fields = [*CORE_FIELDS, *{key: 0 for result in scope.results.values() for key in present_fields(result)}]
+    records = []
+    for entry in scope.whole.entries:
+        result, cell = entry.result, dict(entry.cell)
+        unit = {"percent": "%", "correlation": "", "count": ""}.get(result["quantity"], result["metric"]["unit"])
+        about = [" ".join(entry.cell.get("cautions", ())), unit, " ".join(result["evidence"])]
+        records.append((entry, [*map(cell.get, fields), *about]))
+    return scope.sheet([*fields, "cautions", "unit", "evidence"], records)

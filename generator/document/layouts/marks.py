@@ -1,0 +1,71 @@
+"""The marks, colours and keys that the layouts share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...model import formats
+from ...results.view import interval_name
+from ..exhibits import MIDDLE, Colour, Dot, KeyItem, Line, Panel, Style, Tip
+from ..tree import cell_id
+from .entries import Entry
+
+SERIES: tuple[Colour, ...] = ("c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8")
+
+
+@dataclass
+class Chart:
+    panels: list[list[Panel]]
+    """For each of the scope's views."""
+    key: list[KeyItem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    intervals: bool = True
+    """Whether it draws the cells' intervals, where they have any."""
+
+
+def series(index: int) -> Style:
+    turn, place = divmod(index, len(SERIES))
+    return (SERIES[place], "pale") if turn % 2 else (SERIES[place],)
+
+
+def colour_of(entry: Entry) -> Colour:
+    return (
+        "muted" if entry.cell["label"] == "suggestive" else "c3" if entry.cell["verdict"] == "equivalent" else "accent"
+    )
+
+
+def labelled(style: Style, entry: Entry) -> Style:
+    return (*style, "hollow") if entry.cell["label"] == "suggestive" else style
+
+
+def label_key(entries: Iterable[Entry], *, coloured: bool = False) -> list[KeyItem]:
+    """`coloured` is for charts that use `colour_of`, where a solid marker across zero needs explaining."""
+    tested = [entry for entry in entries if entry.estimate is not None and entry.cell["label"] != "descriptive"]
+    used = {colour if coloured or colour == "muted" else "accent" for colour in map(colour_of, tested)}
+    items = [
+        KeyItem(("round", "accent"), "Established difference" if "c3" in used else "Established"),
+        KeyItem(("round", "c3"), "Established as equivalent"),
+        KeyItem(("round", "muted", "hollow"), "Suggestive"),
+    ]
+    return [item for item in items if item.style[1] in used]
+
+
+def tip_of(entry: Entry, name: str = "", *, first: str = "", last: str = "") -> Tip:
+    """`first` goes before the estimate, and `last` takes the place of the verdict."""
+    result, cell = entry.result, entry.cell
+    estimate = formats.estimate_text(result, cell)
+    if span := formats.range_text(result, cell, unit=False):
+        estimate += f" ({interval_name(result)} {span})"
+    facts = [entry.verdict, cell["label"] if cell["label"] != "descriptive" else ""]
+    facts += [f"n = {cell['n']:,}" if cell["n"] else ""]
+    place = ", ".join(filter(None, (name, formats.at_text(result, cell["at"]))))
+    lines = [place[:1].upper() + place[1:], first, estimate, last or ", ".join(filter(None, facts))]
+    return Tip(list(filter(None, lines)), cell_id(entry.name, cell["at"]))
+
+
+def estimate_dot(x: float, y: float, entry: Entry, style: Style, radius: float = 5, name: str = "") -> Dot:
+    return Dot(x, y, labelled(style, entry), tip_of(entry, name), radius)
+
+
+def across(start: float | None, end: float | None, style: Style) -> list[Line]:
+    """A line along the middle of a row, if both its ends are known."""
+    return [] if start is None or end is None else [Line([(start, MIDDLE), (end, MIDDLE)], style)]

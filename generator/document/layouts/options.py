@@ -1,0 +1,89 @@
+"""The keywords that an author gives to `figure` and `table`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from corpus_tools.errors import InputError, listed, suggest
+
+from ..prose import one_line, pieces_of
+from ..text import Text
+
+Filters = dict[str, list[str | None]]
+"""By column, the levels to show, in order. None asks for the cells that are pooled over that column."""
+
+
+@dataclass(frozen=True)
+class Options:
+    given: Mapping[str, Any]
+    filters: Filters
+
+    def text(self, name: str) -> str | None:
+        value = self.given.get(name)
+        if value is not None and not isinstance(value, str):
+            raise InputError(f"`{name}` must be text", fix=f'Put it in quotes: {name}="…".')
+        return value
+
+    def caption(self, otherwise: str) -> Text:
+        return one_line(pieces_of(self.text("caption") or otherwise))
+
+    def flag(self, name: str) -> bool:
+        value = self.given.get(name, False)
+        if not isinstance(value, bool):
+            raise InputError(f"`{name}` must be true or false", fix=f"Write {name}=true, without quotes.")
+        return value
+
+    def choice(self, name: str, known: Collection[str]) -> str | None:
+        value = self.text(name)
+        if value is not None and value not in known:
+            raise InputError(f"`{name}` cannot be {value!r} here", fix=suggest(value, known))
+        return value
+
+    def texts(self, name: str, count: int) -> list[str] | None:
+        values = self.given.get(name)
+        if values is None:
+            return None
+        if not isinstance(values, list | tuple) or len(values) != count or not all(isinstance(v, str) for v in values):
+            example = ", ".join(['"…"'] * count)
+            raise InputError(f"`{name}` must be a list of {count} texts", fix=f"Write {name}=[{example}].")
+        return [str(value) for value in values]
+
+    def layout(self, layouts: Mapping[str, Sequence[str]]) -> str | None:
+        """The layout that was named, or else the one that a given option belongs to. `layouts` has each's options."""
+        layout = self.choice("layout", layouts)
+        for option in self.given:
+            if owners := [name for name, own in layouts.items() if option in own]:
+                layout = layout or owners[0]
+                if layout not in owners:
+                    fix = f"Leave it out, or use the layout {listed(owners)}."
+                    raise InputError(f"`{option}` does nothing in the layout {layout!r}", fix=fix)
+        return layout
+
+
+def read_options(keywords: Mapping[str, Any], options: Collection[str], columns: Collection[str]) -> Options:
+    """Tells options from filters. An option wins a clash, and `at` reaches the column."""
+    at = keywords.get("at", {})
+    if not isinstance(at, Mapping):
+        raise InputError("`at` must be a mapping", fix='Write at={"column": "level"}.')
+    filters = {name: value for name, value in keywords.items() if name not in options and name != "at"}
+    for name in filters:
+        if name not in columns:
+            raise InputError(f"{name!r} is neither an option nor a column", fix=suggest(name, [*columns, *options]))
+    for name in at:
+        if name not in columns:
+            raise InputError(f"there is no column {name!r} to filter on", fix=suggest(str(name), columns))
+    given = {name: value for name, value in keywords.items() if name in options}
+    return Options(given, {name: _levels(name, value) for name, value in {**filters, **at}.items()})
+
+
+def as_level(value: object) -> str | None:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return None if value is None else str(value)
+
+
+def _levels(column: str, value: object) -> list[str | None]:
+    values = value if isinstance(value, list | tuple | range) else [value]
+    if not values:
+        raise InputError(f"the filter on {column!r} is empty", fix="Name at least one level.")
+    return list(dict.fromkeys(map(as_level, values)))

@@ -1,0 +1,195 @@
+"""A number in page.md. Through any arithmetic it remembers the cells that it came from."""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from corpus_tools.errors import InputError
+
+from ..model import formats
+from .claims import Assertion, Quoted, plain_claim
+from .prose import Mention, Prose
+from .tree import Document
+
+Plain = float | str | None
+Show = Callable[[float, int | None, bool], str]
+"""Writes a value: with so many digits if they are given, and as "851k" if it is to be compact."""
+
+
+def _arithmetic(symbol: str, apply: Callable[[Any, Any], Any], flipped: bool = False) -> Callable[..., "Traced"]:
+    def method(self: "Traced", other: object) -> "Traced":
+        left, right = (self._operand(other), self) if flipped else (self, self._operand(other))
+        if isinstance(left._value, str) or isinstance(right._value, str):
+            raise InputError(f"`{symbol}` needs numbers, and one side is text", fix="Join text with `~`.")
+        try:
+            value = None if left._value is None or right._value is None else apply(float(left._value), right._value)
+        except ArithmeticError:
+            value = None
+        defined = isinstance(value, float) and math.isfinite(value)
+        formula = f"({left._formula} {symbol} {right._formula})"
+        return Traced(self._page, value if defined else None, formula, [*left._cells, *right._cells])
+
+    return method
+
+
+def _comparison(symbol: str, compare: Callable[[Any, Any], bool]) -> Callable[..., Any]:
+    def method(self: "Traced", other: object) -> Assertion:
+        right = self._operand(other)
+        values = (self._value, right._value)
+        if None not in values and isinstance(values[0], str) != isinstance(values[1], str):
+            raise InputError(f"`{symbol}` compares text with a number here", fix="Put text in quotes, and numbers not.")
+        holds = None if None in values and symbol not in ("==", "!=") else compare(*values)
+        seen = f" {symbol} ".join(f"{value:.6g}" if isinstance(value, float) else _literal(value) for value in values)
+        return plain_claim(f"{self._formula} {symbol} {right._formula}", holds, seen, [*self._cells, *right._cells])
+
+    return method
+
+
+def _literal(value: object) -> str:
+    return "none" if value is None else f'"{value}"' if isinstance(value, str) else str(value)
+
+
+class Traced:
+    """Attributes start with an underscore, which keeps a template away from them."""
+
+    def __init__(
+        self,
+        page: Document,
+        value: Plain,
+        formula: str,
+        cells: Sequence[Quoted],
+        show: Show | None = None,
+        *,
+        is_estimate: bool = False,
+    ) -> None:
+        """With `show`, it is a field of its one cell and opens that cell's explanation; without, it is worked out."""
+        if len(formula) > 5000:
+            raise InputError("this arithmetic is too long for a page", fix="Do it in a `sql` table over the result.")
+        self._page, self._value, self._formula = page, value, formula
+        self._cells = list({quoted.call: quoted for quoted in cells}.values())
+        self._show, self._is_estimate = show, is_estimate
+        self._is_field = show is not None
+        self._digits: int | None = None
+        self._compact = False
+
+    def _operand(self, other: object) -> "Traced":
+        if isinstance(other, Traced):
+            return other
+        if other is None or isinstance(other, int | float | str):
+            return Traced(self._page, other, _literal(other), [])
+        str(other)  # An undefined name says so itself.
+        raise InputError("a cell can be combined only with a number, text or another cell", fix="Check the brackets.")
+
+    def _changed(self, value: Plain, formula: str, show: Show | None) -> "Traced":
+        traced = Traced(self._page, value, formula, self._cells, show, is_estimate=self._is_estimate)
+        traced._digits, traced._compact = self._digits, self._compact
+        traced._is_field = self._is_field and show is not None
+        return traced
+
+    def _number(self, action: str) -> float | None:
+        if isinstance(self._value, str):
+            raise InputError(f"{action} needs a number, and {self._formula} is text", fix="Use it on an estimate.")
+        return self._value
+
+    def _text(self) -> str:
+        if self._value is None:
+            reasons = [quoted.cell["reason"] for quoted in self._cells if "reason" in quoted.cell]
+            return reasons[0] if reasons and self._is_estimate else "not defined"
+        if isinstance(self._value, str):
+            return self._value
+        return (self._show or formats.plain_number)(self._value, self._digits, self._compact)
+
+    def __str__(self) -> Prose:
+        is_field = self._is_field and len(self._cells) == 1
+        if is_field:
+            marker = self._is_estimate or self._cells[0].cell["label"] == "suggestive"
+            number = self._page.number(self._cells[0], self._text(), marker=marker)
+        else:
+            number = self._page.worked_out(self._formula, self._text(), self._cells)
+        return Prose([number, Mention(number.cells, is_aside=is_field and not self._is_estimate)])
+
+    def __bool__(self) -> NoReturn:
+        raise InputError("a number is neither true nor false", fix="Compare it, as in `.estimate > 0`.")
+
+    def __float__(self) -> NoReturn:
+        fix = "Use `| round(2)`, `| abs` or `| percent`, or set the metric's `digits`."
+        raise InputError("this would cut a number off from the cell that it came from", fix=fix)
+
+    __int__ = __float__
+    __add__, __radd__ = _arithmetic("+", operator.add), _arithmetic("+", operator.add, True)
+    __sub__, __rsub__ = _arithmetic("-", operator.sub), _arithmetic("-", operator.sub, True)
+    __mul__, __rmul__ = _arithmetic("*", operator.mul), _arithmetic("*", operator.mul, True)
+    __truediv__, __rtruediv__ = _arithmetic("/", operator.truediv), _arithmetic("/", operator.truediv, True)
+    __floordiv__, __rfloordiv__ = _arithmetic("//", operator.floordiv), _arithmetic("//", operator.floordiv, True)
+    __mod__, __rmod__ = _arithmetic("%", operator.mod), _arithmetic("%", operator.mod, True)
+    __pow__, __rpow__ = _arithmetic("**", operator.pow), _arithmetic("**", operator.pow, True)
+    __lt__, __le__ = _comparison("<", operator.lt), _comparison("<=", operator.le)
+    __gt__, __ge__ = _comparison(">", operator.gt), _comparison(">=", operator.ge)
+    __eq__, __ne__ = _comparison("==", operator.eq), _comparison("!=", operator.ne)
+
+    def __pos__(self) -> "Traced":
+        return self
+
+    def __neg__(self) -> "Traced":
+        value = self._number("`-`")
+        show = self._show if self._show is _percent else None
+        return self._changed(None if value is None else -value, f"-{self._formula}", show)
+
+    def __abs__(self) -> "Traced":
+        """The size alone, in the same unit, for "72% fewer"."""
+        value, show = self._number("`abs`"), self._show
+        unsigned: Show | None = (lambda *how: show(*how).removeprefix("+")) if show else None
+        return self._changed(None if value is None else abs(value), f"abs({self._formula})", unsigned)
+
+    def __round__(self, digits: int = 0) -> "Traced":
+        """Changes how it is shown. Claims and arithmetic still use every digit."""
+        self._number("`round`")
+        if not isinstance(digits, int) or not 0 <= digits <= 12:
+            raise InputError("`round` takes from 0 to 12 digits", fix="Write, say, `| round(2)`.")
+        traced = self._changed(self._value, self._formula, self._show)
+        traced._digits = digits
+        return traced
+
+
+def _percent(share: float, digits: int | None, _compact: bool) -> str:
+    return formats.plain_number(100 * share, digits or 0) + "%"
+
+
+def _computed(value: object, name: str) -> Traced:
+    if not isinstance(value, Traced):
+        raise InputError(f"`{name}` is for a number that comes from cells", fix=f"Write, say, `(a() / b()) | {name}`.")
+    value._number(f"`{name}`")
+    return value
+
+
+def as_percent(share: object, digits: int = 0) -> Traced:
+    """The filter that shows 0.63 as 63%. What is in percent already is only rounded."""
+    traced = round(_computed(share, "percent"), digits)
+    if not (traced._show and traced._show(1, 0, False).endswith("%")):
+        traced._show, traced._is_field = _percent, False
+    return traced
+
+
+def as_compact(number: object, digits: int | None = None) -> Traced:
+    """The filter that shows 851,000 as 851k."""
+    given = _computed(number, "compact")
+    traced = given._changed(given._value, given._formula, given._show) if digits is None else round(given, digits)
+    traced._compact = True
+    return traced
+
+
+def extreme(pick: Callable[..., Any], values: Sequence[Any]) -> Any:
+    """The filters `min` and `max`. Their answer rests on every value that was compared."""
+    computed = [value for value in values if isinstance(value, Traced)]
+    if not computed:
+        return pick(values)
+    operands = [computed[0]._operand(value) for value in values]
+    numbers = [operand._number(f"`{pick.__name__}`") for operand in operands]
+    best = None if None in numbers else pick(numbers)
+    formula = f"{pick.__name__}({', '.join(operand._formula for operand in operands)})"
+    cells = [quoted for traced in computed for quoted in traced._cells]
+    winner = operands[numbers.index(best)]
+    traced = Traced(winner._page, best, formula, cells, winner._show)
+    traced._is_field, traced._digits, traced._compact = winner._is_field, winner._digits, winner._compact
+    return traced

@@ -1,0 +1,110 @@
+"""The document: page.md evaluated once, which is all that a writer knows of it."""
+
+import hashlib
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from corpus_tools.errors import InputError
+
+from ..model.snapshot import Finding, Snapshot
+from .claims import Quoted
+from .exhibits import Exhibit
+from .text import Inline, Number, Text
+
+
+def cell_id(name: str, at: dict[str, str]) -> str:
+    """A cell's anchor. It depends on the coordinates alone, so a link to a number outlives a correction."""
+    if not at:
+        return f"n-{name}"
+    words = re.sub(r"[^a-z0-9]+", "-", " ".join(level for _, level in sorted(at.items())).lower()).strip("-")
+    return "-".join(filter(None, ("n", name, words[:32], _digest(json.dumps(sorted(at.items())))[:6])))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
+
+
+class Citation(NamedTuple):
+    figure: str
+    source: str
+    title: str | None
+
+    @property
+    def is_link(self) -> bool:
+        return self.source.startswith(("https://", "http://"))
+
+
+@dataclass
+class Headline:
+    tiles: list[tuple[Text, Text]]
+    """Each number, and its words."""
+
+
+@dataclass
+class FindingSection:
+    finding: Finding
+    number: int | None
+    """None for a suggestive one, which stands apart from the body."""
+    cells: list[Quoted]
+    """Those that its claims read."""
+    equivalent: list[Quoted]
+    """Those that it claims to be equivalent."""
+    body: list["Part"] = field(default_factory=list)
+
+    @property
+    def has_cautions(self) -> bool:
+        return any(quoted.cell.get("cautions") for quoted in self.cells)
+
+
+Block = Exhibit | Headline | FindingSection
+Part = Inline | Block
+
+
+@dataclass
+class Document:
+    snapshot: Snapshot
+    body: list[Part] = field(default_factory=list)
+    findings: list[FindingSection] = field(default_factory=list)
+    exhibits: list[Exhibit] = field(default_factory=list)
+    """In reading order."""
+    citations: list[Citation] = field(default_factory=list)
+    quoted: dict[str, Quoted] = field(default_factory=dict)
+    """Each cell that the page shows, by id."""
+    worked: dict[str, tuple[str, str, list[str]]] = field(default_factory=dict)
+    """Each number that is worked out from cells, by id: its formula, its text and its cells' ids."""
+    queried: dict[str, tuple[str, str, str]] = field(default_factory=dict)
+    """Each number shown in the rows of a query, by id: its table, what it is, and its text."""
+    shown_tables: set[str] = field(default_factory=set)
+    warnings: list[InputError] = field(default_factory=list)
+    _numbered: set[str] = field(default_factory=set)
+
+    def number(self, quoted: Quoted, shown: str, *, marker: bool = True) -> Number:
+        """A cell's estimate, or other text about it."""
+        key = self._quote(quoted)
+        return self._number(key, shown, quoted.cell["label"] if marker else "descriptive", [key])
+
+    def worked_out(self, formula: str, shown: str, cells: Sequence[Quoted]) -> Number:
+        """A number that is worked out from cells. It is hollow if any of them is, and never solid."""
+        key, ids = f"n-{_digest(formula)}", list(map(self._quote, cells))
+        self.worked[key] = (formula, shown, ids)
+        weak = any(quoted.cell["label"] == "suggestive" for quoted in cells)
+        return self._number(key, shown, "suggestive" if weak else "descriptive", ids)
+
+    def from_query(self, table: str, column: str, row: int, about: str, shown: str) -> Number:
+        """A number in the rows of a `sql` table."""
+        key = f"n-{_digest(json.dumps([table, column, row]))}"
+        self.queried[key] = (table, about, shown)
+        return self._number(key, shown, "descriptive", [])
+
+    def _quote(self, quoted: Quoted) -> str:
+        key = cell_id(quoted.name, quoted.cell["at"])
+        self.quoted[key] = quoted
+        return key
+
+    def _number(self, key: str, shown: str, label: str, cells: list[str]) -> Number:
+        number = Number(key, shown, label, key not in self._numbered, cells)
+        self._numbered.add(key)
+        return number

@@ -1,1 +1,0 @@
-"""A study's prose and results in, its page out."""

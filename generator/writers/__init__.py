@@ -1,0 +1,1 @@
+"""A document in, text out. Nothing here evaluates a page or computes a statistic."""

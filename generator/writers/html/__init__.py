@@ -1,0 +1,1 @@
+"""The pages of a site: Markdown for MkDocs, with HTML and SVG inside it."""

@@ -1,0 +1,141 @@
+"""Charts as light SVG. Places are in percent, so a chart fits any width with no script.
+
+Names and numbers are HTML beside the SVG, so they wrap, and each number opens its explanation.
+"""
+
+from collections.abc import Callable, Iterable, Set
+
+from ...document.exhibits import Axis, Bar, Dot, Line, Mark, Plot, Row, RowChart, Tip
+from ...document.text import plain
+from ...model.markdown import escaped
+from .inline import classes_of, inline
+
+_TALL = 14
+_HINTS = {"lower": " <small>← lower is better</small>", "higher": " <small>higher is better →</small>"}
+
+
+def _line(x1: float, y1: float, x2: float, y2: float, classes: str) -> str:
+    return f'<line class="{classes}" x1="{x1:g}%" y1="{y1:g}%" x2="{x2:g}%" y2="{y2:g}%"/>'
+
+
+def _box(axis: Axis, start: float, end: float, height: float) -> str:
+    left, right = sorted(map(axis.place, (start, end)))
+    return f'x="{left:g}%" y="{50 - height / 2:g}%" width="{round(right - left, 2):g}%" height="{height:g}%"'
+
+
+def _tick(x: float, y: float, label: str, classes: str) -> str:
+    return f'<text class="{classes}" x="{x:g}%" y="{y:g}%">{escaped(label)}</text>'
+
+
+def _told(tip: Tip) -> str:
+    cell = f' data-cell="{tip.cell}"' if tip.cell else ""
+    return f"{cell}><title>{'&#10;'.join(map(escaped, tip.lines))}</title>"
+
+
+def _mark(mark: Mark, axis: Axis, down: Callable[[float], float]) -> str:
+    classes = classes_of(mark.style)
+    if isinstance(mark, Dot):
+        place = f'cx="{axis.place(mark.x):g}%" cy="{down(mark.y):g}%" r="{mark.radius:g}"'
+        return f'<circle class="{classes}" {place}{_told(mark.tip)}</circle>'
+    if isinstance(mark, Bar):
+        place = f'{_box(axis, mark.start, mark.end, 70)} data-value="{mark.end - mark.start:.10g}"'
+        return f'<rect class="{classes}" {place}{_told(mark.tip)}</rect>'
+    places = [(axis.place(x), down(y)) for x, y in mark.places]
+    if len(places) == 2:
+        return _line(*places[0], *places[1], classes)
+    # A path takes no percentages, so it gets a stretched drawing area of its own.
+    points = " ".join(f"{x:g},{y:g}" for x, y in places)
+    shape = f'<{"polygon" if mark.filled else "polyline"} class="{classes}" points="{points}"/>'
+    return f'<svg viewBox="0 0 100 100" preserveAspectRatio="none">{shape}</svg>'
+
+
+def column_widths(charts: Iterable[RowChart]) -> str:
+    """Every view of a figure shares these, so that the axis stays where it is."""
+    rows = [row for chart in charts for row in chart.rows]
+    names = max((len(row.name) for row in rows), default=0)
+    values = max((max(len(plain(*r.value)) + 3, 0.85 * len(plain(*r.detail))) for r in rows if r.marks), default=0)
+    return f"--sp-name:{min(names + 4, 26)}ch;--sp-value:{min(values, 26):.0f}ch"
+
+
+def rows_html(chart: RowChart, widths: str, changed: Set[str]) -> str:
+    axis, tall = chart.axis, len(chart.rows) > _TALL
+    title = f'<div class="sp-panel-title">{escaped(chart.title)}</div>' if chart.title else ""
+    rows, group = [], ""
+    for row in chart.rows:
+        if row.group != group:
+            group = row.group
+            rows.append(f'<div class="sp-group"><bdi>{escaped(group)}</bdi></div>')
+        rows.append(_row(row, axis, changed))
+    return (
+        f'<div class="sp-panel" style="{widths}">{title}<div class="sp-rows{" sp-tall" * tall}">'
+        f'<div class="sp-plot" data-x="{_span(axis)}" aria-hidden="true">'
+        f'<svg class="sp-backdrop">{"".join(_backdrop(chart, tall))}</svg></div>{"".join(rows)}</div>'
+        f'<div class="sp-axis-title"><bdi>{escaped(axis.title)}</bdi>{_HINTS.get(chart.better or "", "")}</div></div>'
+    )
+
+
+def _row(row: Row, axis: Axis, changed: Set[str]) -> str:
+    shapes = "".join(_mark(mark, axis, float) for mark in row.marks)
+    shapes = shapes and f'<svg class="sp-marks" aria-hidden="true">{shapes}</svg>'
+    detail = f" <small>{inline(row.detail, changed)}</small>" if plain(*row.detail) else ""
+    under = " ".join(
+        f'<span><i class="sp-swatch {classes_of(style)}"></i><span class="sp-visually-hidden">{escaped(name)} </span>'
+        f"{inline([number], changed)}</span>"
+        for style, name, number in row.parts
+    )
+    under = under and f'<div class="sp-under">{under}</div>'
+    return (
+        f'<div class="sp-row{" sp-strong" * row.strong}{" sp-undrawn" * (not shapes)}">'
+        f'<bdi class="sp-name">{escaped(row.name)}</bdi>{shapes}'
+        f'<div class="sp-value">{inline(row.value, changed)}{detail}</div>{under}</div>'
+    )
+
+
+def _backdrop(chart: RowChart, tall: bool) -> Iterable[str]:
+    axis, reference = chart.axis, chart.reference
+    if chart.margin:
+        yield f'<rect class="sp-band" {_box(axis, reference - chart.margin, reference + chart.margin, 100)}/>'
+    for value, label in axis.ticks:
+        x = axis.place(value)
+        yield _line(x, 0, x, 100, "sp-gridline" if value or reference else "sp-zero")
+        yield _tick(x, 100, label, "sp-below") + (_tick(x, 0, label, "sp-above") if tall else "")
+    if reference:
+        yield _line(axis.place(reference), 0, axis.place(reference), 100, "sp-zero")
+
+
+def _span(axis: Axis) -> str:
+    return f"{axis.low:.12g} {axis.high:.12g}"
+
+
+def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
+    """`figures` is the file from which figures.js takes the same plot as a Plotly figure."""
+    x, y = plot.x, plot.y
+
+    def down(value: float) -> float:
+        return round(100 - y.place(value), 2)
+
+    backdrop = [
+        _line(0, down(value), 100, down(value), "sp-gridline" if value else "sp-zero")
+        + _tick(0, down(value), label, "sp-beside")
+        for value, label in y.ticks
+    ]
+    backdrop += [_line(x.place(at), 0, x.place(at), 100, "sp-gridline") for at, _ in x.ticks if plot.upright_lines]
+    marks: list[Dot | Line] = [mark for series in plot.series for mark in series.behind]
+    shapes = "".join(_mark(mark, x, down) for mark in marks + [mark for s in plot.series for mark in s.marks])
+    # HTML, so that a bucket's long name can wrap. Each is a box as wide as the gap between ticks.
+    gap = x.place(x.ticks[1][0]) - x.place(x.ticks[0][0]) if len(x.ticks) > 1 else 100
+    steps = "".join(
+        f'<bdi style="margin-left:{x.place(value) - gap / 2:.2f}%">{escaped(label)}</bdi>' for value, label in x.ticks
+    )
+    gutter = max((len(label) for _, label in y.ticks), default=1) + 1
+    head = [f"<bdi>{escaped(plot.title)}</bdi>"] * bool(plot.title)
+    head += [f"<span>{inline(plot.summary, changed)}</span>"] * bool(plot.summary)
+    described = escaped(f"{y.title} against {x.title}. The table has the numbers.")
+    return (
+        f'<div class="sp-panel sp-plane" style="--sp-gutter:{gutter}ch" data-plotly="{figures}">'
+        f'<div class="sp-panel-title">{" ".join(head)}</div><div class="sp-y-title"><bdi>{escaped(y.title)}</bdi></div>'
+        f'<div class="sp-plot" data-x="{_span(x)}" data-y="{_span(y)}" role="img" aria-label="{described}">'
+        f'<svg class="sp-backdrop">{"".join(backdrop)}</svg><svg class="sp-marks">{shapes}</svg></div>'
+        f'<div class="sp-steps" style="--sp-gap:{gap:.2f}%" aria-hidden="true">{steps}</div>'
+        f'<div class="sp-axis-title"><bdi>{escaped(x.title)}</bdi></div></div>'
+    )

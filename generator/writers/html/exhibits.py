@@ -1,0 +1,104 @@
+"""A figure or table with what surrounds it, its files, and the selector that drives them all."""
+
+import io
+import json
+from collections.abc import Set
+
+from markupsafe import Markup
+
+from corpus_tools.csv_out import write_csv
+
+from ...document.exhibits import Exhibit, Pane, Panel, Plot, RowChart
+from ...document.layouts.entries import heading
+from ...document.text import badges
+from ...document.tree import Document
+from ..plotly import plotly_figure
+from .charts import column_widths, plot_html, rows_html
+from .inline import classes_of, in_views, inline
+from .tables import table_html
+from .templates import Render
+
+
+def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset()) -> Markup:
+    name, levels = exhibit.name, [level for level in exhibit.follows if level is not None]
+    widths = column_widths(panel for pane in exhibit.chart for panel in pane.panels if isinstance(panel, RowChart))
+
+    def drawn(panel: Panel, named_by: str) -> str:
+        if isinstance(panel, RowChart):
+            return rows_html(panel, widths, changed)
+        if isinstance(panel, Plot):
+            return plot_html(panel, f"{name}-plotly.json", changed)
+        return table_html(panel, changed, named_by)
+
+    def shown(pane: Pane, named_by: str = "") -> str:
+        html = "".join(drawn(panel, named_by) for panel in pane.panels)
+        if len(pane.panels) > 1 and isinstance(pane.panels[0], Plot):
+            html = f'<div class="sp-planes">{html}</div>'
+        return f"<div{in_views(pane.views)}>{html}</div>"
+
+    html = render(
+        "exhibits/exhibit.html",
+        name=name,
+        title=f"{exhibit.kind} {exhibit.number}",
+        layout=exhibit.layout,
+        caption=inline(exhibit.caption, changed),
+        badges=[(badge.text, badge.about) for badge in badges(exhibit.evidence)],
+        levels=json.dumps(levels, separators=(",", ":")) if levels else "",
+        showing=[(in_views(views), parts) for views, parts in exhibit.showing if parts],
+        key=[(in_views(item.views), classes_of(item.style), item.words) for item in exhibit.key],
+        chart=Markup("".join(map(shown, exhibit.chart))),
+        table=Markup("".join(shown(pane, f"{name}-title") for pane in exhibit.tables)),
+        notes=[(in_views(views), note) for views, note in exhibit.notes],
+        downloads=[(f"{name}{suffix}.csv", f"{suffix[1:].capitalize()} CSV".strip()) for suffix in exhibit.sheets],
+    )
+    return _one_block(html)
+
+
+def exhibit_files(exhibit: Exhibit) -> dict[str, bytes]:
+    files = {}
+    for suffix, (columns, rows) in exhibit.sheets.items():
+        stream = io.StringIO(newline="")
+        write_csv(stream, columns, rows)
+        files[f"{exhibit.name}{suffix}.csv"] = stream.getvalue().encode()
+    if plots := [panel for pane in exhibit.chart for panel in pane.panels if isinstance(panel, Plot)]:
+        figures = [plotly_figure(plot, _css_variable) for plot in plots]
+        files[f"{exhibit.name}-plotly.json"] = json.dumps(figures, separators=(",", ":")).encode()
+    return files
+
+
+def _css_variable(colour: str) -> str:
+    """figures.js looks it up, so that Plotly follows the site's palette and dark mode."""
+    return f"var(--sp-series-{colour[1]})" if colour[1].isdigit() else f"var(--sp-{colour})"
+
+
+def selector(render: Render, document: Document) -> Markup:
+    """It offers every level that some figure or table can show."""
+    column, results = document.snapshot.about["selector"], document.snapshot.results
+    offered = {level: name for exhibit in document.exhibits for level, name in exhibit.follows.items()}
+    if column is None or len(offered.keys() - {None}) < 2:
+        return Markup()
+    # The results' own order, fullest first, since an exhibit may have only some of the levels.
+    orders = sorted((result["levels"].get(column, []) for result in results.values()), key=len, reverse=True)
+    levels = list(dict.fromkeys(level for order in orders for level, _ in order if level in offered))
+    everything = "all"
+    while everything in offered:
+        everything += "*"
+    html = render(
+        "exhibits/selector.html",
+        label=heading(column),
+        words=column.replace("_", " "),
+        pooled=None in offered,
+        levels=[(level, offered[level]) for level in levels],
+        everything=everything,
+        # As JSON too, because an attribute cannot keep a level's line breaks and tabs.
+        settings=json.dumps({"column": column, "levels": levels, "all": everything}),
+    )
+    return _one_block(html)
+
+
+def _one_block(html: str) -> Markup:
+    """With no blank line, so that Markdown leaves it alone.
+
+    Inside an author's `<div markdown>`, Markdown counts a <div> only at the start of a line, but every </div>.
+    """
+    return Markup(" ".join(filter(None, map(str.strip, html.split("\n")))).replace("<div", "\n<div").lstrip())

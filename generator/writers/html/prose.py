@@ -1,0 +1,54 @@
+"""A document's body as Markdown, with its findings, figures and tables in their places."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from ...document import wording
+from ...document.exhibits import Exhibit
+from ...document.tree import Block, FindingSection, Headline, Part
+from .exhibits import exhibit_html
+from .inline import evidence_badges, inline
+from .templates import Render
+
+
+@dataclass(frozen=True)
+class ProseWriter:
+    render: Render
+    changed: Set[str] = frozenset()
+    """On a superseded version: the ids of the cells that the newest release shows differently."""
+    changed_findings: Set[str] = frozenset()
+
+    def markdown(self, parts: Sequence[Part]) -> str:
+        blocks, between = [], [list[str]()]
+        for part in parts:
+            if isinstance(part, Block):
+                blocks.append(self._block(part))
+                between.append([])
+            else:
+                between[-1].append(inline([part], self.changed))
+        first, *rest = ("".join(run).rstrip(" ") for run in between)
+        return first + "".join(f"\n\n{block}\n\n{run.lstrip(' ')}" for block, run in zip(blocks, rest, strict=True))
+
+    def _block(self, block: Block) -> Markup:
+        if isinstance(block, Exhibit):
+            return exhibit_html(self.render, block, self.changed)
+        if isinstance(block, Headline):
+            tiles = [(inline(number, self.changed), inline(words, self.changed)) for number, words in block.tiles]
+            return self.render("pages/headline.html", tiles=tiles)
+        return self._finding(block)
+
+    def _finding(self, section: FindingSection) -> Markup:
+        caveats = ((quoted, wording.caveats(quoted.result, quoted.cell)) for quoted in section.cells)
+        wider = ((quoted, wording.wider_margin_sentence(quoted.result, quoted.cell)) for quoted in section.equivalent)
+        return self.render(
+            "pages/finding.md.jinja",
+            finding=section.finding,
+            number=section.number,
+            body=Markup(self.markdown(section.body)),
+            badges=evidence_badges(list({kind: 0 for quoted in section.cells for kind in quoted.result["evidence"]})),
+            caveats=[(quoted.described(), " ".join(said)) for quoted, said in caveats if said],
+            wider=[(quoted.described(), said) for quoted, said in wider if said],
+            changed_later=section.finding["id"] in self.changed_findings,
+        )

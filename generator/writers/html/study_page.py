@@ -1,0 +1,77 @@
+"""One state of a study as Markdown, with the files that stand beside it."""
+
+import html
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...datasets.layout import archive_name
+from ...document.links import one_level_down
+from ...document.tree import Document, cell_id
+from ...model import formats
+from ...model.edition import Edition
+from ...releases.changes import compare
+from . import dataset, versions
+from .exhibits import exhibit_files, selector
+from .inline import evidence_badges
+from .methods import methods_section
+from .prose import ProseWriter
+from .templates import Render, front_matter
+from .traces import traces
+
+
+class StudyPage:
+    """What does not depend on the page's address is written once, as the newest release has two."""
+
+    def __init__(self, render: Render, document: Document, edition: Edition) -> None:
+        self._render, self._document, self._writer = render, document, ProseWriter(render)
+        if edition.is_superseded and edition.newest:
+            later = compare(edition.snapshot, edition.newest.snapshot)
+            cells = {cell_id(change.result, change.at) for change in later.cells}
+            self._writer = ProseWriter(render, cells, {change.id for change in later.findings})
+        self._body = self._writer.markdown(document.body)
+        self._suggestive = self._writer.markdown([section for section in document.findings if not section.number])
+        self._methods = methods_section(render, edition.snapshot)
+        self._files = {name: file for exhibit in document.exhibits for name, file in exhibit_files(exhibit).items()}
+
+    def files(self, edition: Edition, downloads: Mapping[str, Path]) -> dict[str, bytes]:
+        render, document, release, about = self._render, self._document, edition.release, edition.snapshot.about
+        body, suggestive = (
+            one_level_down(each) if edition.permanent else each for each in (self._body, self._suggestive)
+        )
+        archive = archive_name(release) if release else ""
+        page = render(
+            "pages/study.md.jinja",
+            edition=edition,
+            about=about,
+            prose={
+                "body": body,
+                "suggestive": suggestive,
+                "findings": document.findings,
+                "citations": document.citations,
+            },
+            labels={q.cell["label"] for q in document.quoted.values()}
+            | {f.finding["label"] for f in document.findings},
+            collected=" to ".join(map(formats.date_text, dict.fromkeys(about["collected"]))),
+            badges=evidence_badges(edition.snapshot.evidence),
+            archive=edition.to_version(release.version) + archive if release and archive in downloads else None,
+            changed_findings=self._writer.changed_findings,
+            has_changed_numbers=not self._writer.changed.isdisjoint(document.quoted),
+            selector=selector(render, document),
+            methods=self._methods,
+            banners=versions.banners(render, edition),
+            versions=versions.version_switcher(render, edition),
+            report_link=versions.report_link(render, edition),
+            reproduce=versions.reproduce_section(render, edition),
+            corrections=versions.correction_log(render, edition),
+            data=dataset.data_section(render, edition, downloads),
+            cite=dataset.cite_section(render, edition),
+        )
+        title = f"{about['title']} ({release.version})" if release and edition.permanent else about["title"]
+        meta = {
+            "title": html.escape(title),
+            "description": html.escape(about["description"] or about["title"]),
+            "hide": ["navigation"],
+            "search": {"exclude": edition.permanent},
+            "studypress_head": " ".join(str(dataset.head_metadata(render, edition, downloads)).split("\n")),
+        }
+        return {"index.md": front_matter(meta, page), "numbers.json": traces(edition, document), **self._files}

@@ -1,0 +1,49 @@
+"""A table inside its own scrolling frame."""
+
+from collections.abc import Set
+
+from ...document.exhibits import Table, TableCell, TableRow
+from ...model.markdown import escaped
+from .inline import classes_of, in_views, inline
+
+_SORTS_FROM = 6
+_FULL_TINT = 42
+"""Percent of the colour in the strongest cell: more, and its text would lose contrast."""
+_TINT_CURVE = 0.7
+"""Below 1, so that one outlier does not bleach every other cell."""
+_NUMERIC = ' class="sp-num"'
+
+
+def table_html(table: Table, changed: Set[str], named_by: str = "") -> str:
+    """`named_by` is the id of the caption."""
+    heads = "".join(
+        f'<th scope="col"{_NUMERIC * head.numeric}{in_views(head.views)}><bdi>{escaped(head.name)}</bdi></th>'
+        for head in table.heads
+    )
+    rows, last = ("".join(_row(row, changed) for row in rows) for rows in (table.rows, table.last))
+    sortable = " data-sortable" * (len(table.rows) >= _SORTS_FROM and not any(row.leads for row in table.rows))
+    name = f' aria-labelledby="{named_by}"' if named_by else ""
+    html = (
+        f'<div class="sp-frame" tabindex="0" role="group"{name}><table class="sp-table"{sortable}>'
+        f"<thead><tr>{heads}</tr></thead><tbody>{rows}</tbody>{last and f'<tfoot>{last}</tfoot>'}</table></div>"
+    )
+    if table.title:
+        html = f'<div class="sp-panel"><div class="sp-panel-title"><bdi>{escaped(table.title)}</bdi></div>{html}</div>'
+    return html + (f'<p class="sp-cut">{escaped(table.note)}</p>' if table.note else "")
+
+
+def _row(row: TableRow, changed: Set[str]) -> str:
+    lead = ' class="sp-lead"' * row.leads
+    return f"<tr{lead}{in_views(row.views)}>{''.join(_cell(cell, changed) for cell in row.cells)}</tr>"
+
+
+def _cell(cell: TableCell, changed: Set[str]) -> str:
+    html = inline(cell.text, changed)
+    if cell.kind == "head":
+        return f'<th scope="row"{in_views(cell.views)}>{html}</th>'
+    if cell.kind != "number":
+        return f'<td class="sp-words">{html}</td>' if cell.kind == "words" else f"<td>{html}</td>"
+    sort = "" if cell.value is None else f' data-sort="{cell.value!r}"'
+    tint = "" if cell.tint is None else f' style="--sp-tint:{_FULL_TINT * cell.tint**_TINT_CURVE:.0f}%"'
+    classes = f"sp-num {classes_of(cell.style)}".strip()
+    return f'<td class="{classes}"{sort}{tint}>{html}</td>'

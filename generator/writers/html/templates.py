@@ -1,0 +1,70 @@
+"""Renders the package's templates, or a site's own in their place."""
+
+import json
+import traceback
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
+from jinja2.sandbox import SandboxedEnvironment
+from markupsafe import Markup
+
+from corpus_tools.errors import InputError
+
+from ...model import formats
+from ...model.markdown import escaped
+
+TEMPLATES = Path(str(files("studypress.templates")))
+
+Render = Callable[..., Markup]
+"""Fills a template, by its name, with the values that it is given as keywords."""
+
+
+def _as_text(value: object) -> Markup:
+    return value if isinstance(value, Markup) else Markup(escaped(str(value)))
+
+
+def script_json(value: Any) -> Markup:
+    """JSON that cannot end the <script> element that holds it."""
+    dumped = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return Markup(dumped.replace("<", "\\u003c").replace(">", "\\u003e").replace("&", "\\u0026"))
+
+
+def renderer(overrides: Path | None = None, compiled: BytecodeCache | None = None) -> Render:
+    """Templates come from `overrides`, or else from the package. Every value is written as inert text."""
+    own = [str(overrides.absolute())] if overrides else []
+    # Sandboxed, because a site's overrides arrive in strangers' pull requests too.
+    environment = SandboxedEnvironment(
+        loader=FileSystemLoader([*own, TEMPLATES]),
+        bytecode_cache=compiled,
+        undefined=StrictUndefined,
+        autoescape=True,
+        finalize=_as_text,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        optimized=False,  # Folding constants takes longer than it saves.
+    )
+    environment.filters.update(
+        script_json=script_json, date=formats.date_text, size=formats.size_text, counted=formats.counted
+    )
+
+    def render(template: str, /, **values: Any) -> Markup:
+        try:
+            return Markup(environment.get_template(template).render(values))
+        except (TemplateError, TypeError) as error:
+            frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(tuple(own))]
+            if not frames:
+                raise
+            fix = f"Compare it with the original in {TEMPLATES}."
+            raise InputError(str(error), file=frames[-1].filename, place=f"line {frames[-1].lineno}", fix=fix) from None
+
+    return render
+
+
+def front_matter(meta: dict[str, Any], body: str) -> bytes:
+    """A Markdown file with its metadata. The theme writes titles as they are, so they must come escaped."""
+    return f"---\n{yaml.safe_dump(meta, allow_unicode=True, width=10**9)}---\n\n{body}\n".encode()

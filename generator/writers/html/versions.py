@@ -1,0 +1,107 @@
+"""The parts of a study's page that speak of its versions. Each is one block of HTML."""
+
+import shlex
+from urllib.parse import quote, urlencode, urlsplit
+
+from markupsafe import Markup
+
+from ...model.edition import Edition
+from ...model.folder import DATA, VERSIONS
+from ...releases import layout
+from ...releases.attested import attestation_lines, rests_on_private_rows
+from ...releases.change_text import summary
+from ...releases.changes import compare
+from ...releases.history import KIND_NAMES, ReleaseEntry, log_entries, retraction, withdrawn_names
+from .inline import preformatted
+from .templates import Render
+
+
+def banners(render: Render, edition: Edition) -> Markup:
+    snapshot, newest = edition.snapshot, edition.newest
+    since = None
+    if newest and edition.release is not newest:
+        since = compare(snapshot, newest.snapshot) if edition.release else compare(newest.snapshot, snapshot)
+    block = render(
+        "releases/banners.html",
+        edition=edition,
+        retraction=retraction(edition.history),
+        since=summary(since) if since else "",
+        marked=bool(since and (since.findings or any(cell.before for cell in since.cells))),
+        withdrawn_names=withdrawn_names,
+        attested=attestation_lines(snapshot, newest.version) if newest else [],
+    )
+    return block if "sp-banner " in block else Markup()
+
+
+def version_switcher(render: Render, edition: Edition) -> Markup:
+    return render("releases/switcher.html", edition=edition, kinds=KIND_NAMES) if edition.history else Markup()
+
+
+def correction_log(render: Render, edition: Edition) -> Markup:
+    entries = [
+        (entry, _what_changed(render, entry) if isinstance(entry, ReleaseEntry) else None)
+        for entry in log_entries(edition.history)
+    ]
+    return render("releases/log.html", edition=edition, entries=entries, withdrawn_names=withdrawn_names)
+
+
+def _what_changed(render: Render, entry: ReleaseEntry) -> Markup:
+    """Every version's page shows the whole log, which would otherwise cost the square of their number."""
+    if "changes" not in entry.release.rendered:
+        entry.release.rendered["changes"] = render("releases/changes.html", entry=entry) if entry.previous else ""
+    return Markup(entry.release.rendered["changes"])
+
+
+def reproduce_section(render: Render, edition: Edition) -> Markup:
+    snapshot, release, site = edition.snapshot, edition.release, edition.site
+    slug = snapshot.slug
+    install = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
+    install = [*install, shlex.join(["pip", "install", site.install])] if site.install else []
+    clone = []
+    if site.repository:
+        inside = f"{slug}-site/{site.folder}".rstrip("/")
+        clone = [shlex.join(["git", "clone", site.repository, f"{slug}-site"]), shlex.join(["cd", inside])]
+        if release:
+            manifest = shlex.quote((DATA / slug / VERSIONS / release.version / layout.MANIFEST).as_posix())
+            clone.append(f'git switch --detach "$(git log -1 --format=%H -- {manifest})"')
+    is_remote = any("url" in source for source in snapshot.sources)
+    fetch = [shlex.join(["studypress", "fetch", slug])] if is_remote else []
+    archive = f"{slug}-{release.version}.zip" if release else ""
+    if release:
+        address = site.study_url(quote(slug), release.version)
+        download = [shlex.join(["curl", "-fL", address + quote(archive), "-o", archive])] if address else []
+        recompute = [*install, *download, shlex.join(["studypress", "verify", archive, "--digest", release.digest])]
+    else:
+        recompute = [*install, *clone, *fetch, shlex.join(["studypress", "results", slug])]
+    return render(
+        "releases/reproduce.html",
+        edition=edition,
+        archive=archive,
+        recompute=_pasted(recompute),
+        from_clone=_pasted([*clone, *fetch, shlex.join(["studypress", "check", slug])])
+        if release and is_remote
+        else None,
+        collect=_pasted(
+            [*(clone + fetch if release and not is_remote else []), shlex.join(["studypress", "reproduce", slug])]
+        ),
+        steps=[preformatted(step["run"]) for step in snapshot.about["reproduce"]],
+        private=rests_on_private_rows(snapshot),
+    )
+
+
+def _pasted(lines: list[str]) -> Markup:
+    return preformatted("\n".join(lines))
+
+
+def report_link(render: Render, edition: Edition) -> Markup:
+    site, slug, release = edition.site, edition.snapshot.slug, edition.release
+    if not site.repository or not site.repository.startswith(("https://", "http://")):
+        return Markup()
+    title = f"Error in {slug} {release.version if release else '(unreleased)'}"
+    page = site.study_url(quote(slug), release.version if release else None) or slug
+    body = f"Page: {page}\n\nWhat it says:\n\nWhat it should say, and why:\n"
+    if "gitlab" in urlsplit(site.repository).netloc:
+        address = f"{site.repository}/-/issues/new?" + urlencode({"issue[title]": title, "issue[description]": body})
+    else:
+        address = f"{site.repository}/issues/new?" + urlencode({"title": title, "body": body})
+    return render("releases/report.html", address=address)
