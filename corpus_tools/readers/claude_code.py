@@ -128,6 +128,8 @@ def _scan(
     asked: dict[str | None, str | None] = {}
     for place, record in records(path, warn):
         if not _is_event(record):
+            if isinstance(record.get("message"), dict) and record["message"].get("usage"):
+                tally.add(place, "line", "the line has usage but an unknown `type`, so that its tokens are not counted")
             continue
         try:
             if record["type"] == "attachment" and not (record := _internal_reply(record, asked)):

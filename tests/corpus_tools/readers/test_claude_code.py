@@ -114,3 +114,8 @@ def test_thinking_tokens_of_a_result(session):
     result = claude_result(big=(1, 2, 3, 40))
     result["modelUsage"]["big"]["thinkingTokens"] = 10
     assert pick(session(result)[0], "output", "reasoning") == [(40, 10)]
+
+
+def test_usage_on_a_line_of_an_unknown_type_is_warned_of(session):
+    said = session(claude_reply("a", 1, 2, 3, 4), claude_reply("b", 1, 2, 3, 4) | {"type": "Assistant"})[1]
+    assert "line 2: the line has usage but an unknown `type`" in said
