@@ -16,7 +16,7 @@ from .study import Study
 if TYPE_CHECKING:
     from ..model.edition import Edition
     from ..releases.check import Report
-    from ..releases.review import StudyReview
+    from ..releases.review import Review
 
 
 def _python_warning(warning: InputError) -> None:
@@ -54,12 +54,12 @@ class Project:
                 each(report)
         return reports
 
-    def review(self, *slugs: str, base: str) -> list[StudyReview]:
+    def review(self, *slugs: str, base: str) -> Review:
         """What changed since a git ref, worst first."""
         from ..releases.git import Base
-        from ..releases.review import review_studies
+        from ..releases.review import review_site
 
-        return review_studies(self._folders(slugs), Base(self.paths, base), whole_site=not slugs)
+        return review_site(self._folders(slugs), Base(self.paths, base), whole_site=not slugs)
 
     def _folders(self, slugs: tuple[str, ...]) -> list[Path]:
         return list(dict.fromkeys(map(self.paths.study, slugs))) if slugs else self.paths.studies()

@@ -44,14 +44,20 @@ class Study:
         return known[self.version]
 
     def release(
-        self, reason: str | None = None, kind: Kind | None = None, *, amend: bool = False, base: str | None = None
+        self,
+        reason: str | None = None,
+        kind: Kind | None = None,
+        *,
+        amend: bool = False,
+        base: str | None = None,
+        make_public: bool = False,
     ) -> Released:
-        """Freezes a version, whose number follows from what changed."""
+        """Freezes a version, whose number follows from what changed. What was private needs `make_public`."""
         from ..model.settings import load_settings
         from ..releases.release import make_release
 
         missing = load_settings(site := SiteFolder.around(self.folder)).missing()
-        made = make_release(self.folder, self.warn, reason, kind, amend=amend, base=base)
+        made = make_release(self.folder, self.warn, reason, kind, amend=amend, base=base, make_public=make_public)
         if missing:
             cause = (
                 f"these are not set, so pages cannot say how to cite, report or recompute a study: {listed(missing)}"

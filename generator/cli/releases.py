@@ -30,12 +30,15 @@ def release(
         str | None,
         typer.Option(metavar="REF", help="For --amend, the branch that publishes. By default main or master."),
     ] = None,
+    make_public: Annotated[
+        bool, typer.Option("--make-public", help="Publish rows or files that were private until now.")
+    ] = False,
 ) -> None:
     """Freeze a version of a study. Its number follows from what changed."""
     from ..releases.attested import attestation_lines
 
     study = here().study(slug)
-    folder, made = study.folder, study.release(reason, kind, amend=amend, base=base)
+    folder, made = study.folder, study.release(reason, kind, amend=amend, base=base, make_public=make_public)
     version = made.manifest.version
     replacing = f", in place of the unpublished {made.replaced}" if made.replaced else ""
     name = "first release" if made.changes is None else made.manifest.kind
@@ -89,9 +92,9 @@ def review(
     """Print in Markdown what changed since a git ref, worst first."""
     from ..releases.review_markdown import review_markdown
 
-    reviews = here().review(*slugs or (), base=base)
-    print(review_markdown(reviews, base))
-    for each in reviews:
+    found = here().review(*slugs or (), base=base)
+    print(review_markdown(found))
+    for each in found.studies:
         if each.error:
             raise each.error
 

@@ -13,7 +13,7 @@ from typing import Any
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import load_yaml
 
-from ..model.release import Release
+from ..model.release import Release, Retraction
 from ..model.settings import SiteSettings
 from ..releases.layout import SHA256, VERSION
 from . import layout
@@ -46,6 +46,15 @@ def faults_of_descriptions(root: Path, files: Mapping[str, str], release: Releas
     yield from _faults(layout.README, _wrong_in_readme((root / layout.README).read_bytes(), release))
     if layout.NOTICE in files:
         yield layout.NOTICE, "is here, so this is not the whole release"
+
+
+def stated_retraction(root: Path) -> Retraction | None:
+    """What the data package says. An early manifest does not tell of a retraction that came before it."""
+    try:
+        stated = json.loads((root / layout.PACKAGE).read_bytes())["retraction"]
+        return Retraction(version=str(stated["version"]), reason=str(stated["reason"]))
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return None
 
 
 def _faults(name: str, wrong: list[str]) -> list[Fault]:
@@ -101,7 +110,8 @@ def _wrong_in_readme(data: bytes, release: Release) -> list[str]:
     def written(fact: str | None) -> str:
         return one_line(fact or "").replace("\\", "")
 
-    own_words = snapshot.study_file + (release.reason or "")
+    retraction = release.retraction
+    own_words = f"{snapshot.study_file} {retraction}"
     versions = re.findall(rf"(?<= ){VERSION.pattern}", text)
     first_version = next((found for found in versions if found == release.version or found not in own_words), None)
     fingerprints = {table["fingerprint"] for table in snapshot.tables.values()}
@@ -110,7 +120,7 @@ def _wrong_in_readme(data: bytes, release: Release) -> list[str]:
         "title": text.startswith(f"# {written(snapshot.about['title'])}\n"),
         "version": first_version == release.version,
         "licence": f"\n{written(snapshot.about['license'])}" in text,
-        "retraction": release.kind != "retraction" or written(release.reason) in text,
+        "retraction": not retraction or written(retraction["reason"]) in text,
         "digest": release.digest in text,
         "fingerprints": fingerprints <= set(SHA256.findall(text)),
     }

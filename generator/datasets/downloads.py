@@ -10,6 +10,7 @@ from corpus_tools.errors import InputError, Warn, ignore
 
 from ..model.attestation import Attestation
 from ..model.folder import VERSIONS
+from ..model.mended import mended_tables
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot
@@ -89,8 +90,11 @@ def _write_tables(snapshot: Snapshot, tables: Mapping[str, "Table"], folder: Pat
 def _released_tables(folder: Path, release: Release) -> Entry:
     snapshot = release.snapshot
     read = [source["path"] for source in snapshot.sources if source["tables"]]
-    # The draft's tables are the release's only if the release holds every file that they were read from.
-    whole = all(path in release.stored_sources for path in read) and not release.withdrawals
+    # The draft's tables are the release's only if the release holds every file that they were read from,
+    # and they are read as they were then.
+    whole = (
+        not mended_tables(snapshot) and all(path in release.stored_sources for path in read) and not release.withdrawals
+    )
     key = _tables_key(snapshot) if whole else cache_key(release.digest, str(release.withdrawals))
     return cached_files(folder, f"{release.version}-tables", key, partial(_compute_tables, release))
 

@@ -55,6 +55,7 @@ def data_package(release: Release, citation: Citation, files: Mapping[str, tuple
             for author in citation.authors
         ],
         "digest": f"sha256:{release.digest}",
+        "retraction": release.retraction,
         "resources": resources,
     }
     return json.dumps(_present(package), indent=2, ensure_ascii=False).encode() + b"\n"

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..document.wording import EVIDENCE
 from ..model.formats import counted, date_text, size_text
+from ..model.mended import mended_tables
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot, TableInfo
@@ -37,6 +38,8 @@ def why_not_offered(snapshot: Snapshot, name: str, release: Release | None) -> s
         return "Its rows were withdrawn."
     if release and any("url" in source and origins.intersection(source["tables"]) for source in snapshot.sources):
         return "It is made from files that are kept elsewhere, so it is offered only as those."
+    if release and name in mended_tables(snapshot) and name in layout.offered_tables(snapshot):
+        return "studypress has since corrected how it reads these files, so it is offered only as its source files."
     limit = f"{layout.MOST_TABLE_CELLS:,} cells and {layout.MOST_TABLE_BYTES // 10**6} MB"
     return f"It is offered only as its source files. Copies are made of tables of up to {limit}."
 
@@ -61,8 +64,11 @@ def withdrawal_notice(release: Release) -> bytes:
 def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files: Collection[str]) -> Iterator[str]:
     snapshot, about = release.snapshot, release.snapshot.about
     yield f"# {_text(citation.title)}"
-    if release.kind == "retraction":
-        yield f"**This study is retracted.** {_text(release.reason or '')}"
+    if retraction := release.retraction:
+        earlier = f" That was in {retraction['version']}, and later versions do not lift it." * (
+            release.kind != "retraction"
+        )
+        yield f"**This study is retracted.** {_text(retraction['reason'])}{earlier}"
     if about["description"]:
         yield _text(about["description"])
     page = f" Its page, which lists any later correction, is <{citation.url}>." if citation.url else ""

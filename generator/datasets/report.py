@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
-from ..releases.change_text import cut_short, library_lines, printable
+from ..releases.change_text import cut_short, library_lines, mend_lines, printable
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification
@@ -25,16 +25,26 @@ def _lines(report: Verification) -> Iterator[str]:
         yield f"Study:    {' '.join(released.about['title'].split())}"
     if manifest:
         yield f"Version:  {manifest.version}, of {manifest.date}" + ", a retraction" * (manifest.kind == "retraction")
+    if report.retraction:
+        yield f"RETRACTED in version {report.retraction['version']}: {report.retraction['reason']}"
     yield from _files(report)
     if report.result_faults:
         yield "Results:  FAILED"
         yield from (f"  {fault}" for fault in report.result_faults[: 4 * _MOST_LINES])
         if released and not report.file_faults:
             yield from (f"  {line}" for line in library_lines(released.libraries, library_versions()))
+    elif report.corrected:
+        yield "Results:  these differ now (as released -> as this studypress reads the same files):"
+        yield from (f"  {line}" for line in report.corrected[: 4 * _MOST_LINES])
     elif now:
         yield from _recomputed(now)
     else:
         yield "Results:  not recomputed, since the release itself is not whole"
+    if report.unchecked_tables:
+        yield f"Tables:   read otherwise now, so their copies are not checked: {', '.join(report.unchecked_tables)}"
+    if released and (report.corrected or report.unchecked_tables):
+        yield "Since this release, studypress has corrected itself in how it reads such files:"
+        yield from mend_lines(released)
     yield f"Digest:   {report.digest or 'none'}"
     if report.is_other_release:
         yield f"Expected: {report.expected_digest}"
@@ -80,6 +90,11 @@ def _recomputed(now: Snapshot) -> Iterator[str]:
 def _verdict(report: Verification) -> str:
     if report.is_other_release:
         return "FAILED: this is not the release that has the expected digest."
+    if report.corrected and not (report.file_faults or report.result_faults):
+        return (
+            "NOT CONFIRMED: every file is as released, but studypress has corrected itself since. Look for a later "
+            "version, or verify this one with the studypress that made it."
+        )
     if not report.passed:
         return "FAILED: this archive does not bear out its release."
     partly = report.recomputed and report.recomputed.absent
@@ -88,4 +103,7 @@ def _verdict(report: Verification) -> str:
         if partly
         else "the results follow from the data"
     )
-    return f"OK: {what}." + ("" if report.expected_digest else " Compare the digest with the one on the study's page.")
+    retracted = " But the study is retracted, and should not be relied on." * bool(report.retraction)
+    return f"OK: {what}.{retracted}" + (
+        "" if report.expected_digest else " Compare the digest with the one on the study's page."
+    )

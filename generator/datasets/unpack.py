@@ -1,6 +1,7 @@
 """Opens a stranger's archive. Everything that can be refused is refused before a byte is unpacked."""
 
 import os
+import re
 import shutil
 import stat
 import zipfile
@@ -83,10 +84,15 @@ def _wrapper(names: list[str]) -> str:
     return top if is_wrapped else ""
 
 
+def is_reserved_on_windows(path: str) -> bool:
+    """There a name can mean a drive, a device or another file's stream, and loses a dot or a space at its end."""
+    device = r"(?i)(?:CON|PRN|AUX|NUL|CONIN\$|CONOUT\$|(?:COM|LPT)[1-9¹²³]) *(?:\.|\Z)"
+    return any(re.match(device, part) or re.search(r":|[. ]\Z", part) for part in re.split(r"[/\\]", path))
+
+
 def _write(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, folder: Path, name: str) -> None:
     path = folder / name
-    # On Windows a name can also mean a drive, a device or another file's stream.
-    if os.name == "nt" and (":" in name or path.is_reserved()):
+    if os.name == "nt" and is_reserved_on_windows(name):
         raise InputError("has a name that Windows cannot hold", found=repr(name[:200]), fix="Verify it on Linux.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,8 @@
 """Decides whether an archive is a whole release, and whether its results follow from its data."""
 
 from collections.abc import Mapping
-from contextlib import chdir
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +14,8 @@ from ..document.snapshots import take_snapshot
 from ..model.attestation import Attestation
 from ..model.files import files_in, fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE
-from ..model.release import Release
+from ..model.mended import mended_tables
+from ..model.release import Release, Retraction
 from ..model.snapshot import Snapshot
 from ..releases.change_text import result_topics, topic_lines
 from ..releases.changes import compare
@@ -24,7 +25,7 @@ from ..tables.engine import MOST_MEMORY
 from ..tables.table import Table
 from . import inventory, layout
 from .copies import faults_of_copies, faults_of_page_data, read_copy
-from .descriptions import faults_of_descriptions
+from .descriptions import faults_of_descriptions, stated_retraction
 from .unpack import unpack
 
 
@@ -38,9 +39,14 @@ class Verification:
     manifest: Manifest | None = None
     released: Snapshot | None = None
     recomputed: Snapshot | None = None
+    retraction: Retraction | None = None
     says_withdrawn: bool = False
     file_faults: list[inventory.Fault] = field(default_factory=list)
     result_faults: list[str] = field(default_factory=list)
+    corrected: list[str] = field(default_factory=list)
+    """The results that differ since studypress corrected a reader. The files are not at fault."""
+    unchecked_tables: list[str] = field(default_factory=list)
+    """Tables that a corrected reader gives otherwise now, so that their copies have nothing to be held against."""
 
     @property
     def is_other_release(self) -> bool:
@@ -48,7 +54,9 @@ class Verification:
 
     @property
     def passed(self) -> bool:
-        return self.recomputed is not None and not (self.file_faults or self.result_faults or self.is_other_release)
+        return self.recomputed is not None and not (
+            self.file_faults or self.result_faults or self.corrected or self.is_other_release
+        )
 
 
 def verify(download: Path, expected_digest: str | None = None) -> Verification:
@@ -63,9 +71,7 @@ def verify(download: Path, expected_digest: str | None = None) -> Verification:
             raise InputError(f"is not a study's archive: it has no {layout.MANIFEST}", file=download, fix=fix)
         paths = {path for path in files_in(root) if not (is_folder and path.rpartition("/")[2] == ".DS_Store")}
         files = dict(fingerprints(root, sorted(paths), "Fingerprinting"))
-        # Away from any site, whose overrides would take part in running the prose.
-        with chdir(scratch):
-            report = _verify(root, files, may_add_sources=is_folder)
+        report = _verify(root, files, may_add_sources=is_folder)
     report.expected_digest = expected_digest
     return report
 
@@ -77,6 +83,7 @@ def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Veri
         if layout.MANIFEST not in files:
             raise InputError("is missing", file=layout.MANIFEST)
         report.manifest = manifest = read_manifest((root / layout.MANIFEST).read_bytes())
+        report.retraction = manifest.retracted or stated_retraction(root)
         report.file_faults += inventory.faults_of_parts(files, manifest)
         present = [part for part in manifest.parts if layout.part_path(part) in files]
         if all(part in present or holds_rows(part) for part in manifest.parts):
@@ -97,7 +104,8 @@ def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Veri
             _recompute(root, files, report.manifest, report.released, report)
         except InputError as error:
             said = str(InputError(error.cause, file=error.file, place=error.place)).replace(f"{root}/", "")
-            report.result_faults.append(f"Recomputing stopped at {said}")
+            is_ours = mended_tables(report.released) and not report.file_faults
+            (report.corrected if is_ours else report.result_faults).append(f"Recomputing stopped at {said}")
         except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError, pa.ArrowException):
             report.result_faults.append("The release's parts do not fit together.")
     return report
@@ -105,6 +113,11 @@ def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Veri
 
 def _is_released(files: Mapping[str, str], manifest: Manifest, *parts: str) -> bool:
     return all(files.get(layout.part_path(part)) == manifest.parts.get(part, [""])[0] for part in parts)
+
+
+def _only(snapshot: Snapshot, names: set[str]) -> Snapshot:
+    tables = {name: table for name, table in snapshot.tables.items() if name in names}
+    return replace(snapshot, tables=tables, results={n: r for n, r in snapshot.results.items() if r["table"] in names})
 
 
 def _recompute(
@@ -120,17 +133,25 @@ def _recompute(
     attestation = Attestation(released, stored, remote_may_be_absent=True)
     now = take_snapshot(root / layout.STUDY, ignore, attestation, on_tables=lambda _, made: tables.update(made))
     changes = compare(released, now)
-    differing = topic_lines(result_topics(changes, most=5))
     report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
-    report.file_faults += faults_of_copies(root, files, released, tables)
-    if differing:
+    mended = set() if report.file_faults else mended_tables(released)
+    if mended:
+        moved, changes = changes.by_mends()
+        report.corrected += topic_lines(result_topics(moved, most=5))
+    for name in sorted(mended):
+        one = _only(released, {name})
+        if any(chain(faults_of_copies(root, files, one, tables), faults_of_page_data(one, now, tables))):
+            report.unchecked_tables.append(name)
+    sound = _only(released, released.tables.keys() - mended)
+    report.file_faults += faults_of_copies(root, files, sound, tables)
+    if differing := topic_lines(result_topics(changes, most=5)):
         report.result_faults += ["These differ (the archive's -> recomputed):", *(f"  {line}" for line in differing)]
     elif not report.file_faults:
-        report.result_faults += faults_of_page_data(released, now, tables)
+        report.result_faults += faults_of_page_data(sound, now, tables)
     if not report.file_faults and not report.result_faults:
         digest = files[layout.MANIFEST]
         release = Release(
             manifest.version, manifest.date, manifest.kind, manifest.reason, digest, released, {}, {}, {}, []
         )
-        report.file_faults += faults_of_descriptions(root, files, release)
+        report.file_faults += faults_of_descriptions(root, files, replace(release, retraction=report.retraction))
     report.recomputed = now

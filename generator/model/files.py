@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sys
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +11,8 @@ from pathlib import Path
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.progress import progress
+
+_AT_FDCWD, _SWAP = -100, 2
 
 
 def files_in(root: Path, *, hidden: bool = True) -> set[str]:
@@ -28,6 +32,20 @@ def files_in(root: Path, *, hidden: bool = True) -> set[str]:
                 else:
                     files.add(folder + entry.name)
     return files
+
+
+def composed(path: str) -> str:
+    return path if path.isascii() else unicodedata.normalize("NFC", path)
+
+
+def on_disk(folder: Path, path: str) -> Path:
+    """The file at this path, however its accents are stored here. macOS and git do not spell them alike."""
+    if path.isascii():
+        return folder / path
+    for part in path.split("/"):
+        beside = folder.iterdir() if folder.is_dir() and not (folder / part).exists() else ()
+        folder = next((entry for entry in beside if composed(entry.name) == composed(part)), folder / part)
+    return folder
 
 
 def fingerprints(root: Path, paths: Collection[str], doing: str) -> Iterator[tuple[str, str]]:
@@ -62,14 +80,30 @@ def staged(target: Path, *, locked: bool = False) -> Iterator[Path]:
                 parent.rmdir()
 
 
+def _exchange(one: Path, other: Path) -> bool:
+    """Swaps two folders in one step, if the system and the file system can."""
+    import ctypes
+
+    if sys.platform not in ("linux", "darwin"):
+        return False
+    system, paths = ctypes.CDLL(None), (bytes(one), bytes(other))
+    if hasattr(system, "renameat2"):
+        return not system.renameat2(_AT_FDCWD, paths[0], _AT_FDCWD, paths[1], _SWAP)
+    return hasattr(system, "renamex_np") and not system.renamex_np(*paths, _SWAP)
+
+
 def _move(new: Path, target: Path) -> None:
     """A folder that is there never goes missing, and keeps its hidden files, such as the .git of a deployed branch."""
+    if target.is_symlink():
+        target.unlink()
     if not (new.is_dir() and target.is_dir()):
         new.replace(target)
         return
+    if any(target.iterdir()) and not any(target.glob(".*")) and _exchange(new, target):
+        return
     folders = {entry.name: entry.is_dir() for entry in new.iterdir()}
     for old in target.glob("[!.]*"):
-        if old.is_symlink() or folders.get(old.name) != old.is_dir():
+        if folders.get(old.name) != old.is_dir():
             old.rename(new / f".{old.name}.old")
     for name in folders:
         _move(new / name, target / name)

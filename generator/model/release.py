@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypedDict
 
 from .attestation import Attestation
 from .snapshot import Snapshot
@@ -30,6 +30,11 @@ class Withdrawal:
         return self.time[:10]
 
 
+class Retraction(TypedDict):
+    version: str
+    reason: str
+
+
 @dataclass(frozen=True)
 class Release:
     version: str
@@ -51,6 +56,8 @@ class Release:
     """Those that touch this version."""
     time: str = ""
     """ISO, to the second, in UTC."""
+    retraction: Retraction | None = None
+    """Of the study, by this version or an earlier one."""
     rendered: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     """HTML about this release that every version's page repeats, kept for the length of one build."""
 

@@ -63,6 +63,8 @@ class Source(TypedDict):
     """Where it lives, if it is too large for git. A release does not store it."""
     files: NotRequired[int]
     """How many files a private pattern matched."""
+    earlier_sha256: NotRequired[str]
+    """Of a private pattern, without the files that only a corrected reader opens."""
 
 
 class Column(TypedDict):

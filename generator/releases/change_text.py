@@ -4,7 +4,10 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from corpus_tools.mends import LATEST
+
 from ..model import formats
+from ..model.mended import READERS, corrections_in, mends_of
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding, Snapshot, Source
 from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of
@@ -46,7 +49,7 @@ class Topic(NamedTuple):
 def topics(changes: Changes, most: int | None = None) -> list[Topic]:
     """Everything but the lines of the prose, with at most `most` rows in each topic."""
     others = [
-        _topic(SOURCES, changes.sources, _source_row, most),
+        _topic(SOURCES, [*changes.sources, *changes.reread], _source_row, most),
         _titles(changes, most),
         _topic("Descriptions", changes.details, _setting_row, most),
     ]
@@ -116,6 +119,7 @@ def summary(changes: Changes) -> str:
     ]
     phrases = [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
     phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
+    phrases += ["after studypress corrected a reader"] if changes.by_mends()[0] else []
     phrases += ["prose edited"] if changes.prose else []
     return ", ".join(phrases) or "no number, finding, source or prose changed"
 
@@ -129,8 +133,28 @@ def topic_lines(found: Sequence[Topic]) -> list[str]:
     return lines
 
 
+def mend_lines(released: Snapshot, until: int = LATEST) -> list[str]:
+    return [f"  {mend.reader}: {mend.change}" for mend in mends_of(released, until)]
+
+
+def why_moved(changes: Changes) -> list[str]:
+    """What moved a result, besides an edit to the study: a correction to studypress, a library, or chance."""
+    (mended, rest), lines = changes.by_mends(), []
+    libraries = library_lines(changes.before.libraries, changes.after.libraries)
+    if mended:
+        alone = "The data are as released, and studypress" if changes.is_unexplained else "Besides, studypress"
+        lines += [f"{alone} has corrected itself in how it reads such files:"]
+        lines += mend_lines(changes.before, corrections_in(changes.after))
+    if rest.is_unexplained:
+        same = "The libraries are the same, so look for SQL that depends on chance, the clock or the order of rows."
+        lines += ["The same data now give another result.", *(libraries or [same])]
+    elif changes.cells and libraries:
+        lines += ["The libraries differ as well.", *libraries]
+    return lines
+
+
 def library_lines(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    others = (name for name in now if then.get(name, now[name]) != now[name])
+    others = (name for name in now if name != READERS and then.get(name, now[name]) != now[name])
     return [f"It was released with {name} {then[name]}, and this is {name} {now[name]}." for name in others]
 
 

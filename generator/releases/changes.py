@@ -1,9 +1,10 @@
 """What differs between two states of a study. Version numbers, checks, reviews and the log all rest on this."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ..model.mended import OPENED_SINCE, corrections_in, mended_tables
 from ..model.result import Cell, Result
 from ..model.snapshot import Finding, Snapshot, Source
 
@@ -84,6 +85,8 @@ class Changes:
     sources: list[SourceChange]
     prose: bool
     study_file: bool
+    reread: list[SourceChange] = field(default_factory=list)
+    """Sources that differ only because a corrected reader opens more files. Nobody changed them."""
 
     def __bool__(self) -> bool:
         return bool(self.findings or self.methods) or self._results_moved or self.inputs_differ
@@ -103,6 +106,21 @@ class Changes:
             return bool(self)
         read = any(source and source["tables"] for change in self.sources for source in (change.before, change.after))
         return bool(self.cells or self.counts) and not read and not self.study_file
+
+    def by_mends(self) -> "tuple[Changes, Changes]":
+        """What moved in results whose reader studypress corrected in between, and all the rest."""
+        tables = mended_tables(self.before, corrections_in(self.after))
+        results = {name for name, result in self.before.results.items() if result["table"] in tables}
+        cells = [change for change in self.cells if change.result in results]
+        counts = [change for change in self.counts if change.name in results]
+        findings = self.findings if (cells or counts) and not self.prose else []
+        rest = replace(
+            self,
+            cells=[change for change in self.cells if change.result not in results],
+            counts=[change for change in self.counts if change.name not in results],
+            findings=[] if findings else self.findings,
+        )
+        return Changes(self.before, self.after, cells, findings, counts, [], [], [], False, False), rest
 
     @property
     def step(self) -> Step:
@@ -143,6 +161,7 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
 
     by_id = ({finding["id"]: finding for finding in side.findings} for side in (before, after))
     findings = [FindingChange(*paired) for paired in _paired(*by_id)]
+    sources, mended = _sources(before.sources, after.sources), mended_tables(before, corrections_in(after))
     return Changes(
         before,
         after,
@@ -151,7 +170,8 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         counts=counts,
         methods=methods,
         details=list(_details(before, after)) if edited else [],
-        sources=_sources(before.sources, after.sources),
+        sources=[change for change in sources if not _is_reread(change, mended)],
+        reread=[change for change in sources if _is_reread(change, mended)],
         prose=before.prose != after.prose,
         study_file=edited,
     )
@@ -221,6 +241,13 @@ def _sources(before: list[Source], after: list[Source]) -> list[SourceChange]:
         for path, old, new in _paired({s["path"]: s for s in before}, {s["path"]: s for s in after})
         if old is None or new is None or (old["sha256"], old["public"]) != (new["sha256"], new["public"])
     ]
+
+
+def _is_reread(change: SourceChange, mended: set[str]) -> bool:
+    old, new = change.before, change.after
+    if new is None or mended.isdisjoint(new["tables"]):
+        return False
+    return new.get("earlier_sha256") == old["sha256"] if old else change.path.endswith(OPENED_SINCE)
 
 
 def _cells(name: str, before: Result | None, after: Result | None) -> Iterator[CellChange]:

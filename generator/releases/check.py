@@ -10,16 +10,19 @@ from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
 from ..document.snapshots import take_snapshot
+from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
 from .attested import attestation_lines
-from .change_text import contradictions, cut_short, library_lines, printable, result_topics, topic_lines
+from .change_text import contradictions, cut_short, mend_lines, printable, result_topics, topic_lines, why_moved
 from .changes import Changes, SourceChange, compare
+from .exposure import made_public
 from .git import Base
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line_feeds
 from .published import tampering
 from .release import next_version
+from .site_changes import site_changes
 from .store import open_store
 from .upgrade import upgrade_note
 from .writing import MOST_FILE_BYTES
@@ -47,6 +50,13 @@ def check_studies(folders: list[Path], base: Base | None, whole_site: bool, warn
         gone = sorted(base.studies.keys() - {folder.name for folder in folders})
         yield from (_deleted(slug, base) for slug in gone if base.versions(slug))
     yield from (check_study(folder, base, warn) for folder in folders)
+    if base and whole_site and (shaping := [change.path for change in site_changes(base, folders) if change.role]):
+        headline = f"these differ from {base.ref}, and can change what a reader sees of any version"
+        lines = [
+            *cut_short(shaping, MOST_LISTED),
+            f"No release freezes them: read `studypress review --base {base.ref}`.",
+        ]
+        yield Report("(the site)", headline, 0, lines)
 
 
 def _deleted(slug: str, base: Base) -> Report:
@@ -80,6 +90,8 @@ def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
         report = Report(slug, "the data contradict this draft", 1, against)
     else:
         report = Report(slug, "a draft, and it builds")
+    if report.status and (exposed := made_public([release.snapshot for release in store.releases], snapshot)):
+        report.lines[:0] = _files("These were private, and a release with --make-public would publish them", exposed)
     report.lines += [] if report.status else upgrade_note(folder, snapshot, tables)
     return report
 
@@ -141,16 +153,7 @@ def _causes(folder: Path, changes: Changes, converted: list[str]) -> list[str]:
         lines.append(f"The study file changed: {(folder / STUDY_FILE).as_posix()}")
     if changes.prose and PAGE_FILE not in skipped:
         lines.append(f"The prose changed: {(folder / PAGE_FILE).as_posix()}")
-    if changes.is_unexplained:
-        lines += ["The same data now give another result.", *why_unexplained(changes)]
-    elif changes.cells and (others := library_lines(changes.before.libraries, changes.after.libraries)):
-        lines += ["The libraries differ as well.", *others]
-    return lines
-
-
-def why_unexplained(changes: Changes) -> list[str]:
-    same = "The libraries are the same, so look for SQL that depends on chance, the clock or the order of rows."
-    return library_lines(changes.before.libraries, changes.after.libraries) or [same]
+    return lines + why_moved(changes)
 
 
 def _converted_files(folder: Path, changes: Changes, release: Release) -> list[str]:
@@ -161,7 +164,7 @@ def _converted_files(folder: Path, changes: Changes, release: Release) -> list[s
 
 
 def _is_converted(folder: Path, change: SourceChange, release: Release) -> bool:
-    path = folder / change.path
+    path = on_disk(folder, change.path)
     if not (change.before and change.after) or change.after["bytes"] > MOST_FILE_BYTES or not path.is_file():
         return False
     if change.before["sha256"] == change.after["sha256"]:
@@ -182,12 +185,17 @@ def _not_computed(folder: Path, release: Release | None, error: InputError) -> R
     if release and differing:
         lines = [*_files("These are not as they were released", differing), *lines]
         return Report(folder.name, f"differs from version {release.version}, and cannot be recomputed", 1, lines)
+    if release and error.file != str(folder / PAGE_FILE) and (mends := mend_lines(release.snapshot)):
+        lines += [
+            "The cause may be that studypress has since corrected itself in how it reads such files:",
+            *mends,
+        ]
     return Report(folder.name, "cannot be computed", 2, lines)
 
 
 def _state(folder: Path, source: Source) -> str | None:
     if source["public"]:
-        path = folder / source["path"]
+        path = on_disk(folder, source["path"])
         return "missing" if not path.is_file() else "changed" if sha256_file(path) != source["sha256"] else None
     try:
         find(folder, source["path"])

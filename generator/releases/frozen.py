@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 
 from ..model.folder import PAGE_FILE, STUDY_FILE
-from ..model.release import Kind
+from ..model.release import Kind, Retraction
 from ..model.result import Points, Result
 from ..model.snapshot import About, Claim, Snapshot, Source, TableInfo, Value
 from . import layout
@@ -43,14 +43,23 @@ class Manifest:
     """The digest of the release before this one."""
     libraries: dict[str, str]
     parts: dict[str, Part]
+    retraction: Retraction | None = None
+    """Of the study, by an earlier version."""
 
     @property
     def date(self) -> str:
         return self.time[:10]
 
+    @property
+    def retracted(self) -> Retraction | None:
+        return (
+            Retraction(version=self.version, reason=self.reason or "") if self.kind == "retraction" else self.retraction
+        )
+
     def to_bytes(self) -> bytes:
         parts = [{"name": name, "sha256": part.sha256, "in": part.version} for name, part in self.parts.items()]
-        return dump({"format": layout.FORMAT, **vars(self), "parts": parts})
+        stored = {"format": layout.FORMAT, **vars(self), "parts": parts}
+        return dump({key: value for key, value in stored.items() if value or key != "retraction"})
 
 
 _StoredPart = TypedDict("_StoredPart", {"name": str, "sha256": str, "in": str})
@@ -68,6 +77,7 @@ class _StoredManifest(TypedDict):
     previous: str | None
     libraries: dict[str, str]
     parts: list[_StoredPart]
+    retraction: NotRequired[Retraction]
 
 
 class _StoredFinding(TypedDict):
@@ -103,7 +113,9 @@ def read_manifest(data: bytes, file: Path | str = layout.MANIFEST) -> Manifest:
         raise InputError(cause, file=file, fix="Upgrade studypress.")
     stored = parse(data, file, _StoredManifest)
     parts = {part["name"]: Part(part["sha256"], part["in"]) for part in stored["parts"]}
-    manifest = Manifest(parts=parts, **{key: stored[key] for key in _StoredManifest.__required_keys__ - {"parts"}})
+    manifest = Manifest(
+        parts=parts, **{key: stored.get(key) for key in _StoredManifest.__annotations__.keys() - {"parts"}}
+    )
     sound = {
         "version": layout.VERSION.fullmatch(manifest.version),
         "time": is_time(manifest.time),

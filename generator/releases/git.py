@@ -16,6 +16,7 @@ from . import layout
 from .frozen import UNSAFE_PATH
 
 _BLOBS_AT_ONCE = 200
+_HOW = {"A": "added", "D": "removed"}
 
 
 def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
@@ -112,3 +113,22 @@ class Base:
         """As far as git can tell: it does not see what it ignores."""
         differing = self._asked("diff", "--no-ext-diff", "--name-only", self._commit, "--", f"{DATA}/{slug}")
         return not differing and not self._asked("ls-files", "--others", "--exclude-standard", "--", f"{DATA}/{slug}")
+
+    def changed_files(self) -> dict[str, str]:
+        """How each file of the site, or of its repository's workflows, differs here, by its path from the site."""
+        up, prefix = self._asked("rev-parse", "--show-cdup", "--show-prefix").decode().split("\n")[:2]
+        options = ("--no-ext-diff", "--no-renames", "--no-relative", "--name-status", "-z")
+        fields = (
+            self._asked("diff", *options, self._commit, "--", ".", f"{up}.github").decode(errors="replace").split("\0")
+        )
+        changed = {
+            path.removeprefix(prefix) if path.startswith(prefix) else up + path: _HOW.get(status, "changed")
+            for status, path in zip(fields[::2], fields[1::2], strict=False)
+        }
+        # Only where a build looks: anything else that git does not track is no part of the branch.
+        untracked = self._asked("ls-files", "-z", "--others", "--exclude-standard", "--", "overrides", "docs")
+        return changed | dict.fromkeys(untracked.decode(errors="replace").split("\0")[:-1], "added")
+
+    def content(self, path: str) -> bytes:
+        """Empty if the ref has no such file."""
+        return _git(self.site.root, "cat-file", "blob", f"{self._commit}:./{path}") or b""

@@ -1,6 +1,6 @@
 """Decides what the next release is, and makes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,12 +9,15 @@ from pyarrow import parquet
 from corpus_tools.errors import InputError, Warn, listed
 
 from ..document.snapshots import refuse_contradictions, take_snapshot
-from ..model.folder import VERSIONS, SiteFolder
+from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
+from ..model.mended import READERS, corrections_in, mended_tables
 from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
 from ..tables.table import Table
 from . import layout
+from .change_text import cut_short
 from .changes import Changes, Step, compare
+from .exposure import made_public
 from .frozen import Manifest, freeze
 from .git import Base, base_branches, ignored_files
 from .store import Store, is_stored, open_store
@@ -55,6 +58,7 @@ def make_release(
     *,
     amend: bool = False,
     base: str | None = None,
+    make_public: bool = False,
 ) -> Released:
     reason = checked_reason(reason)
     with one_writer(folder):
@@ -69,13 +73,19 @@ def make_release(
         tables: dict[str, Table] = {}
         snapshot = take_snapshot(folder, warn, store.attestation, on_tables=lambda _, made: tables.update(made))
         refuse_contradictions(snapshot, folder)
+        if not make_public and (exposed := made_public([release.snapshot for release in store.releases], snapshot)):
+            cause = f"this release would publish what was private: {', '.join(cut_short(exposed, 10))}"
+            fix = "Keep it private with `publish: false`. If anyone may have it for good, add --make-public."
+            raise InputError(cause, file=folder / STUDY_FILE, fix=fix)
         changes = compare(earlier[-1].snapshot, snapshot) if earlier else None
         version, kind = _decided(folder, earlier, changes, kind, reason)
         parts = freeze(snapshot) | _stored_tables(snapshot, tables, newest)
-        previous = earlier[-1].digest if earlier else None
-        manifest = Manifest(
-            version, now(), kind, reason, previous, snapshot.libraries, place_parts(parts, version, earlier)
-        )
+        previous, retraction = (earlier[-1].digest, earlier[-1].retraction) if earlier else (None, None)
+        if newest and mended_tables(newest.snapshot).intersection(snapshot.absent):
+            # What is attested was read before the corrections, and must not pass for having had them.
+            snapshot = replace(snapshot, libraries=snapshot.libraries | {READERS: str(corrections_in(newest.snapshot))})
+        placed = place_parts(parts, version, earlier)
+        manifest = Manifest(version, now(), kind, reason, previous, snapshot.libraries, placed, retraction)
         digest = write_release(folder, store, earlier, snapshot, manifest, parts)
     _warn_of_leftovers(folder, store, snapshot, warn)
     return Released(manifest, digest, snapshot, changes, newest.version if newest and amend else None)
@@ -100,7 +110,7 @@ def _decided(
             raise InputError("has no published version to retract", file=folder, fix="Delete the draft instead.")
         return FIRST_VERSION, "first"
     last = earlier[-1].version
-    if kind == "retraction" and any(release.kind == "retraction" for release in earlier):
+    if kind == "retraction" and earlier[-1].retraction:
         raise InputError("is retracted already", file=folder, fix="Leave out --kind to release another change.")
     if not changes and kind != "retraction":
         raise InputError(f"nothing has changed since version {last}", file=folder, fix="There is nothing to release.")

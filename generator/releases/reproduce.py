@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn
@@ -12,10 +13,13 @@ from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find, match_path
 
 from ..document.snapshots import take_snapshot
+from ..model.files import composed
 from ..model.folder import STUDY_FILE, VERSIONS
 from ..model.formats import counted
 from ..model.release import Release
 from ..study.load import load_study
+from .change_text import cut_short
+from .changes import Changes, compare
 from .check import MOST_LISTED, Report, against_release
 from .store import open_store
 
@@ -54,9 +58,29 @@ def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
         return Report(slug, "the steps ran, but the study cannot be computed now", 1, lines + str(error).splitlines())
     if newest is None:
         return Report(slug, "the steps ran. This is a draft, so there is no release to compare with", 0, lines)
+    if differing := _only_in_bytes(compare(newest.snapshot, snapshot), after):
+        fix = f"`studypress check {slug}` fails until these are restored from git, or released."
+        lines += ["These differ:", *(f"  {path}" for path in cut_short(differing, MOST_LISTED)), fix]
+        return Report(
+            slug, f"these outputs differ in bytes from version {newest.version}, and no result moved", 0, lines
+        )
     report = against_release(folder, snapshot, newest)
     headline = f"the outputs and results match version {newest.version}" if report.status == 0 else report.headline
     return Report(slug, headline, report.status, lines + report.lines)
+
+
+def _only_in_bytes(changes: Changes, outputs: _Stamps) -> list[str]:
+    """The outputs that were written in another way, such as a figure with a date in it, if nothing else changed."""
+    if replace(changes, sources=[]):
+        return []
+    written = set(map(composed, outputs))
+    for change in changes.sources:
+        if not (change.before and change.after):
+            return []
+        is_private_output = not change.after["public"] and any(match_path(change.path, p) is not None for p in written)
+        if composed(change.path) not in written and not is_private_output:
+            return []
+    return [change.path for change in changes.sources]
 
 
 def _outputs(folder: Path, patterns: list[str]) -> _Stamps:
@@ -77,14 +101,14 @@ def _output_lines(folder: Path, patterns: list[str], outputs: _Stamps, release: 
         return ["The steps declare no `outputs`."]
     if release is None:
         return [f"They wrote {counted(len(outputs), 'output')}."]
-    public = {source["path"]: source["sha256"] for source in release.snapshot.sources if source["public"]}
+    public = {composed(source["path"]): source["sha256"] for source in release.snapshot.sources if source["public"]}
     private = [source["path"] for source in release.snapshot.sources if not source["public"]]
-    same = sum(sha256_file(folder / path) == public[path] for path in outputs if path in public)
-    known = sum(path in public for path in outputs)
+    same = sum(sha256_file(folder / path) == public[composed(path)] for path in outputs if composed(path) in public)
+    known = sum(composed(path) in public for path in outputs)
     lines = [
         f"Of {counted(len(outputs), 'output')}, {same:,} match the release byte for byte and {known - same:,} differ."
     ]
-    others = [path for path in outputs if path not in public]
+    others = [path for path in outputs if composed(path) not in public]
     unknown = [path for path in others if all(match_path(pattern, path) is None for pattern in private)]
     if len(unknown) < len(others):
         lines.append(f"{len(others) - len(unknown):,} are private, and are compared by their table's fingerprint.")

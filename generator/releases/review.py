@@ -12,9 +12,11 @@ from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot
 from .change_text import contradictions
 from .changes import Changes, compare
+from .exposure import made_public
 from .git import Base
 from .published import newest_published, published_digests, published_withdrawals, tampering
 from .release import next_version
+from .site_changes import SiteChange, site_changes
 from .store import Store, open_store
 
 
@@ -30,6 +32,7 @@ class StudyReview:
     faults: list[str] = field(default_factory=list)
     """What was done to published releases."""
     error: InputError | None = None
+    made_public: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     releases: list[Release] = field(default_factory=list)
     withdrawals: list[Withdrawal] = field(default_factory=list)
@@ -51,6 +54,7 @@ class StudyReview:
     def severity(self) -> tuple[bool, ...]:
         step = self.changes.step if self.changes else None
         return (
+            bool(self.made_public),
             bool(self.snapshot and contradictions(self.snapshot)),
             bool(self.faults or self.error),
             step == "major" or any(release.kind == "retraction" for release in self.releases),
@@ -59,8 +63,15 @@ class StudyReview:
         )
 
 
-def review_studies(folders: list[Path], base: Base, *, whole_site: bool) -> list[StudyReview]:
+@dataclass(frozen=True)
+class Review:
+    ref: str
+    studies: list[StudyReview]
     """Those that changed, worst first."""
+    site: list[SiteChange]
+
+
+def review_site(folders: list[Path], base: Base, *, whole_site: bool) -> Review:
     reviews = [_review(folder, base) for folder in folders]
     for slug in sorted(base.studies.keys() - {folder.name for folder in folders}) if whole_site else ():
         if base.versions(slug):
@@ -68,7 +79,8 @@ def review_studies(folders: list[Path], base: Base, *, whole_site: bool) -> list
             reviews.append(StudyReview(base.site.data / slug, faults=[fault]))
         elif STUDY_FILE in base.studies[slug] and not slug.startswith("."):
             reviews.append(StudyReview(base.site.data / slug, notes=["This draft was deleted."]))
-    return sorted(filter(None, reviews), key=lambda review: review.severity, reverse=True)
+    changed = sorted(filter(None, reviews), key=lambda review: review.severity, reverse=True)
+    return Review(base.ref, changed, site_changes(base, base.site.studies()))
 
 
 def _review(folder: Path, base: Base) -> StudyReview:
@@ -85,6 +97,12 @@ def _review(folder: Path, base: Base) -> StudyReview:
     review.withdrawals = [withdrawal for withdrawal in store.withdrawals if withdrawal not in logged]
     newest = review.newest = store.newest
     published = newest_published(base, slug, store)
+    history = [release.snapshot for release in store.releases]
+    # Each new release, since one that a later one makes private again has its rows in versions/ all the same.
+    for index in range(len(history) - len(review.releases), len(history)):
+        review.made_public += made_public(
+            history[:index] or ([published.snapshot] if published else []), history[index]
+        )
     is_untouched = base.has_same_files(slug)
     if is_untouched and not published and not newest:
         return review
@@ -93,6 +111,8 @@ def _review(folder: Path, base: Base) -> StudyReview:
     except InputError as error:
         review.error = error
         return review
+    if not is_untouched:
+        review.made_public += made_public(history, snapshot)
     if newest and (unreleased := compare(newest.snapshot, snapshot)):
         review.due = next_version(newest.version, unreleased.step)
 

@@ -1,23 +1,23 @@
 """A review as Markdown that fits in one comment, and in which text from the data stays text."""
 
-import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-from itertools import pairwise
 from pathlib import Path
 
 from corpus_tools.text import plain_lines
 
+from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
 from .attested import attestation_lines
-from .change_text import SOURCES, Row, Topic, contradictions, cut_short, printable, shared_start, summary, topics
+from .change_text import SOURCES, Row, Topic, contradictions, cut_short, printable, summary, topics, why_moved
 from .changes import Changes
-from .check import why_unexplained
+from .exposure import new_private_queries
 from .history import KIND_NAMES, withdrawn_names
-from .review import StudyReview
+from .line_diff import edited_rows, text_diff
+from .review import Review, StudyReview
+from .site_changes import SiteChange
 
 MOST_BYTES = 60_000
 """A comment holds 65,536 characters, and the workflow adds a few."""
@@ -40,21 +40,42 @@ def inert(value: str) -> str:
     return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", value) + "</code>"
 
 
-def review_markdown(reviews: Sequence[StudyReview], ref: str) -> str:
-    if not reviews:
-        return f"No study has changed since {inert(ref)}."
-    head = f"## {counted(len(reviews), 'study', 'studies')} changed since {inert(ref)}"
+def review_markdown(whole: Review) -> str:
+    reviews, ref = whole.studies, inert(whole.ref)
+    if not reviews and not whole.site:
+        return f"No study has changed since {ref}."
+    what = [counted(len(reviews), "study", "studies")] * bool(reviews) + ["the site"] * bool(whole.site)
+    head = f"## {' and '.join(what).capitalize()} changed since {ref}"
+    if exposed := [f"{inert(review.slug)}: {inert(what)}" for review in reviews for what in review.made_public]:
+        warning = "Anyone can copy them once they are pushed or deployed, and git's history keeps them."
+        head += f"\n\n### Private rows become public\n\n{_bullets(exposed, 10)}\n\n{warning}"
     for most in _ROWS_TO_TRY:
-        blocks = [head, *(block for review in reviews for block in _study(review, most))]
+        blocks = [head, *_site(whole.site, most), *(block for review in reviews for block in _study(review, most))]
         if len((markdown := "\n\n".join(blocks)).encode()) <= MOST_BYTES:
             return markdown
-    lines, room = [], MOST_BYTES - 2000
+    if whole.site:
+        head += f"\n\n{counted(len(whole.site), 'file')} outside the studies changed, and can change every page."
+    lines, room = [], MOST_BYTES - 2000 - len(head.encode())
     for review in reviews:
         if (room := room - len((line := f"- {inert(review.slug)}: {_in_brief(review)}\n").encode())) > 0:
             lines.append(line)
     more = f"- and {len(reviews) - len(lines):,} more\n" if len(lines) < len(reviews) else ""
     advice = "This is too much for one comment. For one study in full, run `studypress review SLUG --base REF`."
     return f"{head}\n\n{advice}\n\n{''.join(lines)}{more}".rstrip()
+
+
+def _site(changes: Sequence[SiteChange], most: int) -> Iterator[str]:
+    if shaping := [change for change in changes if change.role]:
+        yield "### What shapes every page"
+        yield "**No release freezes these. They can change what a reader sees of any version, its labels included.**"
+        yield _bullets([f"{change.role}: {inert(change.path)} ({change.how})" for change in shaping], max(most, 10))
+    for change in shaping[:most]:
+        if lines := text_diff(*(side.decode(errors="replace") for side in (change.before, change.after))):
+            yield f"#### {inert(change.path)}"
+            yield _fenced("diff", lines, 4 * most)
+    if others := [f"File {inert(change.path)} ({change.how})" for change in changes if not change.role]:
+        yield "### Other files of the site"
+        yield _bullets(others, min(most, _OPEN_ROWS))
 
 
 def _in_brief(review: StudyReview) -> str:
@@ -91,7 +112,7 @@ def _study(review: StudyReview, most: int) -> Iterator[str]:
         yield _bullets(status, max(most, 10))
     if changes:
         for topic in topics(changes, most):
-            yield from _table(_with_lines_changed(topic, review) if topic.title == SOURCES else topic)
+            yield from _sources(topic, review, most) if topic.title == SOURCES else _table(topic)
         yield from _text_changes(changes, most)
 
 
@@ -105,8 +126,10 @@ def _status(review: StudyReview) -> Iterator[str]:
         yield f"**A new study**, with {results}, {public} and {private or 'none'} private."
     elif changes:
         yield f"**Since {review.base_version or 'the draft on the base'}:** {summary(changes)}."
-    if changes and changes.is_unexplained:
-        yield f"**The same data now give another result.** {inert(' '.join(why_unexplained(changes)))}"
+    if changes and (why := why_moved(changes)):
+        yield f"**{why[0]}** {' '.join(map(inert, why[1:]))}"
+    if changes and (queries := new_private_queries(changes.before, changes.after)):
+        yield f"**Queries that publish from private rows are new or changed:** {inert(', '.join(queries))}."
     for release in review.releases:
         reason = f" The reason given: {inert(release.reason)}" if release.reason else ""
         yield f"**{KIND_NAMES[release.kind]}, released as {release.version}.**{reason}"
@@ -140,27 +163,36 @@ def _table(topic: Topic) -> Iterator[str]:
         yield f"And {topic.left_out:,} more, left out to fit in a comment."
 
 
-def _with_lines_changed(topic: Topic, review: StudyReview) -> Topic:
-    """A fingerprint says that a file changed, and this says how much."""
+def _sources(topic: Topic, review: StudyReview, most: int) -> Iterator[str]:
+    """A fingerprint says that a file changed. This says how much, and where."""
     assert review.snapshot
     public = {source["path"] for source in review.snapshot.sources if source["public"]}
-    rows = []
+    rows: list[Row] = []
+    edits: list[str] = []
     for row in topic.rows:
         old = review.stored_sources.get(row.subject) if row.subject in public else None
-        rows.append(row._replace(after=row.after + _lines_changed(old, review.folder / row.subject)) if old else row)
-    return topic._replace(rows=rows)
+        sides = [_lines(path) for path in (old, on_disk(review.folder, row.subject))] if old else [None, None]
+        before, after = sides
+        if before is not None and after is not None:
+            row = row._replace(after=row.after + _lines_changed(before, after))
+            # What is being taken down is not repeated in a comment.
+            if len(edits) < most and not review.withdrawals and (lines := edited_rows(before, after, _OPEN_ROWS)):
+                edits += [f"Edited in {inert(row.subject)}:", _fenced("diff", lines, min(most, _OPEN_ROWS))]
+        rows.append(row)
+    yield from (*_table(topic._replace(rows=rows)), *edits)
 
 
-def _lines_changed(old: Path, new: Path) -> str:
-    if max(old.stat().st_size, new.stat().st_size) > _MOST_COMPARED_BYTES:
-        return ""
-    before, after = old.read_bytes(), new.read_bytes()
-    if b"\0" in before or b"\0" in after:
-        return ""
-    if before.splitlines() == after.splitlines():
+def _lines(path: Path) -> list[str] | None:
+    if path.stat().st_size > _MOST_COMPARED_BYTES or b"\0" in (content := path.read_bytes()):
+        return None
+    return [line.decode(errors="backslashreplace") for line in content.splitlines()]
+
+
+def _lines_changed(before: list[str], after: list[str]) -> str:
+    if before == after:
         return "; only line endings differ"
-    lines = Counter(after.splitlines())
-    lines.subtract(before.splitlines())
+    lines = Counter(after)
+    lines.subtract(before)
     return f"; {counted((+lines).total(), 'line')} added, {(-lines).total():,} removed"
 
 
@@ -172,21 +204,8 @@ def _text_changes(changes: Changes, most: int) -> Iterator[str]:
     ):
         if old != new:
             yield f"#### {title}"
-            lines = _diff(old, new)
+            lines = text_diff(plain_lines(old), plain_lines(new))
             yield _fenced("diff", lines, 4 * most) if lines else "Only its line endings changed."
-
-
-@lru_cache(maxsize=128)
-def _diff(old: str, new: str) -> list[str]:
-    before, after = plain_lines(old).splitlines(), plain_lines(new).splitlines()
-    lines = list(difflib.unified_diff(before, after, n=1, lineterm=""))[2:]
-    # A paragraph on one long line is shown from just before the place where it differs.
-    for index, (removed, added) in enumerate(pairwise(lines.copy())):
-        if (removed[0], added[0]) == ("-", "+"):
-            start = shared_start(removed[1:], added[1:]) - 100
-            if start > _MOST_CHARACTERS // 2:
-                lines[index : index + 2] = [f"-…{removed[start:]}", f"+…{added[start:]}"]
-    return lines
 
 
 def _fenced(language: str, lines: Sequence[str], most: int) -> str:

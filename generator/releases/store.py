@@ -10,7 +10,7 @@ from corpus_tools.fingerprints import sha256_bytes
 from ..model.attestation import Attestation
 from ..model.files import files_in, fingerprints
 from ..model.folder import VERSIONS
-from ..model.release import Release, Withdrawal
+from ..model.release import Release, Retraction, Withdrawal
 from ..model.snapshot import Source
 from . import layout
 from .frozen import Manifest, PartReader, read_manifest, require_fingerprint
@@ -95,6 +95,7 @@ class _Reader:
         self.contents: dict[str, bytes] = {}
         self.checked: set[tuple[str, str]] = set()
         self.source_fingerprints: set[str] = set()
+        self.retraction: Retraction | None = None
 
     def store(self) -> Store:
         tops = {name.partition("/")[0] for name in self.files}
@@ -165,6 +166,7 @@ class _Reader:
         sources = {s["path"]: s["sha256"] for s in snapshot.sources if is_stored(s) and s["path"] not in paths}
         self.source_fingerprints.update(sources.values())
         tables = {name: part for name in snapshot.tables if (part := layout.table_part(name)) in frozen}
+        self.retraction = self.retraction or manifest.retracted
         return Release(
             version=manifest.version,
             date=manifest.date,
@@ -177,6 +179,7 @@ class _Reader:
             stored_sources=_StoredSources(self.root, sources),
             stored_tables={name: self.root / manifest.parts[part].version / part for name, part in tables.items()},
             withdrawals=withdrawals,
+            retraction=self.retraction,
         )
 
     def check_sources(self) -> set[str]:

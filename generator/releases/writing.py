@@ -10,6 +10,7 @@ from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.progress import progress
 
+from ..model.files import on_disk
 from ..model.folder import VERSIONS
 from ..model.formats import size_text
 from ..model.release import Release, Withdrawal
@@ -83,7 +84,7 @@ def latest_files(version: str, digest: str, withdrawals: Sequence[Withdrawal]) -
 def _copies(folder: Path, sources: Mapping[str, Source]) -> Iterator[tuple[str, bytes]]:
     with progress(f"Storing {folder.name}", len(sources)) as advance:
         for name, source in sources.items():
-            if sha256_bytes(content := (folder / source["path"]).read_bytes()) != source["sha256"]:
+            if sha256_bytes(content := on_disk(folder, source["path"]).read_bytes()) != source["sha256"]:
                 cause = "changed while the release was being made"
                 raise InputError(cause, file=folder / source["path"], fix="Run the command again.")
             yield name, content

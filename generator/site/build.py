@@ -13,6 +13,7 @@ from ..model.edition import Edition
 from ..model.folder import SiteFolder
 from ..study.cache import cache_key
 from ..writers.html.templates import renderer
+from .addresses import require_addresses
 from .generate import Files, generate
 from .mkdocs_run import run_mkdocs
 
@@ -42,7 +43,12 @@ def build_site(
         stop_if_strict()
         _mirror(pages, site.pages)
         _mirror(theme, site.theme)
-        built = run_mkdocs(site, target, _last_change(editions), compiled, note, stop_if_strict)
+
+        def accept(folder: Path, as_folders: bool) -> None:
+            require_addresses(site, pages, editions, folder, as_folders)
+            stop_if_strict()
+
+        built = run_mkdocs(site, target, _last_change(editions), compiled, note, accept)
     return built, editions
 
 

@@ -15,6 +15,7 @@ from ..document.links import linked_files
 from ..document.snapshots import compute_results, refuse_contradictions, with_document
 from ..document.tree import Document
 from ..model.edition import Edition
+from ..model.files import on_disk
 from ..model.folder import DATA, PAGE_FILE, VERSIONS, SiteFolder, read_part
 from ..model.release import Release
 from ..model.settings import SiteSettings, load_settings
@@ -106,7 +107,7 @@ def _page_files(folder: Path, edition: Edition, page: StudyPage, downloads: dict
         files = {path: release.stored_sources.get(path, _NOT_KEPT) for path in linked}
         files["results.json"] = release.frozen["results.json"]
     else:
-        files = {path: folder / path for path in linked}
+        files = {path: on_disk(folder, path) for path in linked}
         files["results.json"] = json.dumps(snapshot.results_document(), ensure_ascii=False).encode()
     return {**files, **page.files(edition, downloads)}
 
@@ -118,7 +119,8 @@ def _under(folder: str, files: Files) -> Files:
 def _with_overrides(paths: SiteFolder, folder: str) -> dict[str, Path]:
     """The package's files, then the site's own, which replace those of the same name."""
     roots = (TEMPLATES / folder, paths.overrides / folder)
-    return {path.relative_to(root).as_posix(): path for root in roots for path in sorted(root.rglob("*.*"))}
+    found = ((root, path) for root in roots for path in sorted(root.rglob("*.*")) if not path.is_dir())
+    return {path.relative_to(root).as_posix(): path for root, path in found}
 
 
 def _assets(paths: SiteFolder) -> Files:

@@ -2,13 +2,14 @@
 
 import logging
 import os
+import re
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from jinja2 import BytecodeCache, Environment, FileSystemLoader, TemplateError
+from jinja2 import BytecodeCache, Environment, FileSystemLoader
 
 from corpus_tools.errors import InputError, Warn
 
@@ -21,15 +22,19 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def run_mkdocs(
-    site: SiteFolder, target: Path | None, date: str, compiled: BytecodeCache, warn: Warn, accept: Callable[[], None]
+    site: SiteFolder,
+    target: Path | None,
+    date: str,
+    compiled: BytecodeCache,
+    warn: Warn,
+    accept: Callable[[Path, bool], None],
 ) -> Path:
+    """`accept` may refuse the finished site. It gets its folder, and whether each page has a folder of its own."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
-    from mkdocs.exceptions import MkDocsException
 
-    logger, handler = logging.getLogger("mkdocs"), logging.Handler(logging.WARNING)
-    handler.emit = lambda record: warn(InputError(record.getMessage(), file="MkDocs"))  # type: ignore[method-assign]
+    logger, handler = logging.getLogger("mkdocs"), _Log(warn)
     try:
         with _ONE_AT_A_TIME, ExitStack() as stack:
             logger.addHandler(handler)
@@ -48,11 +53,37 @@ def run_mkdocs(
                     build(config)
                 finally:
                     config.plugins.on_shutdown()
-                accept()
-    except (MkDocsException, TemplateError, UnicodeDecodeError) as error:
-        fix = "Correct mkdocs.yml, or the page or template that is named above."
-        raise InputError(f"MkDocs could not build the site: {error}", file=site.config, fix=fix) from None
+                for message in handler.errors:
+                    warn(InputError(message, file="MkDocs"))
+                accept(new, config.use_directory_urls)
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # A theme's template can fail in any way on what a page's front matter gives it.
+        raise handler.explained(error, site) from None
     return target
+
+
+class _Log(logging.Handler):
+    """MkDocs logs why it fails, and where, and then raises only that it did."""
+
+    def __init__(self, warn: Warn) -> None:
+        super().__init__(logging.WARNING)
+        self._warn = warn
+        self.errors: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.ERROR:
+            self.errors.append(record.getMessage().strip())
+        else:
+            self._warn(InputError(record.getMessage(), file="MkDocs"))
+
+    def explained(self, error: Exception, site: SiteFolder) -> InputError:
+        said = "\n".join(self.errors)
+        if page := re.match(r"Error \w+ page '(.+?)':", said):
+            fix = "Check its front matter, where `hide` takes a list such as [toc], and the template that it uses."
+            return InputError(f"MkDocs could not build this page: {error}", file=site.pages.parent / page[1], fix=fix)
+        fix = "Correct mkdocs.yml, or the page or template that is named above."
+        return InputError(f"MkDocs could not build the site: {said or error}", file=site.config, fix=fix)
 
 
 class _ThemeLoader(FileSystemLoader):

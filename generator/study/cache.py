@@ -8,15 +8,18 @@ from typing import Any
 
 import corpus_tools
 from corpus_tools.fingerprints import sha256_bytes
+from corpus_tools.mends import LATEST
 
 from .. import __version__
 from ..model.files import staged
 from ..model.folder import SiteFolder
+from ..model.mended import READERS
 
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {"studypress": __version__} | {name: version(name) for name in ("duckdb", "numpy", "pyarrow", "scipy")}
+    own = {"studypress": __version__, READERS: str(LATEST)}
+    return own | {name: version(name) for name in ("duckdb", "numpy", "pyarrow", "scipy")}
 
 
 @cache

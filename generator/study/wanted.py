@@ -10,9 +10,8 @@ def wanted_files(file: StudyFile) -> list[Wanted]:
     for table, spec in study.tables.items():
         public = spec.publish is not False
         for index, pattern in enumerate(spec.patterns):
-            wanted.append(
-                Wanted(pattern, "rows", name, place(("tables", table, "from", index)), table, public, spec.reader)
-            )
+            where = place(("tables", table, "from", index))
+            wanted.append(Wanted(pattern, "rows", name, where, table, public, spec.reader, spec.publish is True))
         if spec.price and spec.price.card:
             wanted.append(Wanted(spec.price.card, "card", name, place(("tables", table, "price", "card")), table))
     wanted += [Wanted(pattern, "file", name, place(("files", index))) for index, pattern in enumerate(study.files)]

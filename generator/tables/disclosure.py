@@ -1,6 +1,7 @@
 """Warnings that something is about to become public which the author may take to be private."""
 
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -11,9 +12,11 @@ from corpus_tools.json_files import head
 from corpus_tools.patterns import is_literal
 from corpus_tools.readers import get_reader, reader_names, recognise
 
+from ..model.files import on_disk
 from .sources import Scan, Wanted
 
 _FILES_TO_LOOK_INTO = 50
+_NAMES_IN_A_COMMAND = 5
 _LOG_EXTENSIONS = (".json", ".jsonl", ".ndjson", ".json.gz", ".jsonl.gz", ".eval", ".traj")
 _A_SPEAKER = re.compile(r'"(?:role|from)"\s*:\s*"(?:assistant|gpt)"')
 _QUOTED = re.compile(r"""(?<!\w)(?:'((?:[^'\\]|\\.)+)'|"((?:[^"\\]|\\.)+)")(?!\w)""")
@@ -40,9 +43,11 @@ def warn_of_tracked_files(scan: Scan, warn: Warn) -> None:
     """And of the other ways in which private files, or their names, are out already or about to be."""
     _warn_of_git(scan, warn)
     if scan.once_public:
-        cause = f"{scan.once_public:,} of the private files were public in the last release, which still publishes them"
-        fix = f"Release this change, then take them out of old versions with `studypress withdraw {scan.folder.name}`."
-        warn(InputError(cause, file=scan.folder, fix=fix))
+        cause = "what is private now was public in the last release, and the old versions still serve it"
+        command = shlex.join(["studypress", "withdraw", scan.folder.name, *scan.once_public[:_NAMES_IN_A_COMMAND]])
+        more = " Give the others too, or a glob." * (len(scan.once_public) > _NAMES_IN_A_COMMAND)
+        fix = f'Release this change, and then run `{command} --reason "…"`.{more}'
+        warn(InputError(cause, file=scan.folder, found=listed(scan.once_public), fix=fix))
     others = [source["path"] for source in scan.sources if source["public"] and not source["tables"]]
     for source in (source for source in scan.sources if not source["public"] and others):
         *folders, _ = source["path"].removeprefix("./").split("/")
@@ -68,17 +73,18 @@ def _warn_of_git(scan: Scan, warn: Warn) -> None:
 
 
 def warn_of_transcripts(scan: Scan, wanted: Sequence[Wanted], warn: Warn) -> None:
-    for table, want in {want.table: want for want in wanted if want.public and want.role == "rows"}.items():
+    by_default = {want.table: want for want in wanted if want.public and not want.chosen and want.role == "rows"}
+    for table, want in by_default.items():
         paths = [scan.folder / path for path in _some_logs([m.path for m in scan.matches.get(table or "", [])], want)]
         holds_text = get_reader(want.reader).holds_text if want.reader and want.reader in reader_names() else _is_a_chat
         if any(map(holds_text, paths)):
             cause = "the raw transcripts, prompts and replies included, will be published as this table's sources"
-            fix = "To keep them private, set `publish: false`, and publish the counts with a `sql` table."
+            fix = "Say so with `publish: true`. Or set `publish: false`, and publish the counts with a `sql` table."
             warn(InputError(cause, file=want.file, place=want.place, fix=fix))
     # A chat that `files` names outright is meant to be there. An agent's log may still hold more than its author knows.
     named = {want.pattern for want in wanted}
     for other in _some_logs([source["path"] for source in scan.sources if not source["tables"]]):
-        name = recognise(path := scan.folder / other)
+        name = recognise(path := on_disk(scan.folder, other))
         if get_reader(name).holds_text(path) if name else other not in named and _is_a_chat(path):
             cause = "this raw transcript, prompts and replies included, will be published with the study's `files`"
             warn(InputError(cause, file=path, fix="Narrow `files` if it should stay private."))

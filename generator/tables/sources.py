@@ -2,8 +2,10 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,8 +14,9 @@ from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.patterns import Match, find, is_literal, match_path
 from corpus_tools.readers import get_reader, reader_names
 
-from ..model.files import fingerprints
+from ..model.files import composed, fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.mended import OPENED_SINCE
 from ..model.snapshot import Source
 
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
@@ -32,6 +35,8 @@ class Wanted(NamedTuple):
     table: str | None = None
     public: bool = True
     reader: str | None = None
+    chosen: bool = False
+    """The study says `publish: true` in so many words."""
 
 
 class RemoteFile(NamedTuple):
@@ -49,8 +54,8 @@ class Scan:
     absent: set[str] = field(default_factory=set)
     """Tables whose files are not here, and whose fingerprints come from the release."""
     private_paths: set[str] = field(default_factory=set)
-    once_public: int = 0
-    """How many of the private files the last release published."""
+    once_public: list[str] = field(default_factory=list)
+    """Where the last release published what is private now."""
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def is_still_current(self) -> bool:
@@ -92,6 +97,9 @@ def scan_sources(
             raise InputError(cause, file=want.file, place=want.place, fix="Check the files' permissions.") from None
     for file in remote:
         scanner.confirm_remote(file)
+    for path, source in scanner.public.items():
+        source["path"] = scanner.as_released(path)
+    scanner.scan.once_public = sorted(scanner.once_public - {source["path"] for source in scanner.public.values()})
     scanner.scan.sources = sorted([*scanner.public.values(), *scanner.private.values()], key=lambda s: s["path"])
     return scanner.scan
 
@@ -106,12 +114,20 @@ class _Scanner:
         self.private: dict[str, Source] = {}
         self.absent_remote: dict[str, Source] = {}
         self.private_contents: set[str] = set()
+        self.once_public: set[str] = set()
+        self.spellings = {composed(path): path for path in self.released if not path.isascii()}
+
+    def as_released(self, path: str) -> str:
+        """Accents can be stored in two ways. Names are fingerprinted, and order the rows, so one way has to last."""
+        return path if path.isascii() or path in self.released else self.spellings.get(composed(path), path)
 
     def find(self, want: Wanted) -> tuple[list[Match], list[str]]:
         """The matches, and their paths with those of the other files that their reader opens."""
         folder = self.scan.folder
         try:
             matches = find(folder, want.pattern, _NEVER_SOURCES)
+            if self.spellings:
+                matches.sort(key=lambda match: self.as_released(match.path))
             paths = [match.path for match in matches]
             if odd := next((path for path in paths if _NOT_UTF_8.search(path)), None):
                 raise InputError("a file's name is not UTF-8 text", found=ascii(odd), fix="Rename the file.")
@@ -148,17 +164,42 @@ class _Scanner:
             self.scan.absent.add(want.table)
             source = known.copy()
         else:
-            self.scan.matches.setdefault(want.table, []).extend(matches)
             self.scan.private_paths.update(paths)
             parts = self.fingerprint(paths)
             self.private_contents.update(sha for path, sha in parts if self.scan.stamps[path][0] >= _LEAST_COPY_BYTES)
-            self.scan.once_public += sum(path in self.released and self.released[path]["public"] for path in paths)
-            alone = is_literal(want.pattern) and len(parts) == 1
-            sha256 = parts[0][1] if alone else combined_fingerprint(parts)
+            self.once_public.update(
+                path
+                for path, old in self.released.items()
+                if old["public"]
+                and (
+                    path in self.scan.private_paths
+                    or old["sha256"] in self.private_contents
+                    or want.table in old["tables"]
+                )
+            )
+            sha256, spelt = self.private_fingerprint(want.pattern, parts)
+            self.scan.matches.setdefault(want.table, []).extend(sorted(matches, key=lambda match: spelt(match.path)))
             size = sum(self.scan.stamps[path][0] for path in paths)
             source = Source(path=want.pattern, sha256=sha256, bytes=size, public=False, tables=[], files=len(paths))
+            if len(earlier := [part for part in parts if not part[0].endswith(OPENED_SINCE)]) < len(parts):
+                source["earlier_sha256"] = self.private_fingerprint(want.pattern, earlier)[0]
         source["tables"] = []
         self.private.setdefault(want.pattern, source)["tables"].append(want.table)
+
+    def private_fingerprint(self, pattern: str, parts: list[tuple[str, str]]) -> tuple[str, Callable[[str], str]]:
+        """A release does not keep private names, so its way of spelling them is found by trying each."""
+        if is_literal(pattern) and len(parts) == 1:
+            return parts[0][1], str
+        spellings: list[Callable[[str], str]] = [str]
+        if pattern in self.released and not all(path.isascii() for path, _ in parts):
+            spellings += [composed, partial(unicodedata.normalize, "NFD")]
+        found = {combined_fingerprint([(spelt(path), sha) for path, sha in parts]): spelt for spelt in spellings}
+        known = self.released.get(pattern)
+        return (
+            (known["sha256"], found[known["sha256"]])
+            if known and known["sha256"] in found
+            else (next(iter(found)), str)
+        )
 
     def add_public(self, want: Wanted) -> None:
         elsewhere = [path for path in self.absent_remote if match_path(want.pattern, path) is not None]

@@ -39,6 +39,8 @@ def _notice(slug: str, title: str, entry: ReleaseEntry | Withdrawal) -> Notice:
     release = entry.release
     address = f"{quote(slug)}/{release.version}/#version-{release.version}"
     reason = release.reason or ""
+    if release.retraction and release.kind != "retraction":
+        title, reason = f"[Retracted] {title}", f"{reason} The study remains retracted: {release.retraction['reason']}"
     return Notice(
         release.time, release.digest, slug, title, entry.kind, release.version, reason, entry.summary, address
     )

@@ -248,3 +248,9 @@ def test_what_is_no_zip_file_is_refused(cli, tmp_path):
     write_files(tmp_path, {"page.zip": "<html>Not found</html>"})
     assert "not a whole ZIP file" in cli("verify", tmp_path / "page.zip").err
     assert cli("verify", tmp_path / "missing.zip").status == 2
+
+
+def test_names_that_windows_reserves_are_known_on_every_python():
+    reserved = ["NUL", "a/con.txt", "a/Com1/b", "aux .csv", "LPT²", "conin$", "a:b", "a./b", "a "]
+    plain = ["console.txt", "a/nul_x", "com0", "com10", "a.b/c d"]
+    assert list(filter(unpack.is_reserved_on_windows, reserved + plain)) == reserved

@@ -42,3 +42,14 @@ def test_it_stops_at_the_first_failure(stepped, script, said):
 
 def test_a_study_without_steps_says_so(draft):
     assert "has no `reproduce` steps" in draft.run("reproduce", "demo", status=2)
+
+
+def test_an_output_that_differs_only_in_bytes_is_no_failure(draft):
+    steps = "files: [plot.svg]\nreproduce: [{run: cp drawn.txt plot.svg, outputs: [plot.svg]}]\n"
+    write_files(draft.folder, {"study.yml": STUDY + steps, "plot.svg": "<svg id='a'/>", "drawn.txt": "<svg id='b'/>"})
+    draft.release()
+    said = draft.run("reproduce", "demo")
+    assert "ok     demo: these outputs differ in bytes from version 1.0.0, and no result moved" in said
+    assert "\n    plot.svg\n" in said
+    draft.add_prose()
+    assert "The prose changed" in draft.run("reproduce", "demo", status=1)

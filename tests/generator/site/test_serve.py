@@ -1,29 +1,35 @@
+import shutil
 import socket
 import subprocess
 import sys
 import time
-import urllib.request
 from contextlib import suppress
+from http.client import HTTPConnection
 
-from tests.support import edit, write_study
+from tests.support import edit, write_files, write_study
 
 
 def test_edits_show_and_a_mistake_leaves_the_server_up(site):
-    folder = write_study(site)
+    folder = write_study(site, page="{{ scor() }}")
+    shutil.rmtree(site / "docs")
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
     server = subprocess.Popen([sys.executable, "-m", "studypress", "serve", "--port", str(port)])
 
-    def shows(text):
+    def shows(text, address="studies/demo/", script=True):
         for _ in range(900):
-            with suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/studies/demo/") as response:
-                if text in (page := response.read().decode()):
-                    return "livereload" in page
+            with suppress(OSError):
+                connection = HTTPConnection("127.0.0.1", port)
+                connection.request("GET", f"/{address}")
+                if text in (page := connection.getresponse().read().decode()):
+                    return ("livereload" in page) == script
             time.sleep(0.1)
         return False
 
     try:
+        assert shows("there is no result called")
+        write_study(site)
         assert shows("An introduction.")
         edit(folder / "page.md", "An introduction.", "{{ scor() }}")
         assert shows("there is no result called")
@@ -33,6 +39,14 @@ def test_edits_show_and_a_mistake_leaves_the_server_up(site):
         assert shows("Another title")
         edit(folder / "corpus/scores.csv", '"digest","north",a,4.1', '"digest","north",a,2.5')
         assert shows("−1.60 points")
+        write_files(site, {"overrides/assets/mine.css": ".mine {}"})
+        assert shows(".mine {}", "studies/_assets/studypress.css", script=False)
+        write_files(site, {"docs/new/a.md": "A new folder."})
+        assert shows("A new folder.", "new/a/")
+        write_files(site, {"docs/new/a.md": "---\nhide: 3\n---\n"})
+        assert shows("Check its front matter")
+        edit(site / "mkdocs.yml", "name: material", "name: materia")
+        assert shows("Unrecognised theme name")
     finally:
         server.terminate()
         server.wait()

@@ -18,9 +18,10 @@ AS_A_TABLE = STUDY.replace("design: {", "  chats: {from: logs/a.jsonl, reader: j
         (STUDY + "files: logs/*", "a.json", '{"score": 1}', False),
         (STUDY + "files: logs/a.jsonl", "a.jsonl", CHAT, False),
         (AS_A_TABLE, "a.jsonl", CHAT, True),
+        (AS_A_TABLE.replace("reader: jsonl", "publish: true"), "a.jsonl", CHAT, False),
         (AS_A_TABLE.replace("reader: jsonl", "publish: false"), "a.jsonl", CHAT, False),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_transcript_that_would_be_published_is_pointed_out(tmp_path, study, name, content, warned):
     warnings = []
