@@ -18,7 +18,7 @@ MENDS = (
     Mend(4, "lm-eval", "A list of true and false gives a row for each, where its score was empty."),
     Mend(5, "promptfoo", "A result whose grader failed is an error with an empty score, where it scored 0."),
     Mend(6, "claude-code", "What a copied, forked or resumed session repeats of another file is counted once."),
-    Mend(7, "claude-code", "Compaction, internal calls and thinking tokens are counted, where they were left out."),
+    Mend(7, "claude-code", "Compaction, internal calls, thinking tokens and stated costs are no longer left out."),
     Mend(8, "codex", "What a forked, spawned or resumed session repeats of another file is counted once."),
     Mend(9, "usage", "An attempt by a model that Anthropic fell back from is counted, where it was left out."),
     Mend(10, "usage", "A response that is in two files is counted once, where it was counted twice."),

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError, Warn
-from ..json_fields import Record, count, label, number, part, parts, printable
+from ..json_fields import Record, count, label, number, part, parts
 from ..json_files import head, not_a, peek, records, stem
 from . import ColumnType, FileRows, LogFile, Row, Settings, refuse_foreign
 from ._claims import Claims
+from ._promptfoo_scores import scores_of
 from ._scores import SCORE_COLUMNS, score_rows
 from ._settings import settings_of, short_hash
 from ._tally import Tally
@@ -30,8 +31,6 @@ COLUMNS: dict[str, ColumnType] = {
     "reported_cost": "number",
     "seconds": "number",
 }
-_FAILED_BY_ERROR = 2
-_GRADER_FAULTS = ("API error:", "API call error:", "Could not extract JSON from")
 _OPENING = re.compile(r'\s*\{\s*("evalId":|("results":\s*\{\s*)?"version":\s*[23],\s*"timestamp":)')
 # An unnamed prompt's label is its template, its source code, or "file: its first words".
 _NAME = re.compile(r"(?!.*: )[\w .,:/+@#-]{1,80}")
@@ -176,24 +175,7 @@ def _result(record: Record, shared: Row, tally: Tally, place: str) -> _Result:
     provider = part(record, "provider")
     if not isinstance(record.get("success"), bool) or (model := label(provider, "label", "id")) is None:
         raise InputError("the result lacks its `provider` or `success`", fix="Use the file as promptfoo wrote it.")
-    # A failed assertion fills `error` too. Before there was a failureReason, only an error left a result ungraded.
-    reason = count(record, "failureReason")
-    error = reason == _FAILED_BY_ERROR if reason else bool(record.get("error")) and not record.get("gradingResult")
-    named = part(record, "namedScores")
-    scores = {"score": number(record, "score")}
-    scores |= {"named/score" if name == "score" else printable(name): number(named, name) for name in named}
-    if error:
-        scores = dict.fromkeys(scores)
-        tally.add(place, "result", "the call ended in an error, so that its scores are empty")
-    elif _has_failed(grading := part(record, "gradingResult")):
-        error = True
-        metrics = [(label(part(one, "assertion"), "metric"), _has_failed(one)) for one in _components(grading)]
-        # A metric that no assertion names is derived from the others, or has a template for its name.
-        sound = {name for name, _ in metrics} - {name for name, failed in metrics if failed}
-        scores = {name: score if name in sound - {"score"} else None for name, score in scores.items()}
-        cause = "a grader failed, so that the scores that depend on it are empty, where promptfoo counts 0"
-        tally.add(place, "result", cause, "Mend the grader, and run the evaluation again.")
-
+    scores, error = scores_of(record, tally, place)
     milliseconds = number(record, "latencyMs")
     once = _spent(part(record, "response"), tally, place) | {
         "passed": None if error else record["success"],
@@ -205,18 +187,6 @@ def _result(record: Record, shared: Row, tally: Tally, place: str) -> _Result:
     shared = shared | {"model": model, "provider": label(provider, "id"), "prompt": prompt, "error": error}
     indices = count(record, "testIdx"), count(record, "promptIdx")
     return _Result(shared, _test_hash(record), *indices, scores, once, label(record, "id"))
-
-
-def _components(grading: Record) -> list[Record]:
-    """Each assertion's result, and those of the assertions in a set."""
-    return [inner for one in parts(grading, "componentResults") for inner in (one, *parts(one, "componentResults"))]
-
-
-def _has_failed(grading: Record) -> bool:
-    if part(grading, "metadata").get("graderError") or any(map(_has_failed, parts(grading, "componentResults"))):
-        return True
-    # Older versions say so only in words. An assertion's code that throws is left a 0: the output is the usual cause.
-    return not grading.get("pass") and str(grading.get("reason")).startswith(_GRADER_FAULTS)
 
 
 def _spent(response: Record, tally: Tally, place: str) -> Row:

@@ -41,13 +41,14 @@ class RunSettings:
         whole = _unused(_ALL, taken)
         names = {key: _unused(key, taken) for key in self._differing(by_labels=False)}
         mixed = self._differing(by_labels=True)
-        if not names or not (mixed or {whole, *names.values()} & expected.labels):
+        declared = cells.options.types.keys() & names.values()
+        if not names or not (mixed or declared or {whole, *names.values()} & expected.labels):
             return
         described = [{key: (run.settings or {}).get(key, _UNSET) for key in names} for run in self._runs]
         self._add(cells, whole, [", ".join(map("=".join, own.items())) for own in described])
         used = set(map(fold, expected.named | expected.labels))
         # A study that names `run` may join a list of its runs, whose columns would clash with these.
-        if "run" not in used or whole in used:
+        if "run" not in used or whole in used or declared:
             for key, name in names.items():
                 self._add(cells, name, [own[key] for own in described])
         if mixed and "run" not in expected.labels and used.isdisjoint([whole, *(fold(names[key]) for key in mixed)]):

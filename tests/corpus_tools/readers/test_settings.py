@@ -43,6 +43,7 @@ def test_a_study_that_tells_its_runs_apart_gets_no_columns_that_could_clash(tabl
     assert (list(rows[0]), said) == (["arm", *inspect.COLUMNS], "")
     assert "temperature" in table("inspect", apart, labels=["temperature"])[0][0]
     assert "temperature" not in table("inspect", BOTH, uses=["run", "temperature"])[0][0]
+    assert "good" in table("inspect", BOTH, uses=["run"], types={"good": "number"})[0][0]
     assert "settings" not in table("inspect", {"1.json": COLD, "2.json": run("other", "C", task="maps")})[0][0]
 
 
