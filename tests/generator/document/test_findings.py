@@ -92,3 +92,10 @@ def test_an_equivalence_claim_shows_the_wider_margin(as_text):
 def test_an_id_is_used_once(prose):
     with pytest.raises(InputError, match="line 4: the id 'f' is already used"):
         prose(finding(f"{DIGEST}.is_lower") * 2)
+
+
+def test_a_finding_says_what_was_tested(as_html, as_text):
+    tested, checked = as_text(finding(f"{DIGEST}.is_lower, {LEVEL}.estimate > 5")).split("Checked, but not tested:")
+    assert "What was tested: " in tested and "is lower than" in tested and "5" in checked
+    many = ", ".join(f"{LEVEL}.estimate > {bound}" for bound in range(4))
+    assert "<summary>Checked, but not tested (4)</summary>" in as_html(finding(many))

@@ -193,3 +193,44 @@ def test_a_workflow_in_an_indented_code_block_is_left_alone(as_html):
 def test_front_matter_is_refused_not_shown(prose):
     with pytest.raises(InputError, match="line 1: a page has no front matter"):
         prose("---\ntitle: Mine\n---\n\nText.")
+
+
+def test_a_document_holds_typed_parts_and_no_markup(prose):
+    document = prose(f"*By* {{{{ {DIGEST} }}}} `x`{{{{ '<b>' }}}}{{{{ figure(score) }}}}")
+    assert [type(part).__name__ for part in document.body if part != " "] == [
+        "Markdown",
+        "Number",
+        "Code",
+        "str",
+        "Exhibit",
+    ]
+    (digest,) = (row for row in document.exhibits[0].chart[0].panels[0].rows if row.name.lower().startswith("digest"))
+    assert digest.marks[-1].x == pytest.approx(-1.5)
+
+
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        ("{% macro m(x) %} *by* {{ x }} {% endmacro %}({{ m(N) | trim }})", "(by −1.50 points)"),
+        (
+            "{% set s %}by {{ N }}{% endset %}{{ s | capitalize }} or {{ 'so ' + s }}",
+            "By −1.50 points or so by −1.50 points",
+        ),
+        ("{% macro m() %}*{{ caller() }}*{% endmacro %}{% call m() %}{{ N }}{% endcall %}", "−1.50 points"),
+        ("{% filter replace('X', '*a*') %}*X* {{ N }}{% endfilter %}", "*a* −1.50 points"),
+        ("{{ N.interval | replace('95% CI ', '') }}", "−1.69 to −1.31 points"),
+        ("{% set arm %}digest{% endset %}{{ score(strategy=arm) if arm == 'digest' }}", "−1.50 points"),
+        ("{% autoescape true %}{% set s %}{{ N }}{% endset %}{{ s }}{% endautoescape %}", "−1.50 points"),
+        ("{% raw %}{{ `a` }}{% endraw %} \ue000{{ N }}", "{{ a }} \ue000−1.50 points"),
+    ],
+)
+def test_a_number_keeps_its_link_through_macros_and_filters(as_html, as_text, source, shown):
+    source = f"{{% set N = {DIGEST} %}}{source}"
+    assert as_text(source) == shown
+    assert '<a class="sp-number' in as_html(source)
+
+
+def test_a_caption_takes_numbers_but_no_figure(as_text, prose):
+    assert "Figure 1 Down −1.50 points" in as_text(f"{{{{ figure(score, caption='Down ' ~ {DIGEST}) }}}}")
+    with pytest.raises(InputError, match="line 1: a caption or a headline holds only text"):
+        prose("{{ figure(score, caption=figure(score)) }}")

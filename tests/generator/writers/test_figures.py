@@ -254,3 +254,10 @@ def test_exhibits_load_no_numeric_library():
     code = "import sys, studypress.document.evaluate, studypress.writers.html.prose; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pyarrow", "duckdb", "pydantic", "plotly"} & set(loaded)
+
+
+def test_a_forest_is_drawn_around_what_its_result_is_tested_against(plain_snapshot, shown):
+    against = replace(plain_snapshot, results={"score": plain_snapshot.results["score"] | {"against": 3}})
+    forest = shown(figure(Document(against), ["score"]))
+    ((line,), (band,)) = forest.all("sp-zero"), forest.all("rect")
+    assert (forest.value_at(line.get("x1")), forest.value_at(band.get("x"))) == (3, 2.75)
