@@ -6,8 +6,8 @@ from pathlib import Path
 from corpus_tools.errors import InputError
 
 from ..api import Project
+from ..model.escaping import printable
 from ..model.folder import SiteFolder
-from ..releases.change_text import printable
 
 
 def say(message: str) -> None:

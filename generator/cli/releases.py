@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from ..model.escaping import printable
 from ..model.folder import VERSIONS
-from ..releases.change_text import contradictions, printable, summary, topic_lines, topics
+from ..releases.change_text import contradictions, summary, topic_lines, topics
 from .console import here, say
 
 app = typer.Typer()

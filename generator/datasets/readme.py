@@ -1,16 +1,15 @@
 """An archive's README.md. It is written here and not in a template, so that no site's overrides change the bytes."""
 
-import re
 import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..document.wording import EVIDENCE
+from ..model.escaping import backslashed, printable
 from ..model.formats import counted, date_text, size_text
 from ..model.mended import mended_tables
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot, TableInfo
-from ..releases.change_text import printable
 from . import layout
 from .citation import Citation, one_line
 from .licences import licence_url
@@ -117,9 +116,7 @@ def _dictionary(name: str, table: TableInfo) -> Iterator[str]:
 
 
 def _text(value: str) -> str:
-    """Inert in Markdown, and still easy to read as it stands."""
-    active = r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|^[-+=#]|(?<=^\d)[.)]"
-    return re.sub(active, r"\\\g<0>", one_line(value))
+    return backslashed(one_line(value))
 
 
 def _code(text: str) -> str:

@@ -52,3 +52,8 @@ def caveats(result: Result, cell: Cell) -> list[str]:
     """What a reader should know before quoting this cell, its result's notes aside."""
     opposite = opposite_effects_sentence(result, cell)
     return [CAUTIONS[caution] for caution in cell.get("cautions", ())] + ([opposite] if opposite else [])
+
+
+def left_out(result: Result) -> str:
+    counts = {"with an empty value": result["dropped"], "with no match": result["unmatched"]}
+    return " and ".join(f"{formats.counted(count, 'row')} {why}" for why, count in counts.items() if count)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from corpus_tools.mends import LATEST
 
 from ..model import formats
+from ..model.escaping import printable
 from ..model.mended import READERS, corrections_in, mends_of
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding, Snapshot, Source
@@ -160,11 +161,6 @@ def library_lines(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
 
 def cut_short(items: Sequence[str], most: int) -> list[str]:
     return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)
-
-
-def printable(text: str) -> str:
-    """Nothing from the data can start a line of a log, or steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def _finding_row(change: FindingChange) -> Row:

@@ -10,12 +10,13 @@ from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
 from ..document.snapshots import take_snapshot
+from ..model.escaping import printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
 from .attested import attestation_lines
-from .change_text import contradictions, cut_short, mend_lines, printable, result_topics, topic_lines, why_moved
+from .change_text import contradictions, cut_short, mend_lines, result_topics, topic_lines, why_moved
 from .changes import Changes, SourceChange, compare
 from .exposure import made_public
 from .git import Base

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from corpus_tools.text import plain_lines
 
+from ..model.escaping import code_span, printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
 from .attested import attestation_lines
-from .change_text import SOURCES, Row, Topic, contradictions, cut_short, printable, summary, topics, why_moved
+from .change_text import SOURCES, Row, Topic, contradictions, cut_short, summary, topics, why_moved
 from .changes import Changes
 from .exposure import new_private_queries
 from .history import KIND_NAMES, withdrawn_names
@@ -35,8 +36,8 @@ def inert(value: str) -> str:
     value = value if len(value) <= _MOST_CHARACTERS else value[:_MOST_CHARACTERS] + "…"
     if _HARMLESS.fullmatch(value) and not re.search(r"(?i)\bgh-\d", value):
         return value
-    if not re.search(r"[`|\\<]", value):
-        return f"`{value}`"
+    if not re.search(r"[|\\<]", value):
+        return code_span(value)
     return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", value) + "</code>"
 
 

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from corpus_tools.errors import InputError, suggest
 
 from ..model import formats
+from ..model.escaping import printable
 from ..model.result import Cell, Result
 from ..model.snapshot import Snapshot
 from ..results.view import interval_name
@@ -31,11 +32,7 @@ def results_as_text(snapshot: Snapshot) -> str:
     for finding in snapshot.findings:
         blocks[-1].append(f"  {finding['label']:<12}  {finding['title']}")
         blocks[-1] += [f"  {'':<12}  {c['reason']}" for c in finding["claims"] if c["status"] != "supported"]
-    return "\n\n".join("\n".join(_printable(line) for line in block) for block in blocks)
-
-
-def _printable(line: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in line)
+    return "\n\n".join("\n".join(printable(line) for line in block) for block in blocks)
 
 
 def _result_lines(name: str, result: Result) -> list[str]:

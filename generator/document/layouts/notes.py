@@ -101,10 +101,8 @@ def result_notes(scope: Scope) -> list[str]:
         notes = list(result["notes"])
         if result["where"]:
             notes.append(f"Only rows where {result['where']}.")
-        left_out = [f"{formats.counted(result['dropped'], 'row')} with an empty value"] * bool(result["dropped"])
-        left_out += [f"{formats.counted(result['unmatched'], 'row')} with no match"] * bool(result["unmatched"])
-        if left_out:
-            notes.append(f"Left out: {' and '.join(left_out)}.")
+        if left_out := wording.left_out(result):
+            notes.append(f"Left out: {left_out}.")
         if "adjust" in result:
             method = {"holm": "Holm", "bh": "Benjamini–Hochberg"}.get(result["adjust"], result["adjust"])
             notes.append(f"Verdicts follow {method}-adjusted p-values. The intervals are not adjusted.")

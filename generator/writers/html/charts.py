@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Set
 
 from ...document.exhibits import Axis, Bar, Dot, Line, Mark, Plot, Row, RowChart, Tip
 from ...document.text import plain
-from ...model.markdown import escaped
+from ...model.escaping import escaped
 from .inline import classes_of, inline
 
 _TALL = 14

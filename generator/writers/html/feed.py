@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from corpus_tools.fingerprints import sha256_bytes
 
+from ...model.escaping import printable
 from ...model.release import Release, Withdrawal
 from ...model.settings import SiteSettings
-from ...releases.change_text import printable
 from ...releases.history import ReleaseEntry, log_entries, withdrawn_names
 from .templates import Render
 

@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from ...document.exhibits import POOLED, Style, Views
 from ...document.text import Code, Inline, Markdown, Number, Span, Text, badges
-from ...model.markdown import escaped
+from ...model.escaping import escaped
 
 _SPANS = {
     "small": "<small>{text}</small>",

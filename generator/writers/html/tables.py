@@ -3,7 +3,7 @@
 from collections.abc import Set
 
 from ...document.exhibits import Table, TableCell, TableRow
-from ...model.markdown import escaped
+from ...model.escaping import escaped
 from .inline import classes_of, in_views, inline
 
 _SORTS_FROM = 6

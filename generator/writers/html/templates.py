@@ -15,7 +15,7 @@ from markupsafe import Markup
 from corpus_tools.errors import InputError
 
 from ...model import formats
-from ...model.markdown import escaped
+from ...model.escaping import escaped
 
 TEMPLATES = Path(str(files("studypress.templates")))
 

@@ -77,14 +77,10 @@ class _Tracer:
 
     def of_result(self) -> dict[str, Any]:
         snapshot, result = self.edition.snapshot, self.result
-        left_out = [
-            f"{formats.counted(result['dropped'], 'row')} with an empty value" if result["dropped"] else "",
-            f"{formats.counted(result['unmatched'], 'row')} with no match" if result["unmatched"] else "",
-        ]
         about = {
             "Method": result["method"],
             "Filter": result["where"] or f"none: every row of {result['table']}",
-            "Left out": " and ".join(filter(None, left_out)),
+            "Left out": wording.left_out(result),
             "Evidence": _evidence(result["evidence"]),
             "Attested": "taken from the release, as its data are not here" if self.name in snapshot.attested else "",
         }
