@@ -7,14 +7,16 @@ from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
 from ..model.result import Quantity, Result
+from ..results.rankings import Ranking, rank_range
 from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
 from . import wording
-from .claims import Quoted, tested_claim
+from .claims import Assertion, Quoted, about, tested_claim
 from .prose import Mention, Prose
 from .traced import Show, Traced
 from .tree import Document
 
-_OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", "is_met")
+_OF_RANKS = ("is_above", "is_below", "is_highest", "is_lowest", "rank_interval")
+_OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", "is_met", *_OF_RANKS)
 _ON_ANY_CELL = {key: field for kind in ("contrast", "per_success") for key, field in view_of_kind(kind).fields.items()}
 """A page may ask any cell for these, and gets "not defined" where its kind has none."""
 
@@ -43,8 +45,8 @@ class PageCell(Traced):
         if field.startswith(("_", "jinja_")) or field in ("unsafe_callable", "alters_data"):
             raise AttributeError(field)
         quoted = self._quoted
-        if field in view_of(quoted.result).claims:
-            return tested_claim(quoted, field)
+        if judge := view_of(quoted.result).claims.get(field):
+            return tested_claim(quoted, field, judge)
         if field not in (fields := _quotable(quoted.result)):
             raise InputError(f"a cell has no `{field}`", fix=suggest(field, _attributes(quoted.result)))
         shows: dict[str, Show] = {
@@ -89,6 +91,43 @@ class PageCell(Traced):
     def is_met(self) -> Any:
         return self.verdict == "met"
 
+    @property
+    def _ranking(self) -> Ranking:
+        with about(self._quoted):
+            return self._page.ranking(self._quoted.name)
+
+    @property
+    def rank_interval(self) -> Prose:
+        ranking = self._ranking
+        with about(self._quoted):
+            ranking.family(self._quoted.cell)
+        return self._part(rank_range(self._quoted.cell))
+
+    def is_above(self, other: object) -> Assertion:
+        return self._is_beyond(1, "is_above", other)
+
+    def is_below(self, other: object) -> Assertion:
+        return self._is_beyond(-1, "is_below", other)
+
+    def _is_beyond(self, side: int, name: str, other: object) -> Assertion:
+        if not isinstance(other, PageCell) or other._quoted.name != self._quoted.name:
+            fix = "To test a cell against a number, give its result `against`, and claim `is_higher` or `is_lower`."
+            raise InputError(f"`{name}` takes another cell of the same result", fix=fix)
+        ranking, rival = self._ranking, other._quoted
+        return tested_claim(
+            self._quoted, f"{name}({rival.call})", lambda _, own: ranking.is_beyond(side, own, rival.cell)
+        )
+
+    @property
+    def is_highest(self) -> Assertion:
+        ranking = self._ranking
+        return tested_claim(self._quoted, "is_highest", lambda _, cell: ranking.is_extreme(1, cell))
+
+    @property
+    def is_lowest(self) -> Assertion:
+        ranking = self._ranking
+        return tested_claim(self._quoted, "is_lowest", lambda _, cell: ranking.is_extreme(-1, cell))
+
 
 def _p_value(value: float, digits: int | None, _compact: bool) -> str:
     return formats.p_text(value) if digits is None else formats.plain_number(value, digits)
@@ -106,6 +145,9 @@ class PageResult:
             fix = f"Name each coordinate, as in {self._example()}."
             raise InputError(f"{self._name} was given a level without its column", fix=fix)
         at = {column: self._level(column, level) for column, level in coordinates.items()}
+        # A coordinate that has one level and is never pooled, such as a lone k, goes without saying.
+        for column in self._result.get("made", ()):
+            at = {column: levels[0]} | at if len(levels := self.levels(column)) == 1 else at
         for cell in self._result["cells"]:
             if cell["at"] == at:
                 return PageCell(self._page, Quoted(self._name, self._result, cell))

@@ -1,7 +1,8 @@
 """What a finding claims, and whether the data bear it out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, NoReturn
 
 from corpus_tools.errors import InputError
@@ -10,7 +11,7 @@ from ..model import formats
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding
 from ..model.study_format import StudyFormat
-from ..results.view import field_title, interval_text, verdict_sentence, view_of
+from ..results.view import Judgement, field_title, interval_text, verdict_sentence
 
 _UNCERTAIN = {"estimate", "low", "high", "equivalence_low", "equivalence_high", "arm_level", "baseline_level", "t", "p"}
 _OPERATORS = {
@@ -68,15 +69,23 @@ class Assertion:
         raise InputError("a claim cannot be compared", fix="Give `finding` the claim itself.")
 
 
-def tested_claim(quoted: Quoted, name: str) -> Assertion:
-    result, cell = quoted.result, quoted.cell
+@contextmanager
+def about(quoted: Quoted) -> Iterator[None]:
+    """A view's complaint is about "this cell", and a page's message names it."""
     try:
-        status, says, why, cautions = view_of(result).claims[name](result, cell)
+        yield
     except InputError as error:
         raise InputError(f"{quoted.call} {error.cause}", fix=error.fix) from None
+
+
+def tested_claim(quoted: Quoted, written: str, judge: Callable[[Result, Cell], Judgement]) -> Assertion:
+    """`written` is the claim as it follows its cell in the page."""
+    result, cell = quoted.result, quoted.cell
+    with about(quoted):
+        status, says, why, cautions = judge(result, cell)
     interval = f" ({interval_text(result, cell)})" if status == "contradicted" and cell["low"] is not None else ""
     claim = Claim(
-        text=f"{quoted.call}.{name}",
+        text=f"{quoted.call}.{written}",
         status=status,
         tested=True,
         reason=f"{quoted.described()}{interval}. {why}",
@@ -85,6 +94,16 @@ def tested_claim(quoted: Quoted, name: str) -> Assertion:
     if cautions is not None:
         quoted = quoted._replace(cell={**cell, "cautions": cautions})
     return Assertion(claim, [quoted], status == "supported")
+
+
+def cells_of(assertions: Sequence[Assertion]) -> list[Quoted]:
+    """Each once, with the cautions of every test that is claimed of it."""
+    cells: dict[str, Quoted] = {}
+    for quoted in (quoted for assertion in assertions for quoted in assertion._cells):
+        known = cells.get(quoted.call, quoted).cell.get("cautions", [])
+        cautions = list(dict.fromkeys([*known, *quoted.cell.get("cautions", [])]))
+        cells[quoted.call] = quoted._replace(cell={**quoted.cell, "cautions": cautions})
+    return list(cells.values())
 
 
 def plain_claim(text: str, holds: bool | None, seen: str, cells: Sequence[Quoted]) -> Assertion:

@@ -12,7 +12,7 @@ from corpus_tools.errors import InputError, suggest
 
 from .annotations import annotate
 from .cells import PageResult, PageTable
-from .claims import Assertion, judged
+from .claims import Assertion, cells_of, judged
 from .exhibits import Exhibit
 from .layouts.data_tables import data_table
 from .layouts.figures import figure
@@ -44,7 +44,7 @@ class PageFunctions:
         section = FindingSection(
             finding,
             number=None if finding["label"] == "suggestive" else 1 + sum(bool(other.number) for other in others),
-            cells=list({quoted.call: quoted for claim in claims for quoted in claim._cells}.values()),
+            cells=cells_of(claims),
             equivalent=[q for claim in claims if claim._claim["text"].endswith(".is_equivalent") for q in claim._cells],
         )
         others.append(section)

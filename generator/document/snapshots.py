@@ -16,6 +16,7 @@ from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
 from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
 from .evaluate import evaluate
 from .links import linked_files
+from .titles import overreaching_titles
 from .tree import Document
 
 if TYPE_CHECKING:
@@ -66,6 +67,9 @@ def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Wa
             raise warning.at(folder / PAGE_FILE)
         warn(warning.at(folder / PAGE_FILE))
     findings = [section.finding for section in document.findings]
+    if snapshot.format.holds_claims_to_tests:
+        for warning in overreaching_titles(replace(snapshot, findings=findings)):
+            warn(warning.at(folder / PAGE_FILE))
     rows = {
         name: rows if name in document.shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()
     }

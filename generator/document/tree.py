@@ -10,6 +10,7 @@ from typing import NamedTuple
 from corpus_tools.errors import InputError
 
 from ..model.snapshot import Finding, Snapshot
+from ..results.rankings import Ranking
 from .claims import Quoted
 from .exhibits import Exhibit
 from .text import Inline, Number, Text
@@ -80,6 +81,11 @@ class Document:
     shown_tables: set[str] = field(default_factory=set)
     warnings: list[InputError] = field(default_factory=list)
     _numbered: set[str] = field(default_factory=set)
+    _rankings: dict[str, Ranking] = field(default_factory=dict)
+
+    def ranking(self, name: str) -> Ranking:
+        """Kept, since indexing a large board's pairs takes a while."""
+        return self._rankings.setdefault(name, Ranking(self.snapshot.results[name]))
 
     def number(self, quoted: Quoted, shown: str, *, marker: bool = True) -> Number:
         """A cell's estimate, or other text about it."""

@@ -23,6 +23,16 @@ class Condition(TypedDict):
     """What was seen, such as "true in 2 of 3 runs"."""
 
 
+class CurvePoint(TypedDict):
+    """A trend's mean at one x, on the metric's own scale."""
+
+    x: float
+    estimate: float
+    low: float | None
+    high: float | None
+    n: int
+
+
 class Cell(TypedDict):
     at: dict[str, str]
     """Levels of the `by` columns that it is not pooled over, then its arm."""
@@ -64,6 +74,12 @@ class Cell(TypedDict):
     setup: NotRequired[float]
     """The one-time charge inside a `per_success` estimate."""
     conditions: NotRequired[list[Condition]]
+    rank: NotRequired[int]
+    rank_low: NotRequired[int]
+    rank_high: NotRequired[int]
+    """Its place in its family, where 1 is best, and the best and worst places that the tests leave open."""
+    curve: NotRequired[list[CurvePoint]]
+    too_few_x: NotRequired[int]
     slope: NotRequired[float]
     intercept: NotRequired[float]
     """The least-squares line of a correlation's y on its x."""
@@ -90,6 +106,13 @@ class MetricInfo(TypedDict):
     """Writes 851,000 as 851k. A page sets it for one figure or table, and a result never has it."""
 
 
+class Along(TypedDict):
+    """What a trend runs along."""
+
+    metric: MetricInfo
+    log: bool
+
+
 class Explanation(TypedDict):
     """A paragraph of "How the statistics work", as plain text. The page merges those that several results share."""
 
@@ -105,6 +128,7 @@ class Result(TypedDict):
     metric: MetricInfo
     """In a correlation, y."""
     x_metric: NotRequired[MetricInfo]
+    x: NotRequired[Along]
     quantity: Quantity
     title: str
     """What an estimate is, for an axis or a caption: "Change in cost per task", "Median score"."""
@@ -112,6 +136,8 @@ class Result(TypedDict):
     """The method in one line."""
     explanations: list[Explanation]
     by: list[str]
+    made: NotRequired[list[str]]
+    """Those of its coordinates that no column of the table holds, such as `k`. No cell is pooled over them."""
     arm: str | None
     baseline: str | None
     unit: list[str]
@@ -142,6 +168,10 @@ class Result(TypedDict):
     lost: NotRequired[list[dict[str, str]]]
     """Coordinates that have rows but no cell, because every value was empty or unmatched."""
     cells: list[Cell]
+    compare: NotRequired[str]
+    """The column whose levels are tested against each other."""
+    pairs: NotRequired[list[Cell]]
+    """A cell for every two of a family, in one order only: the one `at` these coordinates less the one at `versus`."""
 
 
 Points = list[list[Point]]

@@ -49,7 +49,7 @@ class Resampled(Matched):
         tests = p, same, wider
         return Outcome(estimate, self.n, None, *ends(question.alpha), *tests, workings=workings, p_no_worse=no_worse)
 
-    def _suspects(self) -> list[int]:
+    def _suspects(self, each_side: int) -> list[int]:
         return suspects(self.arm - self.base, each_side=1)
 
     def _means(self, columns: list[Floats]) -> list[Floats]:

@@ -26,6 +26,10 @@ class Comparison(ABC):
     allows_for_skew = False
     needs_spread = True
     least_ratio = -math.inf
+    range = (-math.inf, math.inf)
+    """What the difference can be."""
+    undefined: str | None = None
+    """Why there is no estimate, if so."""
     alike = ("every difference is zero", "every unit moved by the same amount")
     """Why there is no test where nothing varies: with no difference, and with one."""
 
@@ -42,7 +46,8 @@ class Comparison(ABC):
         """The standard error of arm − ratio × baseline, and its degrees of freedom."""
 
     @abstractmethod
-    def without_one(self) -> Iterator["Comparison"]: ...
+    def without_one(self, each_side: int = 20) -> Iterator["Comparison"]:
+        """Less one unit, for each of those that pull the estimate hardest either way."""
 
     @property
     def scale(self) -> float:
@@ -84,10 +89,10 @@ class Comparison(ABC):
         """The upper end of the difference's 1 − α interval, or the lower where `side` is −1. It can be infinite."""
         (arm, base), (error, df) = self.levels, self.error(1.0)
         if not (reach := t_critical(alpha, df)) < 1e30:
-            return side * math.inf
+            return self.range[side > 0]
         if abs(g := side * self.skew(1.0)) > 1e-7:
             reach = max(reach, 3 / g * (1 - math.cbrt(1 - g * (reach + g / 6))))
-        return arm - base + side * reach * error
+        return min(self.range[1], max(self.range[0], arm - base + side * reach * error))
 
     def p_value(self, value: float = 0.0, ratio: float = 1.0) -> float:
         arm, base = self.levels
@@ -95,8 +100,8 @@ class Comparison(ABC):
 
     def test(self, question: Question, *, interval: bool = True) -> Outcome:
         untested = "insufficient" if self.too_few else "inconclusive"
-        if self.size is None:
-            return Outcome(None, self.n, untested=untested, reason=NOT_FINITE)
+        if self.size is None or self.undefined:
+            return Outcome(None, self.n, untested=untested, reason=self.undefined or NOT_FINITE)
         (arm, base), rounding = self.levels, ROUNDING * self.size
         estimate, reason = percent_change(arm, base, rounding, "mean") if question.percent else (arm - base, None)
         if estimate is None:
@@ -216,8 +221,8 @@ class Matched(Comparison):
         spread = self.error(ratio)[0] / self.scale * math.sqrt(self.n / (self.n - 1))
         return max(-1.0, min(1.0, cubes / spread**3)) if spread > 1e-100 else 0.0
 
-    def without_one(self) -> Iterator[Self]:
-        return (self._without(unit) for unit in self._suspects())
+    def without_one(self, each_side: int = 20) -> Iterator[Self]:
+        return (self._without(unit) for unit in self._suspects(each_side))
 
     def _without(self, unit: int) -> Self:
         return type(self)(*self._rest(unit), skew=self.allows_for_skew)
@@ -226,8 +231,8 @@ class Matched(Comparison):
         base = None if self.alone else np.delete(self.base, unit)
         return np.delete(self.arm, unit), base, None if self.sizes is None else np.delete(self.sizes, unit)
 
-    def _suspects(self) -> list[int]:
-        units = suspects(self._falls)
+    def _suspects(self, each_side: int) -> list[int]:
+        units = suspects(self._falls, each_side)
         return units if self.sizes is None else list(dict.fromkeys([*units, *suspects(self.sizes, 3)]))
 
     def _mean(self, values: Floats) -> float:
@@ -318,11 +323,11 @@ class Unpaired(Comparison):
             return 0.0
         return sum((error / total) ** 3 * group.skew(1.0) for error, group in zip(errors, self.groups, strict=True))
 
-    def without_one(self) -> Iterator["Unpaired"]:
+    def without_one(self, each_side: int = 20) -> Iterator["Unpaired"]:
         errors = [abs(error) for error in self._errors(1.0)]
         # Of many groups, only the most uncertain hold a unit that could matter.
         for place in sorted(range(len(errors)), key=errors.__getitem__)[-4:]:
-            for rest in self.groups[place].without_one():
+            for rest in self.groups[place].without_one(each_side):
                 groups = [*self.groups[:place], rest, *self.groups[place + 1 :]]
                 yield self._of(groups[: len(self.arms)], groups[len(self.arms) :])
 

@@ -9,7 +9,6 @@ import numpy as np
 from ..model.result import Cell, Points, Result
 from ..model.study_format import FORMATS, StudyFormat
 from ..tables.table import Table
-from .columns import column_type
 from .job import Computed, Job
 from .labels import in_order
 from .metrics import Metric
@@ -62,6 +61,8 @@ def compute_result(
         "cells": [_plain(cell) for cell, _ in cells],
     }
     result = cast(Result, {**result, **_plain(computed.extras)})
+    if rows.made:
+        result["made"] = list(rows.made)
     if computed.lost:
         result["lost"] = computed.lost
     require_explained(result)
@@ -74,7 +75,7 @@ def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, s
         present = {cell["at"][column] for cell, _ in computed.cells if column in cell["at"]}
         if column == rows.arm and (baseline := rows.baseline):
             present.add(baseline)
-        ordered[column] = in_order(present, declared.get(column, {}), column_type(rows.table, column, "by"))
+        ordered[column] = in_order(present, declared.get(column, {}), rows.level_type(column))
     return ordered
 
 
@@ -85,6 +86,8 @@ def _settings(spec: ResultSpec, computed: Computed) -> dict[str, Any]:
 
 def _plain(value: Any) -> Any:
     """Python's own types, with nothing that JSON cannot hold."""
+    if value is None or type(value) in (str, int):
+        return value
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list):

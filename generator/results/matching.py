@@ -9,7 +9,6 @@ import numpy as np
 
 from .comparisons import Limits
 from .frame import Floats, Frame
-from .selection import ROW, Selection
 
 BASE = "base_"
 
@@ -19,9 +18,9 @@ class Aligned:
 
     _PLACE = "\0place"
 
-    def __init__(self, rows: Selection, items: Frame, apart: str) -> None:
+    def __init__(self, items: Frame, apart: str) -> None:
         """`apart` is the column that tells the sides apart."""
-        columns = [c for c in (*rows.coordinates, *(rows.unit or [ROW]), *rows.pair) if c != apart and c in items.codes]
+        columns = [column for column in items.codes if column != apart]
         places, self._count = items.groups(columns)
         self._places = Frame(items.codes, items.labels, {"weight": items["weight"]}).collapse(columns, in_order=True)
         self.items = Frame(items.codes | {self._PLACE: places.astype(np.int32)}, items.labels, items.numbers)
@@ -71,7 +70,8 @@ def value_range(items: Frame) -> Limits:
 def gone_against(items: Frame, toward: int | Floats, limits: Limits | None) -> Frame:
     """With every missing value as far as it can go: up for the arm and down for the baseline, where `toward` is 1.
 
-    Without `limits`, that is as far as any value here has gone.
+    Without `limits`, that is as far as any value here has gone. An item that is no mean of its rows says how far it
+    could go, as its `least` and `most`.
     """
     low, high = limits or value_range(items)
     filled = {}
@@ -80,5 +80,8 @@ def gone_against(items: Frame, toward: int | Floats, limits: Limits | None) -> F
         rows = items[side + "weight"]
         total = np.maximum(1.0, rows + _gaps(items, side))
         filled[side + "y"] = (np.where(rows > 0, items[side + "y"], 0.0) * rows + worst * (total - rows)) / total
+        if side + "least" in items.numbers:
+            own = np.where(worst == high, items[side + "most"], items[side + "least"])
+            filled[side + "y"] = np.where(rows > 0, own, worst)
         filled[side + "weight"] = total
     return items.beside(filled)

@@ -1,17 +1,23 @@
 """The options of every kind that tests or compares means."""
 
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from corpus_tools.errors import listed
 from corpus_tools.yaml_text import Invalid
 
 from ..model.formats import counted, plain_number
 from ..model.result import Cell, Explanation
 from . import explanations as explain
 from .explanations import paragraph
+from .fields import Text
+from .methods import method_paragraphs
+from .rankings import VERSUS, how_ranks_work
 from .spec import ResultSpec
 
 if TYPE_CHECKING:
-    from .job import Job
+    from .frame import Frame
+    from .job import Computed, Job
     from .sampling import Sampler
     from .selection import Selection
 
@@ -33,6 +39,10 @@ class MeanSpec(ResultSpec):
     adjust: Literal["holm", "bh"] | None = None
     """Adjusts the verdicts for the number of cells, by Holm's method or Benjamini and Hochberg's."""
 
+    compare: Text | None = None
+    """Tests the cells that differ only in this column against each other, and ranks them. It is the `arm` or one of
+    `by`."""
+
     @property
     def column(self) -> str:
         return str(getattr(self, self.kind))
@@ -48,6 +58,39 @@ class MeanSpec(ResultSpec):
         if self.weight == "pair" and (not self.unit or set(self.pair) <= set(self.unit)):
             fix = "Give it a `unit`, and `pair: [COLUMN]` for what is matched inside one; or remove `weight`."
             raise Invalid("`weight: pair` needs a `pair` that is not the unit", fix, "weight")
+
+    def require_something_to_compare(self) -> None:
+        columns = [*self.by, *filter(None, [self.arm])]
+        if self.compare and self.compare not in columns:
+            fix = f"Name one of {listed(columns)}." if columns else f"Add `arm: {self.compare}` too."
+            raise Invalid(f"`compare` names {self.compare!r}, which is neither the `arm` nor in `by`", fix, "compare")
+        if self.compare and VERSUS in columns:
+            raise Invalid(
+                f"`compare` needs the name {VERSUS!r} for itself", "Rename that column in a `sql` table.", "compare"
+            )
+        if self.compare and not self.is_unpaired and (not self.unit or self.compare in (*self.unit, *self.pair)):
+            fix = "Add `unit: COLUMN`, such as the task. If the cells have different units, use `method: welch`."
+            raise Invalid(f"`compare` needs a `unit` that was measured under every {self.compare}", fix, "compare")
+
+    def compared(
+        self, computed: "Computed", sampler: "Sampler", parts: Callable[[int], Sequence["Frame"]]
+    ) -> "Computed":
+        """`parts` gives the items of a cell, by its place."""
+        if not self.compare:
+            return computed
+        from .pairs import compare_cells, matched_pairing, unpaired_pairing
+
+        if self.is_unpaired:
+            pairing = unpaired_pairing(sampler, parts, self.compare)
+        else:
+            pairing = matched_pairing(sampler, lambda place: parts(place)[0], self.compare)
+        cells = [cell for cell, _ in computed.cells]
+        pairs = compare_cells(cells, self.compare, computed.metric["better"], self.alpha, pairing)
+        computed.extras |= {"compare": self.compare, "pairs": pairs}
+        computed.explanations += [each for each in method_paragraphs(pairs) if each not in computed.explanations]
+        computed.explanations.append(how_ranks_work(self.compare))
+        computed.method += f"; every two levels of {self.compare} compared"
+        return computed
 
     def is_plain(self, job: "Job") -> bool:
         return self.method in ("t", "welch-t", "bootstrap") or (self.method != "auto" and not job.format.fits_the_test)
@@ -89,8 +132,9 @@ class MeanSpec(ResultSpec):
 
     def lost_cells(self, rows: "Selection", cells: list[Cell], *, but: str | None = None) -> list[dict[str, str]]:
         """The coordinates that have rows and no cell. An arm that has no cell at all is named once."""
-        have = {tuple(cell["at"].get(column) for column in rows.coordinates) for cell in cells}
+        read = [column for column in rows.coordinates if column not in rows.made]
+        have = {tuple(cell["at"].get(column) for column in read) for cell in cells}
         arms = {cell["at"].get(rows.arm or "") for cell in cells}
-        lost = [dict(zip(rows.coordinates, levels, strict=True)) for levels in rows.present if levels not in have]
+        lost = [dict(zip(read, levels, strict=True)) for levels in rows.present if levels not in have]
         lost = [at if not rows.arm or at[rows.arm] in arms else {rows.arm: at[rows.arm]} for at in lost]
         return [dict(at) for at in sorted({tuple(at.items()) for at in lost if not but or at[rows.arm or ""] != but})]

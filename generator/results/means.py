@@ -67,13 +67,25 @@ def in_cells(rows: Selection, items: Frame) -> Iterator[tuple[dict[str, str], Fr
     return (cell for columns in rows.cell_columns() for cell in items.split(columns))
 
 
+def with_shares(rows: Selection, items: Frame, *, by_pair: bool, whole: bool = False) -> Frame:
+    """Each item's weight within its unit; or with `whole`, within the cell."""
+    if not rows.unit:
+        return items.beside({SHARE: np.ones(len(items))})
+    within, _ = items.groups(
+        [*rows.unit, *rows.pair] if by_pair else [*(c for c in rows.by if c in items.codes), *rows.unit]
+    )
+    shares = 1 / np.bincount(within)[within]
+    if whole and not by_pair:
+        unit, _ = items.groups(rows.unit)
+        shares /= np.bincount(unit, shares)[unit]
+    return items.beside({SHARE: shares})
+
+
 def to_units(rows: Selection, items: Frame, values: Sequence[str], *, by_pair: bool = False) -> Units:
     """One cell's. To pool, a unit is averaged over the levels that it has, at equal weight; or `by_pair`, a pair is."""
     if not rows.unit or items.groups(rows.unit)[1] == len(items):
         return Units(items)
-    pairs = [*rows.unit, *rows.pair]
-    within, _ = items.groups(pairs if by_pair else [*(c for c in rows.by if c in items.codes), *rows.unit])
-    items = items.beside({SHARE: 1 / np.bincount(within)[within]}).collapse(pairs, values)
+    items = with_shares(rows, items, by_pair=by_pair).collapse([*rows.unit, *rows.pair], values)
     units = items.collapse(rows.unit, values)
     if len(units) == len(items):
         return Units(units)

@@ -54,6 +54,23 @@ METHODS = {
         "Newcombe's square-and-add.",
         f"{_INDEPENDENT}, and nothing but the arm sets the two sides' units apart.",
     ),
+    "corrected": Method(
+        "A judge corrected by trusted scores",
+        "The rows that have both scores show how the model judge errs, and its mean over all rows is corrected by "
+        "that (prediction-powered inference, PPI++). The interval counts the doubt in the correction too.",
+        f"{_INDEPENDENT}, and the rows with a trusted score were chosen at random, not because they looked doubtful.",
+    ),
+    "regression": Method(
+        "A regression across units",
+        "The slope is judged by how far the units scatter about the line.",
+        f"{_INDEPENDENT}, and they scatter about evenly along a straight line.",
+    ),
+    "votes": Method(
+        "Errors of ratings",
+        "They come from how far the ratings would move if each unit's votes were left out in turn, so one busy voter "
+        "cannot pass for many.",
+        f"{_INDEPENDENT}, and who met whom did not depend on who would win.",
+    ),
     "wilson": Method(
         "Wilson's interval",
         "It is the range of true rates that could easily have given this many successes.",
@@ -69,7 +86,9 @@ def _used(cells: Iterable[Cell]) -> list[Method]:
 
 def method_names(cells: Iterable[Cell]) -> str:
     """To follow a colon."""
-    return "; or ".join(m.name[0].lower() + m.name[1:] if m.name[:2] in ("Th", "Tw") else m.name for m in _used(cells))
+    return "; or ".join(
+        m.name[0].lower() + m.name[1:] if not m.name.startswith("Wilson") else m.name for m in _used(cells)
+    )
 
 
 def method_paragraphs(cells: Iterable[Cell]) -> list[Explanation]:

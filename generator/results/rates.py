@@ -125,8 +125,8 @@ class Bounded(Matched):
         arm, _, weight = self._values
         return len(arm) if weight is None else float(weight.sum() ** 2 / (weight**2).sum())
 
-    def _suspects(self) -> list[int]:
-        units = super()._suspects()
+    def _suspects(self, each_side: int) -> list[int]:
+        units = super()._suspects(each_side)
         if self.items is None and self.sizes is None:
             return list({(self.arm[unit], self.base[unit]): unit for unit in units}.values())
         return units

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
@@ -27,6 +28,8 @@ class Sampler:
     """A t-test, whatever the values are."""
     by_pair: bool = False
     resampled: bool = False
+    has_points: ClassVar[bool] = True
+    """Whether its estimates are means of the units' own values."""
 
     def units(self, items: Frame) -> Units:
         """Of items that are complete."""
@@ -47,6 +50,10 @@ class Sampler:
     def of_items(self, items: Frame) -> Comparison:
         return self.sample(self.units(complete(items)))
 
+    def sample_of(self, items: Frame) -> Comparison | None:
+        """Of items that are complete, if they give any unit a value."""
+        return self.sample(units) if len(items) and len((units := self.units(items)).frame) else None
+
     def worst(self, items: Frame) -> Worst:
         return (lambda toward: self.of_items(gone_against(items, toward, self.limits))) if has_gaps(items) else None
 
@@ -55,9 +62,11 @@ class Sampler:
         groups = [[self._groups(complete(part)) for part in side] for side in (arms, bases)]
         if len({len(own) for side in groups for own in side}) > 1:
             groups = [[self._groups(complete(part), whole=True) for part in side] for side in (arms, bases)]
-        combined = Unpaired if self.plain or self.limits is None else SquareAndAdd
         first, second = ([group for own in side for group in own] for side in groups)
-        return combined(first, second, 1 / len(groups[0][0]))
+        return self.combined(first, second, 1 / len(groups[0][0]))
+
+    def combined(self, arms: list[Comparison], bases: list[Comparison], weight: float) -> Comparison:
+        return (Unpaired if self.plain or self.limits is None else SquareAndAdd)(arms, bases, weight)
 
     def worst_unpaired(self, arms: Sequence[Frame], bases: Sequence[Frame]) -> Worst:
         if not any(map(has_gaps, parts := [*arms, *bases])):
@@ -77,10 +86,14 @@ class Sampler:
         nested = not rows.unit or items.groups(rows.unit)[1] == places
         if nested and units.min() > 1 and not whole:
             return [self.of_items(part) for _, part in items.split(rows.by)]
-        items = items.beside({SHARE: 1 / (np.bincount(inside)[inside] * units[level])})
+        return [self.evenly(items.beside({SHARE: 1 / (np.bincount(inside)[inside] * units[level])}))]
+
+    def evenly(self, items: Frame) -> Comparison:
+        """Of items whose shares make the levels count evenly."""
+        rows = self.rows
         if not rows.unit:
-            return [self.sample(Units(items, items[SHARE]))]
+            return self.sample(Units(items, items[SHARE]))
         items = items.collapse([*rows.unit, *rows.pair], ["y"])
         frame = items.collapse(rows.unit, ["y"])
         clustered = (items, items.groups(rows.unit)[0]) if len(frame) < len(items) else ()
-        return [self.sample(Units(frame, frame[SHARE], *clustered))]
+        return self.sample(Units(frame, frame[SHARE], *clustered))

@@ -47,6 +47,8 @@ class Selection:
         self.pair = [] if "pair" in unused else spec.pair
         self.arms = [self.arm] if self.arm else []
         self.coordinates = [*self.by, *self.arms]
+        self.made: dict[str, pa.DataType] = {}
+        """Coordinates that the result makes, and no column of the table holds."""
 
         roles = {"by": self.by, "arm": self.arms, "unit": self.unit, "pair": self.pair, **(labels or {})}
         sql = {column: label_sql(table, column, key) for key, columns in roles.items() for column in columns}
@@ -97,9 +99,28 @@ class Selection:
         rest = f"from {self.source(numbered=True, complete=complete)} where {placed}"
         return self.frame([*self.coordinates, *self.unit, *columns, ROW], [*values, "1 as weight"], rest)
 
+    def add_coordinate(self, name: str, kind: pa.DataType, *, is_arm: bool = False) -> None:
+        """Once the rows have been read. No cell is pooled over it."""
+        if name in map(str.lower, (*self.coordinates, *self.unit, *self.pair)):
+            fix = "Rename the column in a `sql` table."
+            raise InputError(f"this result makes a coordinate called {name!r}, and has such a column too", fix=fix)
+        self.made[name] = kind
+        if is_arm:
+            self.arm, self.arms = name, [name]
+        else:
+            self.by = [*self.by, name]
+        self.coordinates = [*self.by, *self.arms]
+
+    def level_type(self, column: str) -> pa.DataType:
+        return self.made[column] if column in self.made else column_type(self.table, column, "by")
+
+    def by_subsets(self) -> list[list[str]]:
+        """Each set of `by` columns that a cell can have, the most pooled first."""
+        return [by for by in (subsets(self.by) if self.pooled else [self.by]) if self.made.keys() <= {*by, self.arm}]
+
     def cell_columns(self) -> list[list[str]]:
         """Each set of columns that a cell's coordinates can have."""
-        return [[*by, *self.arms] for by in (subsets(self.by) if self.pooled else [self.by])]
+        return [[*by, *self.arms] for by in self.by_subsets()]
 
     def totals(self, **aggregates: str) -> list[tuple[dict[str, str], dict[str, Any]]]:
         """Each cell's coordinates, and SQL aggregates over its rows."""
@@ -119,7 +140,7 @@ class Selection:
     @property
     def baseline(self) -> str | None:
         """The baseline as the data spell it, if it is among the arms."""
-        if not (self.arm and self.spec.baseline):
+        if not (self.arm and self.spec.baseline) or self.arm in self.made:
             return None
         baseline = as_in_column(self.spec.baseline, column_type(self.table, self.arm, "arm"))
         return baseline if any(levels[-1] == baseline for levels in self.sizes) else None

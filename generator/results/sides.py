@@ -10,7 +10,7 @@ from corpus_tools.errors import InputError
 from ..model.result import Point
 from .comparisons import Comparison
 from .explanations import joined
-from .frame import Frame, subsets
+from .frame import Frame
 from .job import Job
 from .matching import BASE, Aligned, complete, seen
 from .means import in_cells, one_dominates
@@ -23,23 +23,25 @@ from .verdicts import Candidate
 class Sides(Candidate):
     sample: Comparison
     points: list[Point]
+    items: list[Frame]
+    """What it was made from: its own items, matched or not, and then the baseline's if they are apart."""
 
 
 def own_means(job: Job, sampler: Sampler, items: Frame) -> list[Sides]:
     rows, cells = sampler.rows, []
     for at, part in in_cells(rows, items):
-        if len(known := complete(part)):
-            units = sampler.units(known)
-            weights, points = units.frame["weight"], job.points(rows, units.frame, units.frame["y"])
+        if len(known := complete(part)) and len((units := sampler.units(known)).frame):
+            weights = units.frame["weight"]
+            points = job.points(rows, units.frame, units.frame["y"]) if sampler.has_points else []
             found = int(weights.sum()), one_dominates(rows, at, weights), sampler.worst(part)
-            cells.append(Sides(at, sampler.sample(units), *found, points))
+            cells.append(Sides(at, sampler.sample(units), *found, points, [part]))
     return cells
 
 
 def beside_the_baseline(rows: Selection, items: Frame) -> list[tuple[dict[str, str], Frame]]:
     """Each arm but the baseline, with its items matched to the baseline's."""
     baseline, (column,) = rows.require_baseline(), rows.arms
-    aligned = Aligned(rows, items, column)
+    aligned = Aligned(items, column)
     arms = {at[column]: part for at, part in aligned.items.split([column])}
     base = aligned.side(arms.pop(baseline))
     return [({column: arm}, seen(aligned.matched(aligned.side(part), base))) for arm, part in arms.items()]
@@ -47,9 +49,9 @@ def beside_the_baseline(rows: Selection, items: Frame) -> list[tuple[dict[str, s
 
 def matched_sides(job: Job, sampler: Sampler, items: Frame, *, percent: bool) -> tuple[list[Sides], int]:
     """Each cell, and how many rows had nothing to be matched with."""
-    rows, sides, used = sampler.rows, [], 0
+    rows, sides = sampler.rows, []
     for named, matched in beside_the_baseline(rows, items):
-        for at, part in (cell for by in subsets(rows.by) for cell in matched.split(by)):
+        for at, part in (cell for by in rows.by_subsets() for cell in matched.split(by)):
             if not len(known := complete(part)):
                 continue
             units = sampler.units(known)
@@ -57,13 +59,13 @@ def matched_sides(job: Job, sampler: Sampler, items: Frame, *, percent: bool) ->
             weights = weights + units.frame[BASE + "weight"]
             own = np.where(base > 0, 100 * (arm / base - 1), np.nan) if percent else arm - base
             found = int(weights.sum()), one_dominates(rows, at | named, weights), sampler.worst(part)
-            sides.append(Sides(at | named, sampler.sample(units), *found, job.points(rows, units.frame, own)))
-            used += 0 if at else int(weights.sum())
+            points = job.points(rows, units.frame, own) if sampler.has_points else []
+            sides.append(Sides(at | named, sampler.sample(units), *found, points, [part]))
     if not sides:
         shared = joined(list(dict.fromkeys([*rows.by, *rows.unit, *rows.pair])))
         fix = "Check `unit`, `pair` and `by`. If the arms really have different units, use `method: welch`."
         raise InputError(f"no arm has a row with the same {shared} as a row of the baseline", fix=fix)
-    return sides, _offered(rows) - used
+    return sides, _unmatched(rows, sides)
 
 
 def at_shared_levels(rows: Selection, parts: list[Frame], apart: str) -> list[Frame]:
@@ -79,28 +81,33 @@ def independent_sides(job: Job, sampler: Sampler, items: Frame) -> tuple[list[Si
     rows = sampler.rows
     baseline, (column,) = rows.require_baseline(), rows.arms
     arms = {at[column]: part for at, part in items.split([column])}
-    bases, sides, used = arms.pop(baseline), [], 0
+    bases, sides = arms.pop(baseline), []
     for name, own in arms.items():
         both = at_shared_levels(rows, [own, bases], column)
-        used += sum(int(side["weight"].sum()) for side in both)
-        for by in subsets(rows.by):
+        for by in rows.by_subsets():
             for (at, arm), (_, base) in zip(*(side.split(by) for side in both), strict=True):
                 units = [sampler.units(complete(side)).frame for side in (arm, base)]
                 weights = np.concatenate([side["weight"] for side in units])
                 found = int(weights.sum()), one_dominates(rows, at, weights), sampler.worst_unpaired([arm], [base])
-                sides.append(
-                    Sides(at | {column: name}, sampler.unpaired([arm], [base]), *found, job.sides(rows, *units))
-                )
+                points = job.sides(rows, *units) if sampler.has_points else []
+                sides.append(Sides(at | {column: name}, sampler.unpaired([arm], [base]), *found, points, [arm, base]))
     if not sides:
         fix = "Take the column that differs between the arms out of `by`."
         raise InputError(f"no arm has the same {joined(rows.by)} as the baseline", fix=fix)
-    return sides, _offered(rows) - used
+    return sides, _unmatched(rows, sides)
 
 
-def _offered(rows: Selection) -> int:
-    """The rows that would be used if all were matched: the baseline's count once for each arm beside them."""
+def _unmatched(rows: Selection, sides: list[Sides]) -> int:
+    """Of the rows that would be used if all were matched. The baseline's count once for each arm beside them."""
     arms: dict[tuple[str, ...], int] = defaultdict(int)
     baseline = rows.baseline
     for levels in rows.sizes:
         arms[levels[:-1]] += levels[-1] != baseline
-    return sum(size * (max(1, arms[at[:-1]]) if at[-1] == baseline else 1) for at, size in rows.sizes.items())
+    used = {
+        tuple(s.at.get(column) for column in rows.arms): s.rows
+        for s in sides
+        if s.at.keys() <= {*rows.arms, *rows.made}
+    }
+    return -sum(used.values()) + sum(
+        size * (max(1, arms[at[:-1]]) if at[-1] == baseline else 1) for at, size in rows.sizes.items()
+    )

@@ -25,7 +25,7 @@ def unused_entries(file: StudyFile, columns: Collection[str], results: Mapping[s
         for column, levels in result["levels"].items():
             present.setdefault(column, set()).update(level for level, _ in levels)
     for column, declared in study.levels.items():
-        if column not in columns:
+        if column not in columns and column not in present:
             yield error(
                 ("levels", column), f"no table has a column {column!r}, so this is unused", suggest(column, present)
             )

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 def all_kinds() -> dict[str, type["ResultSpec"]]:
     from ..spec import ResultSpec
 
-    modules = [import_module(module.name) for module in pkgutil.walk_packages(__path__, f"{__name__}.")]
+    modules = [
+        import_module(f"{__name__}.{each.name}{'.spec' * each.ispkg}") for each in pkgutil.iter_modules(__path__)
+    ]
     classes = (value for module in modules for value in vars(module).values() if isinstance(value, type))
     return {spec.kind: spec for spec in classes if issubclass(spec, ResultSpec) and "kind" in vars(spec)}

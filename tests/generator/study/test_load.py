@@ -60,7 +60,7 @@ def test_authors_and_identifiers(tmp_path):
         ("margin: 0.25", "margin: -1", 9, "greater than 0"),
         ("margin: 0.25", "margin: nan", 9, "finite"),
         ("by: [model]", "by: [model], alpha: 5", 7, "less than 0.5"),
-        ("format: 1", "format: 2", 1, "Upgrade"),
+        ("format: 1", "format: 3", 1, "Upgrade"),
         ("title: A small study\n", "", 1, "'title' is missing"),
         ("scores.csv}", "scores.csv, sql: select 1}", 6, "either `from` or `sql`"),
         ("scores.csv}", "scores.csv, evidence: real}", 6, "'measured'"),

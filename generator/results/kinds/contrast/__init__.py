@@ -4,7 +4,7 @@ from corpus_tools.errors import InputError
 
 from ....model import formats
 from ....model.result import Cell, Result
-from ... import tested
+from ... import rankings, tested
 from ...obstacles import margin_obstacle, reference
 from ...view import Fact, Field, Judgement, View, told_elsewhere
 
@@ -39,7 +39,7 @@ _FIELDS = {
     "no_worse_cautions": Field("Cautions on being no worse", "list", facts=told_elsewhere),
 }
 VIEW = View(
-    fields=tested.FIELDS | tested.MARGIN_FIELDS | tested.SIDE_FIELDS | _FIELDS,
+    fields=tested.FIELDS | tested.MARGIN_FIELDS | tested.SIDE_FIELDS | _FIELDS | rankings.FIELDS,
     verdicts=tested.VERDICTS,
     claims=tested.CLAIMS | {"is_no_worse": _is_no_worse},
     estimate_name="Change",

@@ -12,8 +12,8 @@ from ....model.result import Cell, Explanation, MetricInfo, Quantity
 from ... import explanations as explain
 from ...explanations import confidence, paragraph
 from ...fields import Positive, Text
-from ...mean_spec import MeanSpec
 from ...methods import method_names, method_paragraphs
+from ...score_spec import ScoreSpec
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ _POOLED_EVENLY = paragraph(
 )
 
 
-class Contrast(MeanSpec):
+class Contrast(ScoreSpec):
     """Each arm against the baseline, with an interval and a verdict."""
 
     kind: ClassVar[str] = "contrast"
@@ -75,13 +75,15 @@ class Contrast(MeanSpec):
             cause = "`weight: pair` has its own interval, which allows for a few large units as a bootstrap cannot"
             raise Invalid(cause, "Remove `method: bootstrap`.", "weight")
         self.require_pairs_to_weigh()
+        if self.compare and (self.method == "bootstrap" or (self.is_unpaired and self.scale == "percent")):
+            cause = "`compare` cannot test a bootstrap's cells, or percent changes of unpaired arms, against each other"
+            raise Invalid(cause, "Remove `method: bootstrap` or `scale: percent`.", "compare")
+        if self.compare and self.gold and self.scale == "percent":
+            raise Invalid("`compare` cannot test percent changes that `gold` corrects", "Remove `scale`.", "compare")
         if self.adjust and self.method == "bootstrap":
             cause = "`adjust` works on p-values, and `method: bootstrap` decides by intervals and has none"
             raise Invalid(cause, "Remove one of the two.", "adjust")
         return self
-
-    def number_columns(self) -> list[str]:
-        return [self.contrast]
 
     def unused(self) -> set[str]:
         return set() if self.unit else {"pair"}
@@ -89,14 +91,14 @@ class Contrast(MeanSpec):
     def compute(self, job: "Job") -> "Computed":
         from ...inference import Question
         from ...job import Computed
-        from ...means import item_means
         from ...sides import independent_sides, matched_sides
         from ...verdicts import judge
+        from .changes import as_changes
 
-        metric, percent = job.describe(self.contrast), self.scale == "percent"
+        metric, percent = self.described(job), self.scale == "percent"
         margin = self._margin(job)
-        rows = job.select({"y": self.value_sql(job)})
-        sampler, items = self.sampler(job, rows), item_means(rows, ["y"])
+        sampler, items = self.read(job)
+        rows = sampler.rows
         if self.is_unpaired:
             sides, unmatched = independent_sides(job, sampler, items)
         else:
@@ -113,7 +115,7 @@ class Contrast(MeanSpec):
                 cell.pop("p_equivalence", None)
                 cell.pop("p_no_worse", None)
         quantity: Quantity = "percent" if percent else "difference"
-        return Computed(
+        computed = Computed(
             rows,
             [(cell, side.points) for cell, side in zip(cells, sides, strict=True)],
             metric,
@@ -128,6 +130,7 @@ class Contrast(MeanSpec):
             settings=self.settings(job) | {"margin": margin},
             lost=self.lost_cells(rows, cells, but=rows.baseline),
         )
+        return self.compared(computed, *as_changes(sampler, sides, percent, self.compare)) if self.compare else computed
 
     def _margin(self, job: "Job") -> float | None:
         margin = self.margin if "margin" in self.model_fields_set else job.metric(self.contrast).margin

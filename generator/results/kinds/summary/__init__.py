@@ -1,6 +1,6 @@
 """A statistic of each arm, the baseline too."""
 
-from ... import tested
+from ... import rankings, tested
 from ...view import View
 
-VIEW = View(fields=tested.FIELDS, verdicts=tested.VERDICTS, claims=tested.CLAIMS, points="estimates")
+VIEW = View(fields=tested.FIELDS | rankings.FIELDS, verdicts=tested.VERDICTS, claims=tested.CLAIMS, points="estimates")

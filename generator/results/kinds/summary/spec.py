@@ -14,8 +14,8 @@ from ... import explanations as explain
 from ...cells import NOT_FINITE, new_cell
 from ...explanations import paragraph
 from ...fields import Text
-from ...mean_spec import MeanSpec
 from ...methods import method_names, method_paragraphs
+from ...score_spec import ScoreSpec
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 
 _NAMES = {"mean": "Mean", "median": "Median", "min": "Minimum", "max": "Maximum", "sum": "Total", "count": "Count"}
 _MOST_ROWS_FOR_POINTS = 50_000
-_OF_THE_MEAN = ("method", "weight", "against", "adjust")
+_OF_THE_MEAN = ("method", "weight", "against", "adjust", "compare", "pass_at", "pass_all", "gold")
 
 
-class Summary(MeanSpec):
+class Summary(ScoreSpec):
     """A statistic of each arm, the baseline too. It needs neither an `arm` nor a `unit`."""
 
     kind: ClassVar[str] = "summary"
@@ -38,9 +38,10 @@ class Summary(MeanSpec):
     stat: Literal["mean", "median", "min", "max", "sum", "count"] = "mean"
     """`mean` is over units and has an interval. The others are over rows; `count` counts those that are not empty."""
 
-    method: Literal["auto", "t"] | None = None
+    method: Literal["auto", "t", "welch", "welch-t"] | None = None
     """`auto`, the default in format 2, fits the interval to the metric. `t` is the plain t interval, or Wilson's where
-    every unit is 0 or 1 and nothing is tested."""
+    every unit is 0 or 1 and nothing is tested. `welch` and `welch-t` are the same two, where `compare` is of cells
+    with different units."""
     against: float | None = None
     """Tests each mean against this number, such as chance or a published score."""
 
@@ -57,7 +58,7 @@ class Summary(MeanSpec):
         return self
 
     def number_columns(self) -> list[str]:
-        return [] if self.stat == "count" else [self.summary]
+        return [] if self.stat == "count" else super().number_columns()
 
     def other_columns(self) -> list[str]:
         return [self.summary] if self.stat == "count" else []
@@ -89,6 +90,8 @@ class Summary(MeanSpec):
         )
 
     def _title(self, label: str) -> str:
+        if self.ks:
+            return label
         name = _NAMES[self.stat]
         needs_of = self.stat == "count" or label.lower().startswith(name.lower())
         return f"{name}{' of' * needs_of} {in_a_sentence(label)}"
@@ -96,13 +99,11 @@ class Summary(MeanSpec):
     def _mean(self, job: "Job") -> "Computed":
         from ...inference import Question
         from ...job import Computed
-        from ...means import item_means
         from ...sides import own_means
         from ...verdicts import judge
 
-        metric, rows = job.describe(self.summary), job.select({"y": self.value_sql(job)})
-        sampler = self.sampler(job, rows)
-        means = own_means(job, sampler, item_means(rows, ["y"]))
+        sampler, items = self.read(job)
+        metric, rows, means = self.described(job), sampler.rows, own_means(job, sampler, items)
         if self.against is None:
             cells, tests = [self._described(mean) for mean in means], []
         else:
@@ -113,7 +114,7 @@ class Summary(MeanSpec):
             tests = [explain.against(amount(self.against, metric, "level"), self.alpha)]
             tests += [explain.many_comparisons(self.adjust), explain.FRAGILITY]
         over = "rows" if not rows.unit else "unit means" if self.weight == "unit" else "pairs, clustered by unit"
-        return Computed(
+        computed = Computed(
             rows,
             [(cell, mean.points) for cell, mean in zip(cells, means, strict=True)],
             metric,
@@ -132,6 +133,7 @@ class Summary(MeanSpec):
             settings=self.settings(job),
             lost=self.lost_cells(rows, cells),
         )
+        return self.compared(computed, sampler, lambda place: means[place].items)
 
     def _described(self, mean: "Sides") -> Cell:
         from ...comparisons import Matched

@@ -1,0 +1,43 @@
+"""A contrast's cells as items of their own, so that `compare` can test one change against another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...frame import Frame
+from ...matching import BASE
+from ...sampling import Sampler
+from ...sides import Sides
+
+
+def as_changes(
+    sampler: Sampler, sides: Sequence[Sides], percent: bool, column: str
+) -> tuple[Sampler, Callable[[int], Sequence[Frame]]]:
+    """How to test them, and each cell's items by its place."""
+    if len(sides[0].items) > 1:
+        return sampler, lambda place: sides[place].items[: 1 if column == sampler.rows.arm else 2]
+    if column == sampler.rows.arm and not percent:
+        # The baseline is the same for both, and cancels.
+        return sampler, lambda place: [_arm_alone(sides[place].items[0])]
+    limits = sampler.limits and (sampler.limits[0] - sampler.limits[1], sampler.limits[1] - sampler.limits[0])
+    return replace(sampler, limits=None if percent else limits), lambda place: [_changes(sides[place], percent)]
+
+
+def _arm_alone(items: Frame) -> Frame:
+    return Frame(
+        items.codes, items.labels, {name: own for name, own in items.numbers.items() if not name.startswith(BASE)}
+    )
+
+
+def _changes(cell: Sides, percent: bool) -> Frame:
+    (items,), (arm, base) = cell.items, cell.sample.levels
+    both = (items["weight"] > 0) & (items[BASE + "weight"] > 0)
+    numbers = {"y": items["y"] - items[BASE + "y"], "weight": both * (items["weight"] + items[BASE + "weight"])}
+    if percent:
+        # To first order, an item's part in the ratio of the two means. Their mean is the percent change itself.
+        numbers["y"] = 100 * (arm / base - 1 + (items["y"] - arm / base * items[BASE + "y"]) / base)
+    if "checked" in items.numbers:
+        numbers["checked"] = items["checked"] * items[BASE + "checked"]
+        numbers |= {name: items[name] - items[BASE + name] for name in ("gold", "judged")}
+    return Frame(items.codes, items.labels, numbers | {"gaps": np.logical_not(both) * 1.0})

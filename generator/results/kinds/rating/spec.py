@@ -1,0 +1,208 @@
+"""How a `rating` is declared and computed."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from corpus_tools.errors import InputError, listed
+from corpus_tools.yaml_text import Invalid
+
+from ....model.result import Cell
+from ...cells import new_cell
+from ...explanations import paragraph, units_counted
+from ...fields import Text, Texts
+from ...methods import method_paragraphs
+from ...rankings import how_ranks_work
+from ...spec import ResultSpec
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from ...frame import Frame
+    from ...job import Computed, Job
+    from ...selection import Selection
+    from .bradley_terry import Votes
+
+MODEL = "model"
+MOST_MODELS = 500
+TIES = ("tie", "tied", "draw", "equal", "same", "both", "neither", "bothbad", "bothgood", "tiebothbad", "tiebothgood")
+"""In lower case, with nothing but their letters."""
+_RATINGS = paragraph(
+    "Ratings",
+    "A rating is Bradley and Terry's: the strengths that make the votes likeliest, with a tie as half a win. A lead of "
+    "400 points means odds of 10 to 1, and the mean is set at 1000, so every rating moves when a model joins. It "
+    "assumes that one strength for each model explains who beats whom.",
+)
+
+
+class Rating(ResultSpec):
+    """Bradley–Terry ratings from votes between two models, with ranks. Each row is a vote, and cells are at `model`."""
+
+    kind: ClassVar[str] = "rating"
+
+    rating: Text
+    """The column with each vote: the name of the winning side's column, the winner's own name, `tie` or a common
+    variant of it, or the first side's score from 0 to 1."""
+    sides: Texts
+    """The two columns that name the models, as [A, B]."""
+    compare: Literal["model"] = "model"
+    """Ratings are always compared."""
+
+    @model_validator(mode="after")
+    def _has_two_sides(self) -> Self:
+        if len(self.sides) != 2 or len({column.lower() for column in (*self.sides, self.rating)}) != 3:
+            raise Invalid("a rating needs the two columns that name the models", "Write them as [A, B].", "sides")
+        if clash := {MODEL, *map(str.lower, self.sides)}.intersection(map(str.lower, self.by)):
+            fix = "Set `by` on this result, without that column."
+            raise Invalid(f"a rating has a cell for each model already, and `by` has {min(clash)!r}", fix, "by")
+        return self
+
+    def label_columns(self) -> list[str]:
+        return [*self.by, *self.unit, *self.sides, self.rating]
+
+    def other_columns(self) -> list[str]:
+        return [self.rating]
+
+    def unused(self) -> set[str]:
+        return {"arm", "baseline", "pair"}
+
+    def compute(self, job: "Job") -> "Computed":
+        import numpy as np
+        import pyarrow as pa
+
+        from ...inference import Question
+        from ...job import Computed
+        from ...means import in_cells, one_dominates
+        from ...pairs import compare_cells
+        from .bradley_terry import Ratings
+
+        rows, everything, names = self._read(job)
+        real = everything.take(everything["first"] != everything["second"])
+        if not len(real):
+            raise InputError("every vote sets a model against itself", fix="Check `sides`.")
+        cells: list[Cell] = []
+        fits: list[tuple[Ratings, int]] = []
+        for at, part in in_cells(rows, real):
+            votes, models = self._votes(rows, part, names, at)
+            ratings = Ratings(votes)
+            for place, name in enumerate(models):
+                own = votes.unit[(votes.first == place) | (votes.second == place)]
+                outcome = ratings.rating(place).test(Question(self.alpha))
+                known = {key: getattr(outcome, key) for key in ("low", "high", "n", "df", "reason", "method")}
+                dominated = one_dominates(rows, at, np.bincount(own).astype(float))
+                cells.append(
+                    new_cell(at | {MODEL: name}, outcome.estimate, **known, rows=len(own), dominated=dominated)
+                )
+                fits.append((ratings, place))
+        pairs = compare_cells(
+            cells,
+            MODEL,
+            "higher",
+            self.alpha,
+            lambda _: lambda a, b: (fits[a][0].difference(fits[a][1], fits[b][1]), None),
+        )
+        rows.add_coordinate(MODEL, pa.string(), is_arm=True)
+        described, label = job.describe(self.rating), job.metric(self.rating).label or "Rating"
+        unit = (
+            f"each {' × '.join(rows.unit)} is one independent unit"
+            if rows.unit
+            else "each vote is taken to be independent"
+        )
+        return Computed(
+            rows,
+            [(cell, []) for cell in cells],
+            {**described, "label": label, "unit": None, "digits": described["digits"] or 0, "better": "higher"},
+            "level",
+            title=label,
+            method="Bradley–Terry ratings, with errors from leaving out one unit at a time",
+            explanations=[
+                _RATINGS,
+                paragraph("The unit", f"In a rating, {unit}, and n counts these."),
+                *method_paragraphs(cells),
+                how_ranks_work(MODEL),
+            ],
+            n_counts=units_counted(rows) if rows.unit else "votes",
+            unmatched=len(everything) - len(real),
+            extras={"compare": MODEL, "pairs": pairs},
+        )
+
+    def _read(self, job: "Job") -> tuple["Selection", "Frame", list[str]]:
+        """Each vote with its score and its sides' places among the models' names."""
+        import numpy as np
+
+        from ...columns import label_sql
+        from ...labels import label_text, natural_key
+
+        rows = job.select(
+            {"vote": label_sql(job.table, self.rating, self.kind)}, labels={"sides": [*self.sides, self.rating]}
+        )
+        votes = rows.each_row([], [*self.sides, self.rating])
+        text = {
+            column: [label_text(label) for label in votes.labels[column].to_pylist()]
+            for column in (*self.sides, self.rating)
+        }
+        names = sorted(
+            {text[side][code] for side in self.sides for code in np.unique(votes.codes[side])}, key=natural_key
+        )
+        if len(names) > MOST_MODELS:
+            raise InputError(
+                f"there are more than the limit of {MOST_MODELS} models", fix="Check `sides`, or use `where`."
+            )
+        place = {name: float(index) for index, name in enumerate(names)}
+        first, second, named = (
+            np.array([place.get(label, -1) for label in text[c]])[votes.codes[c]] for c in (*self.sides, self.rating)
+        )
+        general = np.array([self._score(label) for label in text[self.rating]])[votes.codes[self.rating]]
+        own = np.where(named == first, 1.0, np.where(named == second, 0.0, np.nan))
+        # "1" could be a model's name or a score, and "a" a model's name or a side's.
+        doubt = (own != general) & ~np.isnan(own + general) & (first != second)
+        if doubt.any() and (not np.isnan(general).any() or (np.isnan(own) & (general != 0.5)).any()):
+            cause = f"a vote in {self.rating!r} could name a model or a side, and the two readings disagree"
+            raise InputError(
+                cause, found=self._example(votes, doubt), fix="Write the winner's side by its column's name."
+            )
+        score = np.where(np.isnan(own), general, own)
+        if (unknown := np.isnan(score)).any():
+            fix = f"Write {', '.join(self.sides)}, the winner's own name, tie, or the first side's score from 0 to 1."
+            cause = f"{int(unknown.sum()):,} of the votes in {self.rating!r} name neither side"
+            raise InputError(cause, found=self._example(votes, unknown), fix=fix)
+        return rows, votes.beside({"first": first, "second": second, "score": score}), names
+
+    def _example(self, votes: "Frame", among: "NDArray[np.bool_]") -> str:
+        first = votes.take(among).take(slice(1))
+        vote, one, other = (first.names([column])[0] for column in (self.rating, *self.sides))
+        return f"{vote!r}, between {one!r} and {other!r}"
+
+    def _score(self, vote: str) -> float:
+        """What a vote means whoever the models are, or NaN."""
+        word = vote.lower()
+        for score, side, truth in ((1.0, self.sides[0].lower(), "true"), (0.0, self.sides[1].lower(), "false")):
+            if word in (side, truth) or (word in ("a", "b") and side.endswith(f"_{word}")):
+                return score
+        if "".join(filter(str.isalpha, word)) in TIES:
+            return 0.5
+        try:
+            return score if 0 <= (score := float(word)) <= 1 else float("nan")
+        except ValueError:
+            return float("nan")
+
+    def _votes(
+        self, rows: "Selection", part: "Frame", names: list[str], at: dict[str, str]
+    ) -> tuple["Votes", list[str]]:
+        import numpy as np
+
+        from .bradley_terry import Votes
+
+        present, places = np.unique(np.append(part["first"], part["second"]), return_inverse=True)
+        models = [names[int(place)] for place in present]
+        units = part.groups(rows.unit)[0] if rows.unit else np.arange(len(part))
+        votes = Votes(places[: len(part)], places[len(part) :], part["score"], units, len(models))
+        if len(groups := votes.groups()) > 1:
+            shown = "; ".join(listed((models[place] for place in group), most=5) for group in groups[:6])
+            cause = "the votes do not connect all models both ways: one group never lost to another, or never met it"
+            fix = "Collect votes between these groups, or leave one out with `where`."
+            raise InputError(
+                cause, found=f"the groups {shown}" + (f", at {listed(at.values())}" if at else ""), fix=fix
+            )
+        return votes, models

@@ -1,0 +1,48 @@
+"""How a metric moves with a number, such as the length of the input."""
+
+from ....model import formats
+from ....model.result import Cell, Result
+from ... import rankings, tested
+from ...view import Fact, Field, Verdict, View, told_elsewhere
+
+
+def _moves(result: Result, cell: Cell) -> str:
+    return "It rises" if tested.offset(result, cell) > 0 else "It falls"
+
+
+def _margin(result: Result) -> str:
+    return formats.margin_text(result, result["margin"] or 0)
+
+
+def _moves_clearly(result: Result, cell: Cell) -> str:
+    evidence = "the adjusted p-value clears the bar" if "adjust" in result else "the slope's interval excludes zero"
+    return f"{_moves(result, cell)} with {result['x']['metric']['label']}: {evidence}."
+
+
+def _left_out(_: Result, cell: Cell) -> list[Fact]:
+    return [("Left out", f"{formats.counted(cell['too_few_x'], 'unit')} with only one x, and so no slope")]
+
+
+VIEW = View(
+    fields={
+        **tested.FIELDS,
+        **tested.MARGIN_FIELDS,
+        **rankings.FIELDS,
+        "too_few_x": Field("Units without a slope", facts=_left_out),
+        "curve": Field("Means along x", "list", facts=told_elsewhere),
+    },
+    verdicts=tested.VERDICTS
+    | {
+        "higher": Verdict("rises", _moves_clearly),
+        "lower": Verdict("falls", _moves_clearly),
+        "equivalent": Verdict("flat", lambda result, _: f"Flat: the slope is within {_margin(result)}."),
+        "negligible": Verdict(
+            "negligible",
+            lambda r, cell: f"{_moves(r, cell)}, but too little to matter: the slope is within {_margin(r)}.",
+        ),
+    },
+    claims=tested.CLAIMS | {"is_flat": tested.is_equivalent},
+    estimate_name="Slope",
+    points="estimates",
+    adds_up=False,
+)

@@ -1,0 +1,140 @@
+"""Items along x as slopes: each unit's own, or one across units that each have one x."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ....model.result import CurvePoint
+from ...comparisons import Comparison, Unpaired
+from ...frame import Floats, Frame
+from ...inference import ROUNDING, Question, size_of, suspects
+from ...matching import BASE, gone_against, has_gaps, sides_of
+from ...means import Units, to_units
+from ...sampling import Sampler, Worst
+
+MOST_STEPS = 60
+_BINS = 20
+
+
+class Slope(Comparison):
+    """The least-squares line across units. Among 0/1 values the scatter varies with x, so HC3's error may be wider."""
+
+    alike = ("every unit has the same value", "the units lie exactly on a line")
+
+    def __init__(self, x: Floats, y: Floats, robust: bool) -> None:
+        self.x, self.y, self.robust = x, y, robust
+        self._centred = x - x.mean()
+        self._squares = float((self._centred**2).sum()) if np.ptp(x) > ROUNDING * (size_of(x) or 0) else 0.0
+        self.size = None if (size := size_of(y)) is None else size / (math.sqrt(self._squares / len(x)) or 1.0)
+        self.undefined = None if self._squares else "every unit has the same x"
+
+    @property
+    def n(self) -> int:
+        return len(self.x)
+
+    @property
+    def too_few(self) -> str | None:
+        return "a line through two units cannot miss" if self.n < 3 else self.undefined
+
+    @property
+    def method(self) -> str:
+        return "regression"
+
+    @cached_property
+    def levels(self) -> tuple[float, float]:
+        return float((self._centred * self.y).sum()) / (self._squares or math.inf), 0.0
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        residuals: Floats = self.y - self.y.mean() - self.levels[0] * self._centred
+        return residuals
+
+    @cached_property
+    def _falls(self) -> Floats:
+        leverage = 1 / self.n + self._centred**2 / self._squares
+        falls: Floats = self._centred * self._residuals / np.maximum(1e-9, 1 - leverage) / self._squares
+        return falls
+
+    def error(self, ratio: float) -> tuple[float, float]:
+        variance = float((self._residuals**2).sum()) / (self.n - 2) / self._squares
+        return math.sqrt(max(variance, float((self._falls**2).sum()) * self.robust)), self.n - 2
+
+    def without_one(self, each_side: int = 20) -> Iterator["Slope"]:
+        for unit in suspects(self._falls, each_side):
+            yield Slope(np.delete(self.x, unit), np.delete(self.y, unit), self.robust)
+
+
+@dataclass(frozen=True)
+class Sloping(Sampler):
+    """Its `limits` are the metric's. A slope's own follow from them and from where its x lie."""
+
+    column: str = ""
+    places: tuple[float, ...] = ()
+    """Where each code of the column lies along the line."""
+    within: tuple[str, ...] | None = None
+    """The columns that tell one slope's items from another's. None where there is one slope, across the units."""
+
+    def x(self, items: Frame) -> Floats:
+        return np.array(self.places)[items.codes[self.column]]
+
+    def units(self, items: Frame) -> Units:
+        values = [side + "y" for side in sides_of(items)]
+        if self.within is None:
+            return to_units(self.rows, items.beside({"x": self.x(items)}), [*values, "x"])
+        columns = [column for column in self.within if column in items.codes]
+        line, x = items.groups(columns)[0], self.x(items)
+        centred = x - (np.bincount(line, x) / np.bincount(line))[line]
+        squares = np.bincount(line, centred**2)[line]
+        sloped = squares > (ROUNDING * np.abs(x).max()) ** 2
+        pull = centred / np.where(sloped, squares, 1.0)
+        numbers = {name: pull * items[name] for name in values} | {"reach": np.maximum(0, pull)}
+        slopes = items.beside(numbers).take(sloped).collapse(columns)
+        if not len(slopes):
+            return Units(slopes)
+        # A unit with one slope for all of its pairs is one item.
+        absent = {column: np.zeros(len(slopes), dtype=np.int32) for column in self.rows.pair if column not in columns}
+        slopes = Frame(
+            slopes.codes | absent,
+            slopes.labels,
+            slopes.numbers | {"reach": np.full(len(slopes), slopes["reach"].max())},
+        )
+        return to_units(self.rows, slopes, [*values, "reach"], by_pair=self.by_pair)
+
+    def sample(self, units: Units) -> Comparison:
+        frame = units.frame
+        if self.within is None:
+            y = frame["y"] - frame.numbers.get(BASE + "y", 0.0)
+            return Slope(frame["x"], y, not self.plain and bool(np.isin(frame["y"], (0, 1)).all()))
+        reach = float(frame["reach"].max()) * (self.limits[1] - self.limits[0]) if self.limits else 0.0
+        return Sampler.sample(replace(self, limits=(-reach, reach) if self.limits else None), units)
+
+    def worst(self, items: Frame) -> Worst:
+        if not has_gaps(items):
+            return None
+        late = np.where(self.x(items) > self.x(items).mean(), 1.0, -1.0)
+        return lambda toward: self.of_items(gone_against(items, toward * late, self.limits))
+
+    def unpaired(self, arms: Sequence[Frame], bases: Sequence[Frame]) -> Comparison:
+        first, second = (self.of_items(side[0]) for side in (arms, bases))
+        return Unpaired([first], [second]) if self.within is None else self.combined([first], [second], 1.0)
+
+    def worst_unpaired(self, arms: Sequence[Frame], bases: Sequence[Frame]) -> Worst:
+        return None
+
+
+def curve(means: Sampler, items: Frame, x: Floats, alpha: float) -> list[CurvePoint]:
+    """The mean at each x, or in each twentieth of the items where there are many."""
+    steps, step = np.unique(x, return_inverse=True)
+    if len(steps) > MOST_STEPS:
+        step = np.searchsorted(np.quantile(x, np.linspace(0, 1, _BINS + 1)[1:-1]), x)
+    points: list[CurvePoint] = []
+    for here in (step == place for place in np.unique(step)):
+        mean = means.of_items(items.take(here)).test(Question(alpha))
+        # One private unit's own value stays private.
+        if mean.estimate is not None and (mean.n > 1 or means.rows.table.public):
+            at = float(x[here].mean() if len(steps) > MOST_STEPS else x[here][0])
+            points.append({"x": at, "estimate": mean.estimate, "low": mean.low, "high": mean.high, "n": mean.n})
+    return points

@@ -1,0 +1,175 @@
+"""How a `trend` is declared and computed."""
+
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from corpus_tools.errors import InputError, listed
+from corpus_tools.yaml_text import Invalid
+
+from ....model.formats import amount, counted
+from ....model.result import Explanation, MetricInfo
+from ... import explanations as explain
+from ...explanations import confidence, paragraph
+from ...fields import Positive, Text
+from ...mean_spec import MeanSpec
+from ...methods import method_names, method_paragraphs
+from ...metrics import Metric
+from ...titles import in_a_sentence
+
+if TYPE_CHECKING:
+    from ...frame import Floats, Frame
+    from ...job import Computed, Job
+    from ...selection import Selection
+
+
+class Trend(MeanSpec):
+    """The slope of a metric along a number, for each arm, with an interval and a verdict."""
+
+    kind: ClassVar[str] = "trend"
+
+    trend: Text
+    """The column that moves. True and false are 1 and 0."""
+    x: Text
+    """The column of numbers that it moves with. It is taken out of an inherited `by`, `pair` or `arm`."""
+    log: bool = False
+    """Gives the slope per doubling of x, and not per unit of it."""
+    margin: Positive | None = None
+    """The steepest slope that does not matter, which allows "flat". The metric's own margin is not a slope's."""
+    method: Literal["auto", "t", "welch", "welch-t"] | None = None
+    """As in a contrast. `welch` matters only to `compare`, where the cells have different units."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _x_has_one_role(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(x := given.get("x"), str):
+            return given
+        lists = {key: [own] if isinstance(own := given.get(key), str) else own for key in ("by", "pair")}
+        kept = {
+            key: [c for c in own if str(c).lower() != x.lower()] for key, own in lists.items() if isinstance(own, list)
+        }
+        return given | kept | ({"arm": None} if str(given.get("arm")).lower() == x.lower() else {})
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.x.lower() == self.trend.lower():
+            raise Invalid("a trend needs two different columns", "Name what the metric moves with as `x`.", "x")
+        self.require_pairs_to_weigh()
+        self.require_something_to_compare()
+        return self
+
+    def number_columns(self) -> list[str]:
+        return [self.trend]
+
+    def other_columns(self) -> list[str]:
+        """Another result may well break down by x, which keeps it as text."""
+        return [self.x]
+
+    def unused(self) -> set[str]:
+        return {"baseline"} if self.unit else {"baseline", "pair"}
+
+    def compute(self, job: "Job") -> "Computed":
+        import numpy as np
+
+        from ...inference import Question
+        from ...job import Computed
+        from ...matching import complete
+        from ...means import item_means
+        from ...sides import own_means
+        from ...verdicts import judge
+        from .slopes import Sloping, curve
+
+        rows = job.select({"y": self.value_sql(job)}, labels={"x": [self.x]})
+        items, means = item_means(rows, ["y"], [self.x]), self.sampler(job, rows)
+        xs = self._numbers(items)
+        within = self._within(rows, complete(items))
+        places = tuple(np.log2(xs) if self.log else xs)
+        sampler = Sloping(**vars(means), column=self.x, places=places, within=within)
+        slopes = own_means(job, sampler, items)
+        cells = judge(slopes, Question(self.alpha, self.margin), self.adjust)
+        for cell, slope in zip(cells, slopes, strict=True):
+            known = complete(slope.items[0])
+            cell["curve"] = curve(means, known, xs[known.codes[self.x]], self.alpha)
+            if within and (left_out := known.groups(rows.unit)[1] - slope.sample.n):
+                cell["too_few_x"] = left_out
+        metric, x = job.describe(self.trend), job.describe(self.x, job.metrics.get(self.x, Metric()))
+        step = f"doubling of {in_a_sentence(x['label'])}" if self.log else f"unit of {in_a_sentence(x['label'])}"
+        unmatched = rows.rows - rows.dropped - sum(s.rows for s in slopes if len(s.at) == len(rows.coordinates))
+        computed = Computed(
+            rows,
+            [(cell, slope.points if within else []) for cell, slope in zip(cells, slopes, strict=True)],
+            metric,
+            "difference",
+            title=f"Change in {in_a_sentence(metric['label'])} per {step}",
+            method=": ".join(
+                filter(None, ("Each unit's slope" if within else "Slope across units", method_names(cells)))
+            )
+            + explain.adjustment_name(self.adjust),
+            explanations=[
+                *self.about_the_values(job, rows, means),
+                *self._about_the_slope(within is not None, unmatched, metric),
+                *method_paragraphs(cells),
+                explain.the_bar(self.alpha),
+                *self.about_pooling(rows),
+                explain.many_comparisons(self.adjust),
+                explain.FRAGILITY,
+            ],
+            n_counts=explain.units_counted(rows),
+            margin=self.margin,
+            unmatched=unmatched,
+            extras={"x": {"metric": x, "log": self.log}, **self.model_dump(include={"adjust"}, exclude_none=True)},
+            settings=self.settings(job),
+            lost=self.lost_cells(rows, cells),
+        )
+        return self.compared(computed, sampler, lambda place: slopes[place].items)
+
+    def _numbers(self, items: "Frame") -> "Floats":
+        """The number behind each code of x."""
+        import numpy as np
+
+        labels = items.labels[self.x].to_pylist()
+        numbers = np.ones(len(labels))
+        for code in np.unique(items.codes[self.x]):
+            try:
+                numbers[code] = float(labels[code])
+            except (TypeError, ValueError):
+                numbers[code] = np.nan
+            if not np.isfinite(numbers[code]):
+                fix = "Make a column of plain numbers in a `sql` table: 32000, and not 32k."
+                raise InputError(
+                    f"`x` needs numbers, and {self.x!r} holds something else", found=listed([labels[code]]), fix=fix
+                )
+            if self.log and numbers[code] <= 0:
+                fix = "Leave those rows out with `where`, or remove `log`."
+                cause = f"`log` needs every {self.x!r} above zero, since nothing else can be doubled into place"
+                raise InputError(cause, found=f"{numbers[code]:g}", fix=fix)
+        if len(set(numbers[np.unique(items.codes[self.x])])) < 2:
+            raise InputError(f"{self.x!r} has only one value, so there is no slope", fix="Check `x` and `where`.")
+        return numbers
+
+    def _within(self, rows: "Selection", items: "Frame") -> tuple[str, ...] | None:
+        """The finest thing that was measured at several x: an item, or else a unit."""
+        for own in ([*rows.unit, *rows.pair], rows.unit) if rows.unit else ():
+            columns = [*rows.coordinates, *own]
+            if items.groups([*columns, self.x])[1] > items.groups(columns)[1]:
+                return tuple(columns)
+        return None
+
+    def _about_the_slope(self, within: bool, unmatched: int, metric: MetricInfo) -> list[Explanation]:
+        text = (
+            "Each unit gets a straight line through its own values, by least squares, and those slopes are then tested "
+            "against zero."
+            if within
+            else "Each unit has one x, so there is one straight line across the units, by least squares. Whatever else "
+            "differs between the units can be its cause."
+        )
+        text += " A slope sums up the range that was measured, and says nothing beyond it: the curve shows any bend."
+        found = [paragraph("Trends", text)]
+        if unmatched:
+            text = f"A unit with only one x has no slope. That leaves {counted(unmatched, 'row')} unmatched."
+            found.append(paragraph("Too few x", text))
+        if self.margin:
+            size = amount(self.margin, metric, "difference", signed=False)
+            text = f"A trend is flat when its slope's {confidence(2 * self.alpha)} interval lies wholly inside ±{size}."
+            found.append(paragraph("Flat", text))
+        return found

@@ -1,0 +1,139 @@
+"""`compare`: tests every two cells of a family against each other, and ranks the cells by what that establishes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from corpus_tools.errors import InputError
+
+from ..model.result import Caution, Cell
+from .cells import new_cell
+from .comparisons import Comparison
+from .frame import Frame
+from .inference import Outcome, Question
+from .labels import natural_key
+from .matching import Aligned, complete, seen
+from .rankings import VERSUS
+from .sampling import Sampler, Worst
+from .sides import at_shared_levels
+from .verdicts import adjusted
+
+MOST_PAIRS = 125_000
+_OUT_OF_ONE_UNITS_REACH = 1e-4
+"""A p-value this far under its bar is not tried without each unit, which would take most of a large board's time."""
+
+Pair = Callable[[int, int], tuple[Comparison | None, Worst]]
+"""The sample of one cell against another, by their places among a result's cells. None if they share nothing."""
+Pairing = Callable[[Sequence[int]], Pair]
+"""Readies a family."""
+
+
+def compare_cells(cells: Sequence[Cell], column: str, better: str | None, alpha: float, pairing: Pairing) -> list[Cell]:
+    """Adds the ranks to the cells, and gives a cell for each pair: the first's estimate less the second's."""
+    families: dict[tuple[tuple[str, str], ...], list[int]] = defaultdict(list)
+    for place, cell in sorted(enumerate(cells), key=lambda entry: natural_key(entry[1]["at"].get(column, ""))):
+        if column in cell["at"] and cell["estimate"] is not None:
+            families[tuple(level for level in cell["at"].items() if level[0] != column)].append(place)
+    if sum(math.comb(len(family), 2) for family in families.values()) > MOST_PAIRS:
+        fix = "Keep fewer levels with `where`, or use fewer `by` columns."
+        raise InputError(f"`compare` would test more than the limit of {MOST_PAIRS:,} pairs", fix=fix)
+    pairs = []
+    for key in sorted(families, key=lambda key: (len(key), [(c, natural_key(level)) for c, level in key])):
+        tested = _test_family(cells, families[key], column, Question(alpha), pairing(families[key]))
+        _rank([cells[place] for place in families[key]], tested, column, -1 if better == "lower" else 1)
+        pairs += tested
+    if pairs and not any(pair["n"] for pair in pairs):
+        fix = "Check `unit` and `pair`. If they really have different units, use `method: welch`."
+        raise InputError(f"no two levels of {column!r} have a unit in common, so none can be compared", fix=fix)
+    return pairs
+
+
+def _test_family(cells: Sequence[Cell], family: list[int], column: str, question: Question, pair: Pair) -> list[Cell]:
+    # A sample is made again where it is needed twice, since all of them together would not fit in memory.
+    places, outcomes, with_gaps = list(combinations(family, 2)), [], set()
+    for first, second in places:
+        sample, worst = pair(first, second)
+        nothing = Outcome(None, 0, untested="insufficient", reason="they have no unit in common")
+        outcomes.append(sample.test(question) if sample else nothing)
+        with_gaps |= {(first, second)} if worst else set()
+    raised = adjusted([outcome.p for outcome in outcomes], "holm")
+    bar = question.alpha / (1 + sum(p is not None and p >= question.alpha for p in raised))
+    tested = []
+    for (first, second), outcome, p in zip(places, outcomes, raised, strict=True):
+        verdict = replace(outcome, p=p).verdict(question.alpha)
+        known = {name: getattr(outcome, name) for name in ("low", "high", "p", "n", "df", "reason", "method")}
+        at, differs = cells[first]["at"] | {VERSUS: cells[second]["at"][column]}, verdict in ("higher", "lower")
+        label = "established" if differs else "suggestive"
+        tested.append(new_cell(at, outcome.estimate, **known, verdict=verdict, label=label, p_adjusted=p))
+        near = (outcome.p or 0) > bar * _OUT_OF_ONE_UNITS_REACH
+        if differs and (near or (first, second) in with_gaps):
+            sample, worst = pair(first, second)
+            if cautions := _cautions(sample if near else None, worst, verdict, question, bar):
+                tested[-1]["cautions"] = cautions
+    return tested
+
+
+def _cautions(sample: Comparison | None, worst: Worst, verdict: str, question: Question, bar: float) -> list[Caution]:
+    def outcome(of: Comparison) -> str:
+        return of.test(question, interval=False).verdict(bar)
+
+    toward = -1 if verdict == "higher" else 1
+    found: dict[Caution, bool] = {
+        "one_unit": sample is not None and "inconclusive" in map(outcome, sample.without_one(each_side=1)),
+        "missing": worst is not None and outcome(worst(toward)) != verdict,
+    }
+    return [caution for caution, applies in found.items() if applies]
+
+
+def _rank(family: list[Cell], pairs: list[Cell], column: str, good: int) -> None:
+    by_level = {cell["at"][column]: cell for cell in family}
+    merits = [good * float(cell["estimate"] or 0) for cell in family]
+    rounding = 1e-12 * max(map(abs, merits))
+    for cell, merit in zip(family, merits, strict=True):
+        cell["rank"] = 1 + sum(other > merit + rounding for other in merits)
+        cell["rank_low"], cell["rank_high"] = 1, len(family)
+    for pair in pairs:
+        if pair["label"] == "established":
+            levels = pair["at"][column], pair["at"][VERSUS]
+            winner, loser = levels[:: good if pair["verdict"] == "higher" else -good]
+            by_level[loser]["rank_low"] += 1
+            by_level[winner]["rank_high"] -= 1
+
+
+def matched_pairing(sampler: Sampler, items: Callable[[int], Frame], column: str) -> Pairing:
+    """Each two cells on the units and pairs that both have. `items` gives a cell's."""
+
+    def ready(family: Sequence[int]) -> Pair:
+        parts = [items(place) for place in family]
+        aligned, sides, start = Aligned(Frame.joined(parts), column), {}, 0
+        for place, part in zip(family, parts, strict=True):
+            sides[place] = aligned.side(aligned.items.take(slice(start, start := start + len(part))))
+        whole = {place for place, side in sides.items() if side["weight"].all() and not np.any(side.get("gaps", 0))}
+
+        def pair(first: int, second: int) -> tuple[Comparison | None, Worst]:
+            both = aligned.matched(sides[first], sides[second])
+            if first in whole and second in whole:
+                return sampler.sample_of(both), None
+            return sampler.sample_of(complete(both := seen(both))), sampler.worst(both)
+
+        return pair
+
+    return ready
+
+
+def unpaired_pairing(sampler: Sampler, parts: Callable[[int], Sequence[Frame]], column: str) -> Pairing:
+    """`parts` gives a cell's items and then, if it is a difference, those that it is a difference from."""
+
+    def pair(first: int, second: int) -> tuple[Comparison | None, Worst]:
+        shared = at_shared_levels(sampler.rows, [*parts(first), *parts(second)], column)
+        if not all(len(part) and len(sampler.units(complete(part)).frame) for part in shared):
+            return None, None
+        own, other = shared[: len(shared) // 2], shared[len(shared) // 2 :]
+        sides = [own[0], *other[1:]], [other[0], *own[1:]]
+        return sampler.unpaired(*sides), sampler.worst_unpaired(*sides)
+
+    return lambda _: pair

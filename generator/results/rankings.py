@@ -1,0 +1,189 @@
+"""A compared result as a page sees it: families, pairs, tiers and the claims between cells. It loads no statistics."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from corpus_tools.errors import InputError
+
+from ..model import formats
+from ..model.result import Cell, Explanation, Result
+from .explanations import joined, paragraph
+from .view import Fact, Field, Judgement, told_elsewhere
+
+VERSUS = "versus"
+"""In the `at` of a pair, the level that is taken away."""
+_MOST_NAMED = 3
+_OPPOSITE = {"higher": "lower", "lower": "higher"}
+
+Place = frozenset[tuple[str, str]]
+
+
+def rank_range(cell: Cell) -> str:
+    low, high = cell["rank_low"], cell["rank_high"]
+    return f"{low}" if low == high else f"{low} to {high}"
+
+
+def _rank_facts(_: Result, cell: Cell) -> list[Fact]:
+    sure = cell["rank_low"] == cell["rank_high"]
+    return [
+        ("Rank", f"{cell['rank']}, " + ("told apart from every other" if sure else f"and could be {rank_range(cell)}"))
+    ]
+
+
+FIELDS = {
+    "rank": Field("Rank", in_table=True, facts=_rank_facts),
+    "rank_low": Field("Rank range", in_table=True, text=lambda _, cell: rank_range(cell), facts=told_elsewhere),
+    "rank_high": Field("Worst possible rank", facts=told_elsewhere),
+}
+
+
+def how_ranks_work(column: str) -> Explanation:
+    return paragraph(
+        "Ranks",
+        f"Every two levels of {column} are tested against each other, and Holm's adjustment keeps the chance of even "
+        "one false difference among them under α. A rank range runs from 1 plus those established as better, to the "
+        "last place less those established as worse. Ties are not transitive: A can beat C while B is told from "
+        "neither. Two intervals can overlap and still differ, since the test compares like with like.",
+    )
+
+
+class Ranking:
+    """Cells that differ only in the compared column are a family."""
+
+    def __init__(self, result: Result) -> None:
+        if "compare" not in result:
+            fix = "Add `compare: COLUMN` to it, naming its `arm` or one of its `by` columns."
+            raise InputError("is not compared: its result tests no cell against another", fix=fix)
+        self.result, self.column = result, result["compare"]
+
+    @cached_property
+    def _families(self) -> dict[Place, list[Cell]]:
+        families = defaultdict(list)
+        for cell in sorted((cell for cell in self.result["cells"] if "rank" in cell), key=lambda cell: cell["rank"]):
+            families[self._place(cell)].append(cell)
+        return dict(families)
+
+    @cached_property
+    def _pairs(self) -> dict[Place, Cell]:
+        return {frozenset(pair["at"].items()): pair for pair in self.result["pairs"]}
+
+    @cached_property
+    def differences(self) -> Result:
+        """The pairs as a result of their own, for their numbers' formats and explanations."""
+        result = self.result
+        in_points = result["quantity"] == "percent"
+        own: Result = {
+            **result,
+            "metric": {**result["metric"], "unit": "%", "digits": 1} if in_points else result["metric"],
+            "quantity": "difference",
+            "title": f"Difference in {result['title'][0].lower()}{result['title'][1:]}",
+            "method": "Each pair of cells tested against each other, with Holm's adjustment",
+            "adjust": "holm",
+            "margin": None,
+            "against": 0.0,
+            "cells": result["pairs"],
+        }
+        return own
+
+    def _place(self, cell: Cell) -> Place:
+        return frozenset(level for level in cell["at"].items() if level[0] != self.column)
+
+    def name(self, cell: Cell) -> str:
+        return formats.level_name(self.result, self.column, cell["at"][self.column])
+
+    def family(self, cell: Cell) -> list[Cell]:
+        """Best first, with the cell itself."""
+        if self.column not in cell["at"]:
+            raise InputError(
+                f"is pooled over {self.column}, so it has no rank", fix=f"Give it a level of {self.column}."
+            )
+        if "rank" not in cell:
+            raise InputError(
+                f"has no rank: {cell.get('reason', 'it has no estimate')}", fix="Leave it out of the claim."
+            )
+        return self._families[self._place(cell)]
+
+    def pair(self, cell: Cell, other: Cell) -> Cell:
+        """The tested difference: the cell less the other."""
+        if self.family(cell) is not self.family(other) or cell["at"] == other["at"]:
+            fix = f"Name two cells that differ in {self.column} and in nothing else."
+            raise InputError(
+                "and the other cell are not two of one family, so they were not tested against each other", fix=fix
+            )
+        at = cell["at"] | {VERSUS: other["at"][self.column]}
+        if found := self._pairs.get(frozenset(at.items())):
+            return found
+        turned = self._pairs[frozenset((other["at"] | {VERSUS: cell["at"][self.column]}).items())]
+        estimate, low, high = (
+            -v if isinstance(v, int | float) else None for v in (turned["estimate"], turned["high"], turned["low"])
+        )
+        verdict = _OPPOSITE.get(turned["verdict"] or "", turned["verdict"])
+        return {**turned, "at": at, "estimate": estimate, "low": low, "high": high, "verdict": verdict}
+
+    def standing(self, cell: Cell, other: Cell) -> int:
+        """1 if the cell is established as better than the other, −1 if as worse, and else 0."""
+        side = {"higher": 1, "lower": -1}.get(self.pair(cell, other)["verdict"] or "", 0)
+        return -side if self.result["metric"]["better"] == "lower" else side
+
+    def tiers(self, cells: Sequence[Cell]) -> list[list[Cell]]:
+        """Cuts cells of one family, best first, wherever each one above is established as better than each below."""
+        tiers: list[list[Cell]] = []
+        reach = -1
+        for place, cell in enumerate(cells):
+            tiers += [[]] if place > reach else []
+            tiers[-1].append(cell)
+            later = range(len(cells) - 1, max(place, reach), -1)
+            reach = next((last for last in later if self.standing(cell, cells[last]) != 1), max(place, reach))
+        return tiers
+
+    def pair_sentence(self, pair: Cell) -> str:
+        own, other = self.name(pair), formats.level_name(self.result, self.column, pair["at"][VERSUS])
+        if pair["p"] is None:
+            return f"{own} cannot be tested against {other}: {pair.get('reason', 'there is no test')}."
+        span = formats.range_text(self.differences, pair)
+        size = formats.estimate_text(self.differences, pair) + (
+            f" ({formats.confidence_text(self.result)} CI {span})" if span else ""
+        )
+        count = len(self.family({**pair, "at": {c: v for c, v in pair["at"].items() if c != VERSUS}, "rank": 0}))
+        holm = f"Holm's adjustment for {formats.counted(count * (count - 1) // 2, 'pair')}"
+        raised = formats.p_equals(pair.get("p_adjusted"))
+        if pair["label"] == "established":
+            return f"{own} is {pair['verdict']} than {other}, by {size}: {raised} after {holm}."
+        obstacle = f"with {formats.p_equals(pair['p'])} that could be chance"
+        if pair["p"] < self.result["alpha"]:
+            obstacle = f"{formats.p_equals(pair['p'])} would clear the bar alone, but after {holm} {raised}"
+        return f"{own} cannot be told from {other}. They differ by {size}, and {obstacle}."
+
+    def is_beyond(self, side: int, cell: Cell, other: Cell) -> Judgement:
+        """Above the other where `side` is 1, and below it where that is −1."""
+        pair = self.pair(cell, other)
+        says, why = f"is {'above' if side > 0 else 'below'} that of {self.name(other)}", self.pair_sentence(pair)
+        if side * float(pair["estimate"] or 0) < -1e-12:
+            return Judgement("contradicted", says, f"It is the other way round. {why}")
+        status = "supported" if pair["label"] == "established" else "short"
+        return Judgement(status, says, why, pair.get("cautions", []))  # type: ignore[arg-type]
+
+    def is_extreme(self, side: int, cell: Cell) -> Judgement:
+        """The highest of its family where `side` is 1, and the lowest where that is −1."""
+        others = [other for other in self.family(cell) if other["at"] != cell["at"]]
+        if not others:
+            raise InputError(f"is the only level of {self.column}, so it leads nobody", fix="Claim something else.")
+        says = f"is {'above' if side > 0 else 'below'} that of every other {self.column} ({len(others):,})"
+        others.sort(key=lambda other: -side * float(other["estimate"] or 0))
+        judged = [self.is_beyond(side, cell, other) for other in others]
+        beyond = side * (float(others[0]["estimate"] or 0) - float(cell["estimate"] or 0)) > 1e-12
+        short = [other for other, each in zip(others, judged, strict=True) if each.status != "supported"]
+        if beyond and short:
+            rival = f"{self.name(others[0])} has {formats.estimate_text(self.result, others[0])}"
+            return Judgement("contradicted", says, f"{rival}, which is {'higher' if side > 0 else 'lower'}.")
+        if not short:
+            cautions = list(dict.fromkeys(caution for each in judged for caution in each.cautions or ()))
+            return Judgement(
+                "supported", says, f"It is told from all {len(others):,} others. {judged[0].why}", cautions
+            )
+        names = [self.name(other) for other in short[:_MOST_NAMED]]
+        names += [f"{len(short) - _MOST_NAMED:,} more"] * (len(short) > _MOST_NAMED)
+        nearest = self.pair_sentence(self.pair(cell, short[0]))
+        why = f"Its rank could be {rank_range(cell)}, since it is not told from {joined(names)}. {nearest}"
+        return Judgement("short", says, why, [])

@@ -1,0 +1,114 @@
+"""The options of the kinds that take an item's rows as one score: repeats as pass@k, and a judge's errors corrected."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from corpus_tools.errors import InputError
+from corpus_tools.yaml_text import Invalid
+
+from ..model.result import Explanation, MetricInfo
+from .explanations import paragraph
+from .fields import Text
+from .mean_spec import MeanSpec
+
+if TYPE_CHECKING:
+    from .frame import Frame
+    from .job import Job
+    from .sampling import Sampler
+    from .selection import Selection
+
+MOST_KS = 50
+
+
+def _as_list(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple | range) else [value]
+
+
+Ks = Annotated[
+    list[Annotated[int, Field(ge=1, le=10_000)]],
+    BeforeValidator(_as_list, json_schema_input_type=int | list[int] | None),
+]
+
+
+class ScoreSpec(MeanSpec):
+    pass_at: Ks = Field(default_factory=list)
+    """A k, or a list of them: the chance that at least one of k of an item's repeats succeeds. `k` becomes a
+    coordinate."""
+    pass_all: Ks = Field(default_factory=list)
+    """Likewise, the chance that all k succeed."""
+    gold: Text | None = None
+    """A column with a trusted score for a random sample of the rows, which corrects a model judge's scores."""
+
+    @model_validator(mode="after")
+    def _scores_in_one_way(self) -> Self:
+        given = [key for key in ("pass_at", "pass_all", "gold") if getattr(self, key)]
+        if len(given) > 1:
+            raise Invalid(
+                f"`{given[0]}` and `{given[1]}` do not go together", "Make each a result of its own.", given[1]
+            )
+        if self.ks and not self.unit:
+            raise Invalid(f"`{given[0]}` needs to know which rows repeat one task", "Add `unit: COLUMN`.", given[0])
+        if len(self.ks) > MOST_KS:
+            raise Invalid(f"`{given[0]}` has more than the limit of {MOST_KS} values of k", "List fewer.", given[0])
+        if self.gold and (self.method == "bootstrap" or self.gold.lower() == self.column.lower()):
+            cause = (
+                "`gold` has its own interval" if self.method == "bootstrap" else "`gold` names the judge's own column"
+            )
+            raise Invalid(cause, "Name a column of trusted scores, and use no bootstrap.", "gold")
+        self.require_something_to_compare()
+        return self
+
+    @property
+    def ks(self) -> list[int]:
+        return sorted({*self.pass_at, *self.pass_all})
+
+    def number_columns(self) -> list[str]:
+        return [self.column, *filter(None, [self.gold])]
+
+    def read(self, job: "Job") -> tuple["Sampler", "Frame"]:
+        """The items, and how to test them."""
+        from .gold import GOLD_VALUES, Correcting, with_trusted_scores
+        from .means import item_means
+        from .repeats import at_each_k
+
+        values = {"y": self.value_sql(job)}
+        if self.gold:
+            gold = job.number(self.gold, "gold")
+            own = gold, f"case when {gold} is not null then {values['y']} end", f"({gold} is not null)::double"
+            values |= zip(GOLD_VALUES, own, strict=True)
+        rows = job.select(values, needed=["y"])
+        sampler, items = self.sampler(job, rows), item_means(rows, list(values))
+        if self.gold:
+            limits = sampler.limits if job.is_rate(self.column, values["gold"]) else None
+            return Correcting(rows, limits, False, sampler.by_pair), with_trusted_scores(items, self.gold)
+        if self.ks:
+            self._require_successes(rows, values["y"])
+            sampler = replace(sampler, limits=(0.0, 1.0))
+            items = at_each_k(rows, items, self.ks, every=bool(self.pass_all))
+        return sampler, items
+
+    def _require_successes(self, rows: "Selection", sql: str) -> None:
+        if count := rows.count(f"{sql} not in (0, 1)"):
+            cause = f"pass@k needs true and false, or 1 and 0, and {count:,} of the rows hold other numbers"
+            raise InputError(cause, fix=f"Make such a column in a `sql` table, as in `{self.column} >= 0.5 as passed`.")
+
+    def described(self, job: "Job") -> MetricInfo:
+        metric = job.describe(self.column)
+        if self.ks:
+            metric["label"] += " (pass^k)" if self.pass_all else " (pass@k)"
+            metric["unit"] = "proportion"
+        return metric
+
+    def about_the_values(self, job: "Job", rows: "Selection", sampler: "Sampler") -> list[Explanation]:
+        found = super().about_the_values(job, rows, sampler)
+        if self.ks:
+            name, how = ("pass^k", "all succeed") if self.pass_all else ("pass@k", "hold at least one success")
+            text = f"In place of their mean, an item's repeats give the chance that k of them, drawn at random, {how}."
+            found.append(paragraph(name, text))
+        if self.gold:
+            checked = rows.count(f"{job.number(self.gold, 'gold')} is not null")
+            text = f"{checked:,} of the {rows.rows:,} rows have a trusted score, in {self.gold}."
+            found.append(paragraph("Trusted scores", text))
+        return found
