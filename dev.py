@@ -3,7 +3,7 @@
 python3 dev.py build [OPTION...]   builds the site into site/
 python3 dev.py serve [OPTION...]   serves it with live reload
 python3 dev.py test [ARGUMENT...]  runs the tests
-python3 dev.py lint                runs ruff and mypy
+python3 dev.py lint                runs ruff, mypy and import-linter
 python3 dev.py benchmark [NAME...] measures speed and memory
 """
 
@@ -21,14 +21,16 @@ TASKS = {
     "build": ("", [["studypress", "build"]]),
     "serve": ("", [["studypress", "serve"]]),
     "test": ("[test]", [["pytest", "--numprocesses", "auto", "--maxprocesses", "4"]]),
-    "lint": ("[lint,test]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "lint": ("[lint,test]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
     "benchmark": ("", [["benchmarks"]]),
 }
 
 
 def run(module: str, *arguments: str) -> None:
     environment = os.environ | {"PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
-    if status := subprocess.call([PROGRAMS / "python", "-m", module, *arguments], cwd=ROOT, env=environment):
+    # import-linter cannot be run as a module.
+    program = [PROGRAMS / module] if module == "lint-imports" else [PROGRAMS / "python", "-m", module]
+    if status := subprocess.call([*program, *arguments], cwd=ROOT, env=environment):
         sys.exit(status)
 
 
