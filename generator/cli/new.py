@@ -30,7 +30,10 @@ def new(
     arm: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column of conditions to compare, or `none`.")
     ] = None,
-    baseline: Annotated[str | None, typer.Option(metavar="LEVEL", help="The arm to compare the others with.")] = None,
+    baseline: Annotated[
+        str | None,
+        typer.Option(metavar="LEVEL", help="The arm to compare the others with, or `none` to rank them all."),
+    ] = None,
     unit: Annotated[list[str] | None, _columns("--unit", "The independent unit.")] = None,
     pair: Annotated[list[str] | None, _columns("--pair", "What is matched between arms inside a unit.")] = None,
     by: Annotated[list[str] | None, _columns("--by", "The model column, or another for the selector.")] = None,
@@ -38,6 +41,12 @@ def new(
         list[str] | None, typer.Option(metavar="COLUMN", help="A column to analyse. Repeat it for several.")
     ] = None,
     wide: Annotated[list[str] | None, _columns("--wide", "A column that holds one arm's values.")] = None,
+    x: Annotated[
+        str | None, typer.Option("--x", metavar="COLUMN", help="The number that a trend runs over, or `none`.")
+    ] = None,
+    empty: Annotated[
+        float | None, typer.Option(metavar="NUMBER", help="What an empty value of the first metric counts as.")
+    ] = None,
     reader: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format, or the reader of a harness's files.")
     ] = None,
@@ -70,6 +79,8 @@ def new(
         by=by or (),
         metrics=metric or (),
         wide=wide or (),
+        x=x,
+        empty=empty,
         title=title,
         authors=author or (),
         evidence=evidence,

@@ -10,6 +10,7 @@ from corpus_tools.errors import InputError, ignore, listed
 from corpus_tools.patterns import Match
 from corpus_tools.readers import get_reader, reader_names, recognise
 from corpus_tools.tabular import read_file, read_table
+from corpus_tools.tabular.data_keys import DataKeys, find_data_keys
 from corpus_tools.tabular.json_records import record_keys
 from corpus_tools.tabular.options import Expected, ReadOptions
 from corpus_tools.tabular.read import format_of
@@ -39,8 +40,13 @@ def load(files: Files, request: Request, plan: Plan) -> Loaded:
     if "reader" not in settings and (logs := _logs(files, plan)):
         files, settings["reader"] = logs
     reader = settings.get("reader") if settings.get("reader") in reader_names() else None
+    is_unsaid = not settings.keys() & {"records", "keys"}
+    keyed = find_data_keys([files.root / path for path in files.paths]) if is_unsaid and not reader else None
+    if keyed:
+        settings |= {"keys": words.key_names(keyed.levels)} | ({"records": keyed.records} if keyed.records else {})
+        plan.notes.append(f"The keys are read as data: {listed(settings['keys'])} (--set keys=NAME,… renames them).")
     # Where there are very many files, each is one row, whatever lists it holds.
-    may_hold_lists = "records" not in settings and len(files.paths) <= _MOST_FILES_TO_COMPARE
+    may_hold_lists = is_unsaid and not keyed and len(files.paths) <= _MOST_FILES_TO_COMPARE
     if may_hold_lists and (key := _records_key(files.root / files.paths[0], settings)):
         settings["records"] = key
         plan.notes.append(f"The rows are the list under {key!r} (--set records=KEY names another).")
@@ -48,6 +54,8 @@ def load(files: Files, request: Request, plan: Plan) -> Loaded:
     files, others = (files, []) if reader else _largest_group(files, options)
 
     patterns = _patterns(files, options, is_log=bool(reader))
+    if keyed and not files.pattern:
+        patterns = [_without_key(pattern, files, keyed) for pattern in patterns]
     matches = files.matches(patterns)
     table = read_table(files.root, matches, options, Expected(), ignore)
     if not table.num_rows:
@@ -91,6 +99,15 @@ def _patterns(files: Files, options: ReadOptions, is_log: bool) -> list[str]:
     return patterns
 
 
+def _without_key(pattern: str, files: Files, keyed: DataKeys) -> str:
+    """A folder that is named after the key in its file needs no column of its own."""
+    matches = files.matches([pattern])
+    for name in matches[0].columns:
+        if set(keyed.levels[0]) <= {match.columns.get(name) for match in matches}:
+            pattern = pattern.replace(f"{{{name}}}", "*")
+    return pattern
+
+
 def _labels_and_numbers(profile: Profile, request: Request) -> tuple[list[str], list[str]]:
     """The columns that may be labels, and the measures that have been read as text."""
 
@@ -106,7 +123,7 @@ def _labels_and_numbers(profile: Profile, request: Request) -> tuple[list[str], 
 
 
 def _policy(request: Request) -> dict[str, Any]:
-    return {"evidence": request.evidence} | ({"publish": False} if request.publish is False else {})
+    return {"evidence": request.evidence} | ({} if request.publish is None else {"publish": request.publish})
 
 
 def _keep_transcripts_private(reader: str, paths: list[Path], plan: Plan) -> None:

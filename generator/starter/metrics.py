@@ -4,19 +4,25 @@ from corpus_tools.errors import InputError, listed
 from corpus_tools.tabular.numbers import parse
 
 from . import words
+from .column import Column
 from .plan import Decision, Plan, Request
-from .profile import Column, Profile
+from .profile import Profile
 
 _MOST_METRICS = 6
+_RATES = {"correct": "Accuracy", "solved": "Solve rate", "resolved": "Resolve rate", "success": "Success rate"}
+_RATES |= dict.fromkeys(["pass", "passed"], "Pass rate")
 
 
 def guess_metrics(profile: Profile, plan: Plan, request: Request) -> None:
     if not request.metrics:
-        roles = {name for role in ("arm", "by", "unit", "pair") for name in plan.chosen(role)}
+        roles = plan.chosen("arm", "by", "unit", "pair", "x", "along")
         named = plan.chosen("metric")
         columns = [c for c in profile.columns.values() if c.count and (c.name in named or c.is_measure)]
         columns = [column for column in columns if column.name not in roles]
-        columns = [column for column in columns if column.count > 1 or column.name in named] or columns
+        columns = [
+            column for column in columns if column.count > 1 or column.name in named or _is_success(column)
+        ] or columns
+        columns = _measured(profile, plan, columns)
         columns.sort(key=lambda column: (column.name not in named, words.rank(column.name, words.MEASURED)))
         if plan.is_usage:
             amounts = ("input", "cache_write", "cache_read", "output", "reported_cost")
@@ -32,14 +38,45 @@ def guess_metrics(profile: Profile, plan: Plan, request: Request) -> None:
     plan.metrics = {name: _described(profile.columns[name], plan.is_usage) for name in plan.chosen("metric")}
 
 
+def _measured(profile: Profile, plan: Plan, columns: list[Column]) -> list[Column]:
+    """Leaves out what only describes a model or a task, such as a price or a difficulty, and is copied to its rows."""
+    models = [name for name in plan.chosen("by") if profile.columns[name].is_model]
+    holders = [[name] for name in (*plan.chosen("arm"), *models)] + [[*plan.chosen("arm"), *models]]
+    holders = [
+        names for names in holders if names and profile.combinations(names) < profile.rows and plan.chosen("unit")
+    ]
+    guessed = [column for column in columns if column.name not in plan.chosen("metric")]
+    constant = [c for c in guessed if any(profile.determines(names, c.name) for names in holders)]
+    constant = [c for c in constant if not _is_success(c)]
+    if plan.arm and (task := plan.chosen("unit", "pair")) and profile.shared(task, plan.arm) >= 0.5:
+        fixed = [c for c in guessed if not words.holds(c.name, words.HIGHER) and profile.determines(task, c.name)]
+        constant += fixed if len({c.name for c in constant + fixed}) < len(columns) else []
+    if names := list(dict.fromkeys(column.name for column in constant)):
+        if len(names) == len(columns):
+            fix = "Give the file with each task's own result, or name a column with --metric."
+            raise InputError(
+                "every column of numbers is the same on all of an arm's rows", found=listed(names), fix=fix
+            )
+        plan.notes.append(f"No metric, since it is the same on every row of a model or of a task: {listed(names)}.")
+    return [column for column in columns if column.name not in names]
+
+
+def _is_success(column: Column) -> bool:
+    """Such a column may be constant and still be the outcome, since an arm can fail everything."""
+    return column.is_binary and words.holds(column.name, [*words.HIGHER, "outcome"])
+
+
 def _described(column: Column, is_usage: bool) -> dict[str, str]:
-    metric = {"label": words.title(column.name)}
+    rate = _RATES.get(" ".join(words.split(column.name)).removeprefix("is ")) if column.is_binary else None
+    metric = {"label": rate or words.title(column.name)}
     is_share = words.holds(column.name, words.PROPORTION)
     is_share = is_share and all(0 <= (parse(level).point or 0) <= 1 for level in column.levels)
     if is_usage and column.name != "reported_cost":
         metric["unit"] = "tokens"
     elif (column.is_binary and not words.holds(column.name, ["cost", "count", "tokens", "seconds"])) or is_share:
         metric["unit"] = "proportion"
+    elif words.holds(column.name, ["usd"]):
+        metric["unit"] = "USD"
     higher, lower = words.holds(column.name, words.HIGHER), words.holds(column.name, words.LOWER)
     if higher != lower:
         metric["better"] = "higher" if higher else "lower"

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from corpus_tools.errors import InputError, listed, suggest
+
+from .column import Column
+from .profile import Profile
 
 NONE = "none"
 """Given to a flag, it turns that guess off."""
@@ -24,6 +27,8 @@ class Request:
     by: Sequence[str] = ()
     metrics: Sequence[str] = ()
     wide: Sequence[str] = ()
+    x: str | None = None
+    empty: float | None = None
     title: str | None = None
     authors: Sequence[str] = ()
     evidence: str = "measured"
@@ -46,16 +51,52 @@ class Plan:
     decisions: dict[str, Decision] = field(default_factory=dict)
     """By the name of the flag that overrides each."""
     notes: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
+    """What the unit generalises to."""
+    caveats: list[str] = field(default_factory=list)
+    """What a reader should know, as each result's `note`."""
+    shape: Literal["described", "baseline", "board", "curves", "votes"] = "described"
     metrics: dict[str, dict[str, str]] = field(default_factory=dict)
     compared: list[str] = field(default_factory=list)
-    """The metrics that the baseline and another arm both have."""
+    """The metrics that there are two arms to compare on."""
     is_paired: bool = True
     is_usage: bool = False
     where: str | None = None
     example_arm: str | None = None
+    weighs_pairs: bool = False
+    numbered: str | None = None
+    """A column that the plan makes by numbering rows."""
+    counts_rows: bool = False
+    """Whether each row is taken for a unit, for want of one."""
+    empty: dict[str, int] = field(default_factory=dict)
+    """By metric, the rows that lack it."""
+    empty_value: float | None = None
+    tries: list[int] = field(default_factory=list)
+    """The k of pass@k."""
+    is_log: bool = False
+    """Whether the trend is per doubling."""
+    sized: str | None = None
+    """The column of models, where the trend's x is a property of each."""
+    is_one_run: bool = False
+    last: str | None = None
+    """The condition that keeps the end of each curve."""
+    thinned: tuple[str, str] | None = None
+    """Where the curves have too many points: the whole table, and the one that they are drawn from."""
 
-    def chosen(self, role: str) -> list[str]:
-        return self.decisions[role].value if role in self.decisions else []
+    def chosen(self, *roles: str) -> list[str]:
+        return [name for role in roles if role in self.decisions for name in self.decisions[role].value]
+
+    @property
+    def arm(self) -> str | None:
+        return next(iter(self.chosen("arm")), None)
+
+    @property
+    def taken(self) -> list[str]:
+        return self.chosen(*(self.decisions.keys() - {"wide", "baseline"}))
+
+    def free(self, profile: Profile) -> list[Column]:
+        """The labels that have no role yet."""
+        return [column for column in profile.labels() if column.name not in self.taken and column.count > 1]
 
     def decide(self, role: str, guess: Decision, request: Request, question: str, others: Sequence[str]) -> list[str]:
         """Records the guess, or at a terminal the author's answer where the guess is unsure."""

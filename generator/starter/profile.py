@@ -1,75 +1,20 @@
-"""What each column of a table holds, as far as guessing its role needs."""
+"""How a table's columns relate to one another, as far as guessing their roles needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pyarrow as pa
 
-from corpus_tools.tabular.columns import MISSING
-from corpus_tools.tabular.numbers import parse
-
-from ..results.labels import is_text, label_text
+from ..results.labels import label_text
 from ..tables.engine import Engine, identifier, literal
 from . import words
+from .column import MOST_SETTINGS, Column
 
-_SAMPLED_LEVELS = 200
-_LONGEST_LABEL = 100
-_MOST_SETTINGS = 12
-
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: pa.DataType
-    count: int
-    """Of distinct values."""
-    empty: int
-    levels: list[str]
-    """The first distinct values, in the order of the rows."""
-    is_setting: bool = False
-    """Whether its numbers were set by the experiment, as a temperature or a number of shots is."""
-
-    @property
-    def head(self) -> str:
-        return words.head(self.name)
-
-    @property
-    def present(self) -> set[str]:
-        return {level.lower() for level in self.levels} - set(MISSING)
-
-    @property
-    def is_binary(self) -> bool:
-        return self.present <= {"0", "1", "true", "false", "yes", "no"} or self.is_outcome
-
-    @property
-    def is_outcome(self) -> bool:
-        """Whether it says pass and fail, or the like, in words."""
-        return len(self.present) > 1 and self.present <= {*words.SUCCESS, *words.FAILURE}
-
-    @property
-    def is_measure(self) -> bool:
-        if self.is_setting or not self.present or self.head in words.NOT_MEASURED or pa.types.is_date(self.kind):
-            return False
-        if self.head in words.LABELS and not (self.is_fractional and self.count > 10):
-            return False
-        if not is_text(self.kind):
-            return True
-        if self.is_binary:
-            return self.is_outcome or words.holds(self.name, words.MEASURED)
-        # Numbers that were left as text, for being quoted, ambiguous or mixed with words.
-        numbers = [parse(level) for level in self.present]
-        return sum(each.is_number for each in numbers) * 2 > len(numbers) and not any(n.is_code for n in numbers)
-
-    @property
-    def is_fractional(self) -> bool:
-        return bool(pa.types.is_floating(self.kind)) and any("." in level for level in self.levels)
-
-    @property
-    def is_label(self) -> bool:
-        is_short = sum(map(len, self.levels)) <= _LONGEST_LABEL * len(self.levels)
-        is_hinted = self.is_setting or self.head in words.LABELS
-        is_plain = is_text(self.kind) and is_short and self.head not in words.NOT_MEASURED
-        return self.count > 0 and not self.is_measure and (is_hinted or is_plain)
+MOST_ARMS = 30
+MOST_MODELS = 500
+ENOUGH_UNITS = 4
+_SAMPLED_LEVELS = MOST_MODELS
+_MOST_PROMPT_STYLES = 7
 
 
 class Profile:
@@ -77,33 +22,53 @@ class Profile:
         self.table = table
         self.rows: int = table.num_rows
         self._engine = Engine({"t": table})
+        self._combinations: dict[frozenset[str], int] = {frozenset(): 1}
         self.columns: dict[str, Column] = {}
         for name, values in zip(table.column_names, table.columns, strict=True):
             distinct = values.unique().drop_null()
             levels = [label_text(value) for value in distinct[:_SAMPLED_LEVELS].to_pylist()]
             self.columns[name] = Column(name, values.type, len(distinct), values.null_count, levels)
+        self._read_names_in_context()
         for column in self._settings():
             self.columns[column.name] = replace(column, is_setting=True)
 
+    def _read_names_in_context(self) -> None:
+        tasks = [column for column in self.labels() if column.is_sampled and not column.is_repeat and column.count > 1]
+        for column in self.labels():
+            if column.head == "sample" and column.is_numbered:
+                is_retried = (c.head in ("task", "problem", "question") and c.is_id for c in tasks)
+                crossed = (self.filled([c.name], column.name) >= 0.8 for c in tasks)
+                if any(map(all, zip(is_retried, crossed, strict=True))):
+                    self.columns[column.name] = replace(column, counts_tries=True)
+            elif column.head == "prompt" and not tasks and column.count > _MOST_PROMPT_STYLES:
+                self.columns[column.name] = replace(column, holds_tasks=True)
+
     def _settings(self) -> list[Column]:
-        """Columns of a few numbers whose every combination was run once under every combination of the labels."""
+        """Columns of a few numbers that were named as settings, or run once each under every set of the labels."""
         few = [
             column
             for column in self.columns.values()
-            if (column.is_measure or column.name.lower() == "temperature")
-            and 2 <= column.count <= _MOST_SETTINGS
+            if (column.is_measure or (column.head in words.SETTING and column.numbers))
+            and 2 <= column.count <= MOST_ARMS
             and not (column.empty or words.holds(column.name, [*words.HIGHER, *words.METRIC_VALUE, "outcome"]))
         ]
-        labels = [column.name for column in self.labels()]
-        if not few or (combinations := self.combinations(labels)) < 4:
-            return []
+        labels = [column.name for column in self.labels() if column not in few]
+        combinations = self.combinations(labels)
+        named = [
+            column
+            for column in few
+            if column.head in words.SETTING
+            or (
+                words.holds(column.name, words.FACTOR) and combinations >= 4 and self.filled(labels, column.name) >= 0.7
+            )
+        ]
         found: list[Column] = []
-        for column in few:
-            if self.combinations([*labels, column.name]) == combinations * column.count:
+        for column in few if combinations >= 4 else []:
+            if column.count <= MOST_SETTINGS and self.filled(labels, column.name) == 1:
                 labels, combinations = [*labels, column.name], combinations * column.count
                 found.append(column)
-        leaves_a_measure = any(column not in found for column in self.measures())
-        return found if combinations == self.rows and leaves_a_measure else []
+        found = [*named, *(found if combinations == self.rows else [])]
+        return found if any(column not in found for column in self.measures()) else []
 
     def labels(self) -> list[Column]:
         """The columns that could have a role in the design."""
@@ -113,15 +78,29 @@ class Profile:
         return [column for column in self.columns.values() if column.is_measure]
 
     def combinations(self, names: Sequence[str]) -> int:
-        return int(self._value(f"select count(*) from (select distinct {_list(names)} from t)")) if names else 1
+        if (key := frozenset(names)) not in self._combinations:
+            self._combinations[key] = int(self.value(f"select count(*) from (select distinct {_list(names)} from t)"))
+        return self._combinations[key]
 
     def determines(self, names: Sequence[str], other: str) -> bool:
         return self.combinations([*names, other]) == self.combinations(names)
 
+    def filled(self, names: Sequence[str], other: str) -> float:
+        """The share of the grid, of these columns' combinations by the other's levels, that has rows."""
+        return self.combinations([*names, other]) / (self.combinations(names) * self.combinations([other]))
+
+    def varies(self, name: str, within: Sequence[str]) -> float:
+        """The share of these columns' combinations in which it has several values, empty being one."""
+        values = f"select count(*) as n from (select distinct {_list([*within, name])} from t) group by {_list(within)}"
+        return self.value(f"select avg((n > 1)::int) from ({values})")
+
+    def levels(self, name: str) -> list[str]:
+        return [label_text(level) for level in self.table[name].unique().drop_null().to_pylist()]
+
     def shared(self, names: Sequence[str], arm: str) -> float:
         """The share of these columns' combinations that occur in more than one arm."""
         arms = f"select count(distinct {identifier(arm)}) as arms from t group by {_list(names)}"
-        return self._value(f"select avg((arms > 1)::int) from ({arms})")
+        return self.value(f"select avg((arms > 1)::int) from ({arms})")
 
     def arms_with(self, metric: str, arm: str) -> list[str]:
         """The arms that have a value of the metric, in the order of the rows."""
@@ -139,8 +118,12 @@ class Profile:
         found = set(map(label_text, beside[arm].drop_null().to_pylist())) - {baseline}
         return [level for level in self.arms_with(metric, arm) if level in found]
 
-    def _value(self, sql: str) -> float:
-        return self._engine.query(sql).column(0)[0].as_py() or 0
+    def query(self, sql: str) -> pa.Table:
+        """The table is `t`."""
+        return self._engine.query(sql)
+
+    def value(self, sql: str) -> float:
+        return self.query(sql).column(0)[0].as_py() or 0
 
 
 def _list(names: Sequence[str]) -> str:

@@ -8,12 +8,13 @@ from corpus_tools.errors import InputError, listed
 from ..results.labels import is_text
 from ..tables.engine import Engine, identifier, literal
 from . import words
+from .column import Column
 from .plan import Decision, Plan, Request, given
-from .profile import Column, Profile
+from .profile import MOST_ARMS, MOST_MODELS, Profile
 
-MOST_ARMS = 30
+_FEWEST_TASK_COLUMNS = 8
 _MOST_METRIC_NAMES = 30
-_HARNESS_LABELS = ("model", "solver", "prompt", "condition", "task", "item", "replicate", "run")
+_HARNESS_LABELS = ("model", "solver", "prompt", "condition", "settings", "task", "item", "replicate", "run")
 _HARNESS_AMOUNTS = ("input", "output", "reported_cost", "seconds")
 _NOT_ARMS = [*words.MEASURED, "prompt", "completion", "total", "cached", "reasoning", "mean", "std", "min", "max", "in"]
 _METRIC_AND_ARM = (
@@ -44,8 +45,10 @@ def tidy(profile: Profile, plan: Plan, request: Request, is_harness: bool, has_a
         raise InputError("no sample in the log has a score", fix="Score the log with its harness first.")
     if names and values and (is_harness or 0 < names.count <= _MOST_METRIC_NAMES):
         return _metrics_as_columns(profile, plan, names, values, is_harness)
+    if not request.wide and not request.metrics and (tasks := _tasks_in_columns(profile)):
+        return _tasks_as_rows(profile, plan, tasks)
     if arms := _arms_in_columns(profile, plan, request, has_arm):
-        return _arms_as_rows(profile, plan, arms)
+        return arms_as_rows(profile, plan, arms)
     return profile
 
 
@@ -102,11 +105,15 @@ def _arms_in_columns(profile: Profile, plan: Plan, request: Request, has_arm: bo
     measures = [column.name for column in profile.measures()]
     if request.arm or has_arm or len(measures) < 2:
         return {}
+    first = next(iter(profile.columns.values()))
+    if len(measures) > 2 and _only_rises(first, profile.rows) and not words.holds(first.name, words.BASELINE):
+        measures = [name for name in measures if name != first.name]
     arms = _split_names(measures)
     plain = [name for name in measures if not words.holds(name, words.MEASURED)]
     if not (arms and _are_arms(list(arms))):
         arms = _one_metric(plain) if _are_arms(plain) else arms or _one_metric(plain if plain == measures else [])
-    if not 2 <= len(arms) <= MOST_ARMS:
+    has_tasks = any(column.is_sampled and column.count == profile.rows for column in profile.labels())
+    if not 2 <= len(arms) <= (MOST_MODELS if has_tasks or _are_arms(list(arms)) else MOST_ARMS):
         return {}
     columns = [column for metrics in arms.values() for column in metrics.values()]
     sure = _are_arms(list(arms))
@@ -146,19 +153,59 @@ def _split_names(names: Sequence[str]) -> Arms:
     return {}
 
 
-def _arms_as_rows(profile: Profile, plan: Plan, arms: Arms) -> Profile:
+def arms_as_rows(profile: Profile, plan: Plan, arms: Arms) -> Profile:
     used = {column for metrics in arms.values() for column in metrics.values()}
-    kept = [column.name for column in profile.columns.values() if column.is_label and column.name not in used]
+    rest = [column for column in profile.columns.values() if column.name not in used]
+    has_identifier = any(column.is_label and column.count > 3 for column in rest)
+    if "along" not in plan.decisions and not has_identifier and not any(column.is_axis for column in rest):
+        for column in (each for each in rest if each.is_measure and _only_rises(each, profile.rows)):
+            plan.decisions["along"] = Decision([column.name], "it rises from each row to the next")
+    axes = [column.name for column in rest if column.is_axis or column.name in plan.chosen("along")]
+    kept = [column.name for column in rest if column.is_label or column.name in axes]
     shared = list(map(identifier, kept))
-    if profile.combinations(kept) < profile.rows and not any(profile.columns[name].count > 3 for name in kept):
-        kept.append(words.unused("item", kept))
-        shared.append(f"row_number() over () as {identifier(kept[-1])}")
+    if profile.combinations(kept) < profile.rows and not has_identifier:
+        plan.numbered = words.unused("item", kept)
+        kept.append(plan.numbered)
+        shared.append(f"row_number() over () as {identifier(plan.numbered)}")
     kept.append(arm_name := words.unused("model" if words.are_models(list(arms)) else "arm", kept))
     selects = []
-    for arm, metrics in arms.items():
-        values = [f"{_number(profile.columns[c])} as {identifier(words.unused(m, kept))}" for m, c in metrics.items()]
+    for arm, columns in arms.items():
+        values = [
+            f"{_number(profile.columns[columns[metric]]) if metric in columns else 'null::double'} "
+            f"as {identifier(words.unused(metric, kept))}"
+            for metric in dict.fromkeys(metric for each in arms.values() for metric in each)
+        ]
         selects.append(
             f"select {', '.join([*shared, f'{literal(arm)} as {identifier(arm_name)}', *values])}\nfrom {{}}"
         )
     plan.decisions["arm"] = Decision([arm_name], "it holds the names of the columns that became rows")
     return derive(profile, plan, "long", "\nunion all\n".join(selects))
+
+
+def _only_rises(column: Column, rows: int) -> bool:
+    rises = column.count == rows > 4 and bool(column.numbers) and column.numbers == sorted(column.numbers)
+    return rises and not words.holds(column.name, words.HIGHER)
+
+
+def _tasks_in_columns(profile: Profile) -> list[str]:
+    """A row for each model, and many columns that are all pass or fail, or that are numbered."""
+    labels = [column for column in profile.labels() if column.count == profile.rows]
+    columns = [c for c in profile.columns.values() if c not in labels and c.count and (c.numbers or c.is_binary)]
+    if len(columns) < _FEWEST_TASK_COLUMNS or not any(c.is_model or c.head in words.CONTENDER for c in labels):
+        return []
+    stems: dict[str, list[str]] = {}
+    for column in columns:
+        stems.setdefault(re.sub(r"\d+", "0", column.name), []).append(column.name)
+    binary = [column.name for column in columns if column.is_binary and not column.is_outcome]
+    tasks = max([binary, *stems.values()], key=len)
+    return tasks if len(tasks) >= max(_FEWEST_TASK_COLUMNS, 0.8 * len(columns)) else []
+
+
+def _tasks_as_rows(profile: Profile, plan: Plan, tasks: list[str]) -> Profile:
+    kept = [column.name for column in profile.labels() if column.name not in tasks]
+    task, score = (identifier(words.unused(name, kept)) for name in ("task", "score"))
+    names = ", ".join(map(literal, tasks))
+    values = ", ".join(_number(profile.columns[name]) for name in tasks)
+    plan.decisions["wide"] = Decision(tasks, "each row is a model, and these columns read like its tasks")
+    lines = [", ".join(map(identifier, kept)), f"unnest([{names}]) as {task}", f"unnest([{values}]) as {score}"]
+    return derive(profile, plan, "long", "select " + ",\n       ".join(lines) + "\nfrom {}")

@@ -7,17 +7,18 @@ from pathlib import Path
 from corpus_tools.errors import InputError, Warn, listed
 from corpus_tools.progress import progress
 
-from ..document.snapshots import take_snapshot
+from ..document.snapshots import compute_results, with_prose
 from ..model.folder import PAGE_FILE, STUDY_FILE, SiteFolder
+from ..model.snapshot import Snapshot
 from . import words
+from .draft import draft
 from .files import collect
-from .guess import guess_design, hinted_arms
+from .findings import Candidate, candidates, why_no_finding
 from .loading import load
+from .page import page_text
 from .plan import Plan, Request
-from .profile import Profile
-from .reshape import tidy
 from .staging import new_folder, refuse_if_taken
-from .writing import page_text, study_text
+from .study_file import study_text
 
 
 def start_study(site: SiteFolder, slug: str, given: Sequence[str], request: Request, warn: Warn) -> Plan:
@@ -26,26 +27,45 @@ def start_study(site: SiteFolder, slug: str, given: Sequence[str], request: Requ
     refuse_if_taken(target := site.place_for(slug))
     plan = Plan()
     loaded = load(collect(given, request.settings.get("reader")), request, plan)
-    profile = Profile(loaded.table)
-    is_harness = bool(loaded.reader) and "score" in profile.columns
-    plan.is_usage = bool(loaded.reader) and not is_harness
-    if not plan.is_usage:
-        profile = tidy(profile, plan, request, is_harness, has_arm=bool(hinted_arms(profile, loaded.path_columns)))
-    guess_design(profile, plan, request, loaded.path_columns)
+    draft(loaded.table, plan, request, loaded.path_columns, is_log=bool(loaded.reader))
 
     with new_folder(target) as folder:
         _copy(loaded.copies, folder)
         if plan.tables["raw"].get("publish") is False:
             private = sorted({name.split("/")[0] for name in loaded.copies})
             (folder / ".gitignore").write_bytes("".join(f"/{name}/\n" for name in private).encode())
-        title = request.title or words.title(slug.replace("-", " "))
-        (folder / STUDY_FILE).write_bytes(study_text(plan, request, title).encode())
-        (folder / PAGE_FILE).write_bytes(page_text(plan).encode())
         try:
-            take_snapshot(folder, lambda warning: warn(_moved(warning, folder, target, {})))
+            write_study(folder, plan, request, lambda warning: warn(_moved(warning, folder, target, {})))
         except InputError as error:
             raise _moved(error, folder, target, loaded.copies) from None
     return plan
+
+
+def write_study(folder: Path, plan: Plan, request: Request, warn: Warn) -> None:
+    """Writes the study file and the page beside the data, and computes them."""
+    title = request.title or words.title(folder.name.replace("-", " "))
+    (folder / STUDY_FILE).write_bytes(study_text(plan, request, title).encode())
+    computed = compute_results(folder, warn, None, cached=False)
+    kept: dict[str, Candidate] = {}
+    if plan.compared or plan.shape == "votes" or plan.chosen("x"):
+        if obstacle := why_no_finding(plan):
+            plan.notes.append(f"No finding is drafted, since {obstacle}.")
+        for candidate in () if obstacle else candidates(plan, computed.results):
+            if candidate.id not in kept and _is_established(candidate, computed, folder):
+                kept[candidate.id] = candidate
+    (folder / PAGE_FILE).write_bytes(page_text(plan, list(kept.values())).encode())
+    with_prose(computed, folder, warn)
+
+
+def _is_established(candidate: Candidate, computed: Snapshot, folder: Path) -> bool:
+    """The statistics decide, as on any page. A name that a title cannot hold, such as `12.5%`, rules it out too."""
+    (folder / PAGE_FILE).write_bytes(candidate.text.encode())
+    warnings: list[InputError] = []
+    try:
+        (finding,) = with_prose(computed, folder, warnings.append).findings
+    except InputError:
+        return False
+    return finding["label"] == "established" and not warnings
 
 
 def _copy(copies: dict[str, Path], folder: Path) -> None:
@@ -67,8 +87,9 @@ def _moved(fault: InputError, staged: Path, target: Path, originals: dict[str, P
 def explain(plan: Plan) -> list[str]:
     """What was guessed and why, a line each."""
     lines = list(plan.notes)
-    for role in ("wide", "arm", "baseline", "unit", "pair", "by", "metric"):
+    for role in ("wide", "sides", "rating", "arm", "baseline", "x", "along", "unit", "pair", "by", "metric"):
         if role in plan.decisions:
             value, why, sure = plan.decisions[role]
-            lines.append(f"  {'--' + role:<11} {listed(value)}: {why}{'' if sure else ' (unsure)'}")
-    return lines
+            flag = role if role in ("sides", "rating", "along") else f"--{role}"
+            lines.append(f"  {flag:<11} {listed(value)}: {why}{'' if sure else ' (unsure)'}")
+    return lines + plan.advice

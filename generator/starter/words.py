@@ -9,18 +9,28 @@ def _list(text: str) -> list[str]:
 
 
 ARM = _list(
-    "arm strategy treatment treated condition variant intervention policy method approach technique algorithm "
+    "settings arm strategy treatment treated condition variant intervention policy method approach technique algorithm "
     "prompt solver config configuration setting system agent scaffold format mode group version"
 )
 MODEL = _list("model llm engine backbone tokenizer provider checkpoint")
 CLUSTER = _list(
     "unit cluster repository repo company participant patient subject person user student customer school site "
-    "project conversation session table dataset benchmark"
+    "project conversation session table document passage article account"
 )
-ITEM = _list("task problem question item instance case sample example document doc query test module id uuid")
+ITEM = _list("task problem question item instance case sample example doc query test module id uuid qid")
+COLLECTION = _list("task dataset benchmark suite subset")
+IDENTIFIER = _list("id uuid idx index key no number qid item instance")
+KIND = _list("type style category kind")
+CONTENDER = _list("system agent setup submission entry team method")
+SETTING = _list("temperature temp effort shots fewshot budget quantization quantisation thinking topp topk")
+FACTOR = [*SETTING, *_list("length context size depth distractors k turns hops rank lr dose")]
+SIZE = _list("params parameters size flops compute")
+STEP = _list("step epoch iteration iter checkpoint ckpt")
+DATE = _list("date day week month year timestamp datetime")
+RATER = _list("judge rater annotator grader")
 SEED = _list("seed fold split")
-REPEAT = _list("run replicate rep repeat repetition trial attempt epoch iteration judge rater annotator")
-LABELS = {*ARM, *MODEL, *CLUSTER, *ITEM, *SEED, *REPEAT}
+REPEAT = _list("run replicate rep repeat repetition trial attempt rollout epoch iteration") + RATER
+LABELS = {*ARM, *MODEL, *CLUSTER, *ITEM, *COLLECTION, *CONTENDER, *SEED, *REPEAT}
 NOT_MEASURED = _list("index idx row step year month day date timestamp created updated temperature column1")
 METRIC_NAME = _list("metric measure variable")
 METRIC_VALUE = _list("score value result")
@@ -63,6 +73,12 @@ def head(name: str) -> str:
     return words[-1] if words else ""
 
 
+def noun(name: str) -> str:
+    """What one of a column's values is called in a sentence."""
+    word = head(name)
+    return word if word in (*LABELS, "voter") and word not in ("id", "uuid", "qid") else repr(name)
+
+
 def rank(name: str, hints: Sequence[str]) -> int:
     """The place of the strongest hint that the name holds, or the number of hints if it holds none."""
     words = split(name)
@@ -82,6 +98,17 @@ def baseline_among(levels: Sequence[str]) -> str | None:
     hints = [hint for hint in BASELINE if not all(hint in split(level) for level in levels)]
     ranked = sorted((rank(level, hints), len(split(level)), level) for level in levels if holds(level, hints))
     return ranked[0][2] if ranked and (len(ranked) == 1 or ranked[0][:2] < ranked[1][:2]) else None
+
+
+def key_names(levels: Sequence[Sequence[str]]) -> list[str]:
+    """A column's name for each level of a JSON file's keys."""
+    names: list[str] = []
+    for keys in levels:
+        is_numbered = sum(any(map(str.isdigit, key)) for key in keys) * 2 > len(keys)
+        is_task = len(keys) == max(map(len, levels)) and (is_numbered or len(levels) > 1)
+        name = "model" if are_models(keys) else "task" if is_task else "arm" if baseline_among(keys) else "name"
+        names.append(unused(name, names))
+    return names
 
 
 def title(name: str) -> str:

@@ -29,22 +29,6 @@ def long(header=("arm", "task", "score"), arms=("new", "control")):
     return as_csv(header, *((arms[0], t, new) for t, _, new in TASKS), *((arms[1], t, old) for t, old, _ in TASKS))
 
 
-@pytest.fixture(autouse=True)
-def site(tmp_path, monkeypatch):
-    (tmp_path / "site").mkdir()
-    monkeypatch.chdir(tmp_path / "site")
-    Path("mkdocs.yml").write_text("site_name: Test\n")
-
-
-@pytest.fixture
-def new(cli, tmp_path):
-    def run(files, *flags, given=None):
-        write_files(tmp_path / "in", files)
-        return cli("new", "demo", "--from", tmp_path / "in" / (given or next(iter(files))), *flags)
-
-    return run
-
-
 def study():
     return yaml.load(Path("data/demo/study.yml").read_text(encoding="utf-8"), yaml.BaseLoader)
 
@@ -62,9 +46,13 @@ def test_a_long_file_becomes_a_page(cli, new):
         assert "'full': its name says so" in outcome.out
         design = {"table": "raw", "unit": "company", "pair": ["item"], "arm": "strategy", "baseline": "full"}
         assert study()["design"] == design | {"by": ["model"]}
-        assert study()["results"]["score"] == {"contrast": "score", "adjust": "holm"}
+        assert study()["results"]["score"] == {"contrast": "score", "weight": "pair", "adjust": "holm"}
         assert "margin" not in study()["metrics"]["score"]
-        assert results_of(cli)["findings"] == []
+        (finding,) = results_of(cli)["findings"]
+        assert (finding["title"], finding["label"]) == (
+            "Score overall is lower with digest than with full",
+            "established",
+        )
         built = cli("build")
         assert built.status == 0
         assert "typed" not in built.err
@@ -192,6 +180,18 @@ def test_transcripts_stay_private_by_default(cli, new):
     assert study()["tables"]["raw"]["publish"] == "false"
     assert Path("data/demo/.gitignore").read_text() == "/corpus/\n"
     assert results_of(cli)["results"]["total_input"]["cells"][0]["estimate"] == 10
+
+
+def test_transcripts_that_are_published_on_purpose_draw_no_warning(new):
+    reply = {
+        "id": "r",
+        "type": "message",
+        "model": "m",
+        "content": "Hi",
+        "usage": {"input_tokens": 5, "output_tokens": 2},
+    }
+    outcome = new({"r.jsonl": json.dumps(reply) + "\n"}, "--publish")
+    assert (outcome.status, outcome.err, study()["tables"]["raw"]["publish"]) == (0, "", "true")
 
 
 def test_it_asks_only_where_it_is_unsure(tmp_path):

@@ -1,0 +1,94 @@
+"""Series: training steps and days follow one another, so they are drawn as curves and never counted as units."""
+
+import re
+
+import pyarrow as pa
+
+from ..results.labels import label_text
+from ..tables.engine import identifier
+from . import words
+from .column import Column
+from .plan import Decision, Plan
+from .profile import Profile
+from .reshape import Arms, arms_as_rows, derive
+
+_CHART_COLUMN = re.compile(r"(?P<run>.+) - (?P<metric>.+?)(?P<range>__MIN|__MAX)?", re.IGNORECASE)
+_MOST_POINTS = 2000
+
+
+def chart_as_rows(profile: Profile, plan: Plan) -> Profile | None:
+    """Weights & Biases exports a chart as its x, and then `run - metric` for each run, with __MIN and __MAX."""
+    found = [match for name in profile.columns if (match := _CHART_COLUMN.fullmatch(name))]
+    axes = [
+        column for column in profile.columns.values() if column.numbers and not _CHART_COLUMN.fullmatch(column.name)
+    ]
+    axes.sort(key=lambda column: column.head not in words.STEP)
+    if not axes or axes[0].count < profile.rows or not (any(m["range"] for m in found) or axes[0].head in words.STEP):
+        return None
+    axis = axes[0].name
+    arms: Arms = {}
+    for match in found:
+        if not match["range"] and match["metric"] != "_step" and profile.columns[match[0]].count:
+            arms.setdefault(match["run"], {})[match["metric"]] = match[0]
+    if not arms:
+        return None
+    plan.decisions["along"] = Decision([axis], "it is the chart's x axis")
+    plan.decisions["metric"] = Decision(list(dict.fromkeys(m for run in arms.values() for m in run)), "it was charted")
+    return arms_as_rows(profile, plan, arms)
+
+
+def guess_axis(profile: Profile, plan: Plan) -> None:
+    if "along" in plan.decisions or "x" in plan.decisions or plan.is_usage:
+        return
+    has_items = any(column.is_sampled and not column.is_repeat for column in profile.labels() if column.count > 1)
+    for column in sorted(profile.columns.values(), key=lambda column: column.head not in words.STEP):
+        # Beside tasks, an epoch is one more try at each.
+        if column.is_axis and column.name not in plan.taken and not (has_items and column.is_repeat):
+            plan.decisions["along"] = Decision([column.name], "its values follow one another")
+            return
+
+
+def settle_axis(profile: Profile, plan: Plan) -> None:
+    """Keeps the guess of an axis if the rows are series: one for each arm, or one for each unit."""
+    if not (along := plan.chosen("along")):
+        return
+    axis, unit, series = profile.columns[along[0]], plan.chosen("unit"), plan.chosen("arm", "by")
+    is_one_run = profile.combinations([*series, axis.name]) == profile.rows
+    is_guess = not plan.decisions["unit"].why.startswith("you ")
+    is_step = axis.head in words.STEP or not axis.is_dated
+    # An experiment on people has a time for each row too, but its arms do not share those.
+    is_daily = not unit and (not plan.arm or profile.shared([axis.name], plan.arm) >= 0.5)
+    is_long = profile.rows > 2 * profile.combinations(series)
+    if is_long and ((is_guess and is_one_run and (is_step or is_daily)) or (is_step and not unit)):
+        why = f"the values of {axis.name!r} follow one another, and no column names repeated runs: nothing is tested"
+        plan.decisions["unit"] = Decision([], why)
+        plan.shape = "curves"
+        plan.is_one_run = is_one_run
+    elif is_step and unit and profile.filled(unit, axis.name) >= 0.5 and (last := _last(profile, plan, axis)):
+        plan.last = f"{identifier(axis.name)}::double = {last}"
+        plan.notes.append(f"The results are those at the last {axis.name!r} that every arm reached, which is {last}.")
+    else:
+        del plan.decisions["along"]
+        return
+    _thin(profile, plan, axis)
+
+
+def _last(profile: Profile, plan: Plan, axis: Column) -> str | None:
+    arm, step = identifier(plan.arm) if plan.arm else "1", f"try_cast({identifier(axis.name)} as double)"
+    arms = f"count(distinct {arm})"
+    reached = f"select {step} as step from t group by all having {arms} = (select {arms} from t)"
+    last = profile.query(f"select max(step) from ({reached})").column(0)[0].as_py()
+    return None if last is None else label_text(last)
+
+
+def _thin(profile: Profile, plan: Plan, axis: Column) -> None:
+    """A figure holds only so many points."""
+    points = profile.combinations([*plan.chosen("arm", "by"), axis.name]) * (2 if plan.chosen("by") else 1)
+    if points > _MOST_POINTS:
+        every, name = -(-points // _MOST_POINTS), identifier(axis.name)
+        order = name if axis.is_dated or not pa.types.is_string(axis.kind) else f"try_cast({name} as double)"
+        runs = ", ".join(map(identifier, plan.chosen("arm", "by"))) or "1"
+        rank = f"dense_rank() over (partition by {runs} order by {order} desc)"
+        derive(profile, plan, "thinned", f"select *\nfrom {{}}\nqualify ({rank} - 1) % {every} = 0")
+        plan.thinned = list(plan.tables)[-2], list(plan.tables)[-1]
+        plan.notes.append(f"The curves show one {axis.name!r} in {every}.")

@@ -1,0 +1,75 @@
+"""The text of study.yml."""
+
+from collections.abc import Iterator
+
+from .plan import Plan, Request
+from .quoting import as_yaml, comment
+from .results import Drafted, drafted_results
+
+_MEANINGS = {
+    "unit": "The independent unit, which n counts",
+    "pair": "What is matched between arms inside a unit",
+    "arm": "The conditions that are compared",
+    "baseline": "The arm that the others are compared with",
+    "by": "What the page's selector chooses between",
+}
+_REMARKS = {
+    "adjust": "allows for making many comparisons at once",
+    "compare": "tests every pair, and gives each a range of ranks",
+    "log": "the slope is per doubling",
+    "pass_at": "the chance that at least one of k tries passes",
+    "pass_all": "the chance that all k pass",
+}
+
+
+def study_text(plan: Plan, request: Request, title: str) -> str:
+    lines = ["format: 2", f"title: {as_yaml(title)}"]
+    lines.append(f"authors: {as_yaml(list(request.authors))}" if request.authors else "# authors: [Your name]")
+    lines += ["# license: CC-BY-4.0", "", *(line for note in plan.notes for line in comment(note, 0))]
+    lines += ["tables:", *_tables(plan), "", "design:", *_design(plan)]
+    if plan.metrics:
+        lines += ["", "# To show that a difference is too small to matter, give its metric a `margin`.", "metrics:"]
+        lines += [f"  {as_yaml(column)}: {as_yaml(metric)}" for column, metric in plan.metrics.items()]
+    if plan.compared and plan.shape == "baseline":
+        lines += ["", "# The order of the arms, before any that are not listed. A mapping gives them display names."]
+        lines += ["levels:", f"  {as_yaml(plan.arm)}: {as_yaml(plan.chosen('baseline'))}"]
+    lines += ["", "results:", *(line for result in drafted_results(plan) for line in _result(plan, result))]
+    return "\n".join(lines) + "\n"
+
+
+def _tables(plan: Plan) -> Iterator[str]:
+    for name, table in plan.tables.items():
+        yield f"  {name}:"
+        for key, value in table.items():
+            if key == "sql" and value.replace("\n", "").isprintable():
+                yield from ("    sql: |", *(f"      {line}" for line in value.split("\n")))
+            elif (key, value) == ("evidence", "measured"):
+                yield "    evidence: measured  # or replayed, scenario, reported, synthetic"
+            else:
+                yield f"    {key}: {as_yaml(value)}"
+
+
+def _design(plan: Plan) -> Iterator[str]:
+    yield f"  table: {plan.thinned[0] if plan.thinned else list(plan.tables)[-1]}"
+    for role, meaning in _MEANINGS.items():
+        if role in plan.decisions:
+            value, why, sure = plan.decisions[role]
+            yield from comment(
+                f"{meaning}. {'Why' if value else 'Why none'}: {why}.{' Check this guess.' * (not sure)}", 2
+            )
+            for advice in plan.advice if role == "unit" else ():
+                yield from comment(advice, 2)
+            shown = value[0] if len(value) == 1 and role not in ("pair", "by") else value
+            yield (
+                f"  {role}: {as_yaml(shown)}" if value else f"  # {role}: {'LEVEL' if role == 'baseline' else 'COLUMN'}"
+            )
+
+
+def _result(plan: Plan, result: Drafted) -> Iterator[str]:
+    yield f"  {result.name}:"
+    for key, value in result.spec.items():
+        yield f"    {key}: {as_yaml(value)}" + (f"  # {_REMARKS[key]}" if key in _REMARKS else "")
+    if result.column in plan.empty and "empty" not in result.spec and plan.shape != "curves":
+        metric = plan.metrics[result.column]
+        worst = {"higher": "0", "lower": "1" if metric.get("unit") == "proportion" else "NUMBER"}
+        yield f"    # empty: {worst[metric.get('better', 'higher')]}  # what an empty value counts as"

@@ -1,0 +1,144 @@
+"""What is decided from a table in memory."""
+
+import random
+from itertools import product
+
+import pyarrow as pa
+import pytest
+
+from corpus_tools.errors import InputError
+from studypress.starter.draft import draft
+from studypress.starter.plan import Plan, Request
+from studypress.starter.results import drafted_results
+from studypress.starter.start import explain
+
+MODELS = ["ash", "birch", "cedar"]
+TASKS = [f"t{number}" for number in range(12)]
+ARMS = ["control", "new"]
+
+
+def grid(**factors):
+    """Every combination of the lists, with a random score. A function gives a column from the rest of the row."""
+    draw = random.Random(1)
+    lists = {name: levels for name, levels in factors.items() if not callable(levels)}
+    rows = [dict(zip(lists, levels, strict=True)) | {"score": draw.random()} for levels in product(*lists.values())]
+    return [row | {name: make(row) for name, make in factors.items() if callable(make)} for row in rows]
+
+
+def planned(rows, **flags):
+    return draft(pa.Table.from_pylist(rows), Plan(tables={"raw": {}}), Request(**flags))
+
+
+def specs(plan):
+    return {result.name: result.spec for result in drafted_results(plan)}
+
+
+def said(plan):
+    return "\n".join(explain(plan))
+
+
+@pytest.mark.parametrize(
+    ("column", "levels"),
+    [
+        ("model", MODELS),
+        ("model", ["llama-base", "llama-chat", "gpt"]),
+        ("system", [f"s{number}" for number in range(200)]),
+        ("name", [f"entry {number}" for number in range(40)]),
+    ],
+)
+def test_arms_with_no_baseline_are_ranked(column, levels):
+    plan = planned(grid(**{column: levels}, task=TASKS))
+    assert specs(plan) == {"mean_score": {"summary": "score", "compare": column}}
+    assert (plan.chosen("unit"), plan.decisions["arm"].sure) == (["task"], column != "name")
+
+
+def test_a_flag_chooses_between_a_baseline_and_a_ranking():
+    assert planned(grid(model=MODELS, task=TASKS), baseline="ash").shape == "baseline"
+    assert planned(grid(arm=ARMS, task=TASKS), baseline="none").shape == "board"
+    assert planned(grid(arm=["none", "new"], task=TASKS), baseline="none").chosen("baseline") == ["none"]
+
+
+def test_a_ranking_says_when_tasks_are_missing():
+    assert "Not every arm has every task" in specs(planned(grid(model=MODELS, task=TASKS)[1:]))["mean_score"]["note"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "unit", "sure"),
+    [
+        ({"id": range(40), "question": lambda row: f"Where is {row['id'] % 4}?"}, ["id"], False),
+        ({"question_id": range(40), "question_type": lambda row: f"k{row['question_id'] % 5}"}, ["question_id"], True),
+        ({"question_id": range(40), "doc_id": lambda row: row["question_id"] % 8}, ["doc_id"], True),
+        ({"task": TASKS, "id": lambda row: row["model"] + row["task"]}, ["task"], True),
+        ({"task_id": TASKS, "sample": range(20)}, ["task_id"], True),
+        ({"benchmark": list("abcde"), "item": range(9)}, ["benchmark", "item"], True),
+        ({"prompt": [f"Say {task}" for task in TASKS]}, ["prompt"], True),
+        ({"seed": range(5)}, ["seed"], False),
+    ],
+)
+def test_the_unit(columns, unit, sure):
+    plan = planned(grid(model=MODELS, **columns))
+    assert (plan.arm, plan.chosen("unit"), plan.decisions["unit"].sure) == ("model", unit, sure)
+
+
+def test_a_seed_is_noticed_only_where_the_tasks_share_it():
+    assert "share their 'seed'" in said(planned(grid(arm=ARMS, task=TASKS, seed=[1, 2])))
+    assert "share their 'seed'" in said(planned(grid(arm=ARMS, task=TASKS, seed=[42])))
+    assert "share their" not in said(planned(grid(arm=ARMS, task=TASKS, seed=lambda row: row["task"] + "s")))
+
+
+def test_what_describes_a_model_or_a_task_is_no_metric_and_no_arm():
+    about = {"price": lambda row: len(row["model"]) / 7, "difficulty": lambda row: int(row["task"][1:]) / 9}
+    rows = grid(model=MODELS, task=TASKS, agent=lambda row: "x" if row["model"] == "ash" else "y", **about)
+    plan = planned(rows)
+    assert (plan.arm, list(plan.metrics)) == ("model", ["score"])
+    with pytest.raises(InputError, match="the same on all"):
+        planned([row | {"score": row["price"]} for row in grid(model=MODELS, task=TASKS, price=about["price"])])
+
+
+@pytest.mark.parametrize(("setting", "levels"), [("temperature", [0.0, 0.7]), ("reasoning_effort", list("abcde"))])
+def test_a_setting_is_never_averaged_away(setting, levels):
+    plan = planned(grid(arm=ARMS, model=MODELS, task=TASKS, **{setting: levels}))
+    assert plan.chosen("by") == ["model", setting]
+
+
+@pytest.mark.parametrize(("levels", "log"), [([1000, 2000, 4000, 8000], {"log": True}), ([0, 1, 2, 3], {})])
+def test_a_numeric_factor_gives_a_trend_even_with_gaps(levels, log):
+    plan = planned(grid(model=MODELS, task=TASKS, length=levels)[3:])
+    spec = {key: value for key, value in specs(plan)["trend_score"].items() if key != "note"}
+    assert (spec, list(plan.metrics)) == ({"trend": "score", "x": "length", "compare": "model"} | log, ["score"])
+
+
+def test_a_trend_over_size_counts_models_and_not_tasks():
+    plan = planned(grid(model=list("abcdef"), task=TASKS, params=lambda row: 2 ** "abcdef".index(row["model"])))
+    assert specs(plan)["trend_score"].items() >= {"x": "params", "unit": "model", "arm": None}.items()
+
+
+@pytest.mark.parametrize(("again", "tries"), [("trial", [1, 2, 3, 4]), ("seed", [1, 2, 3, 4]), ("judge", [])])
+def test_tries_give_pass_at_k_and_judges_do_not(again, tries):
+    assert planned(grid(task=TASKS, **{again: range(4)}, score=lambda row: row["score"] > 0.5)).tries == tries
+
+
+SERIES = {
+    "a chart, reordered": [{"a - loss": n / 9, "note": "x", "Step": n, "b - loss": n / 8} for n in range(6)],
+    "steps": grid(arm=ARMS, step=range(0, 600, 100)),
+    "epochs": grid(arm=ARMS, epoch=range(6)),
+    "named runs": grid(run=["baseline", "tuned"], global_step=range(6)),
+    "checkpoints with an id": grid(arm=ARMS, checkpoint=range(6), id=lambda row: f"{row['arm']}{row['checkpoint']}"),
+    "days": grid(arm=ARMS, day=[f"2026-01-0{day}" for day in range(1, 7)]),
+    "a column for each run": [{"iteration": n, "baseline": n / 9, "tuned": n / 8} for n in range(6)],
+    "an axis with any name": [{"seen": 10**n, "baseline": n / 9, "tuned": n / 8} for n in range(6)],
+}
+
+
+@pytest.mark.parametrize("name", SERIES)
+def test_a_series_is_drawn_and_not_tested(name):
+    plan = planned(SERIES[name])
+    assert (plan.chosen("unit"), [result.purpose for result in drafted_results(plan)]) == ([], ["curve"])
+    assert len(plan.metrics) == 1
+
+
+def test_rows_that_stand_in_for_units_are_owned_up_to():
+    for rows in (grid(group=ARMS * 5), [{"control": n % 3 / 9, "new": n % 4 / 8} for n in range(6)]):
+        plan = planned(rows)
+        assert not plan.decisions["unit"].sure
+        assert "taken to be independent" in specs(plan)["score"]["note"]
