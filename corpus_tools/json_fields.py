@@ -40,11 +40,11 @@ def label(record: Record, *keys: str) -> str | None:
             # A file that passed through a data frame has 1.0 for the id 1.
             value = int(value)
         if value is not None and value != "":
-            return printable(str(value))
+            return encodable(str(value))
     return None
 
 
-def printable(text: str) -> str:
+def encodable(text: str) -> str:
     """JSON can spell half of a surrogate pair, which no table can hold."""
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 

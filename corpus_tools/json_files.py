@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import InputError, Warn
-from .json_fields import Record, printable
+from .json_fields import Record, encodable
 from .json_lines import MOST_LINE_BYTES, json_fault, json_lines, open_bytes
 from .progress import progress
 
@@ -95,7 +95,7 @@ def not_a(what: str, path: Path, place: str = "line 1") -> InputError:
 
 
 def stem(path: Path) -> str:
-    return printable(Path(path.name.removesuffix(".gz")).stem)
+    return encodable(Path(path.name.removesuffix(".gz")).stem)
 
 
 def _placed(value: object, path: Path, place: str) -> tuple[str, Record]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from ..json_fields import Record, count, number, part, printable
+from ..json_fields import Record, count, encodable, number, part
 from ._tally import Tally
 from ._tokens import Spend, Tokens, anthropic_tokens
 
@@ -15,7 +15,7 @@ Totals = dict[str | None, tuple[Tokens, float | None]]
 def totals_of(record: Record) -> Totals:
     usages = part(record, "modelUsage")
     return {
-        printable(model): (Tokens(*(count(usage, name) for name in _FIELDS)), number(usage, "costUSD"))
+        encodable(model): (Tokens(*(count(usage, name) for name in _FIELDS)), number(usage, "costUSD"))
         for model in usages
         if (usage := part(usages, model))
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import fmean
 
 from ..errors import InputError, Warn
-from ..json_fields import Record, as_number, count, label, number, part, parts, printable
+from ..json_fields import Record, as_number, count, encodable, label, number, part, parts
 from ..json_files import document, not_a, stem
 from . import Row, Settings
 from ._eval_archive import header_then_samples, is_eval_archive
@@ -149,7 +149,7 @@ def _scores(scores: Record, tally: Tally, place: str) -> Iterator[tuple[ScoreKey
             if score is None and value is not None and value == value:
                 cause = "a score is not a number, C, P, I, N, yes or no, and is left empty, where Inspect may count 0"
                 tally.add(place, "score", cause, "Have the scorer return a number, and run `inspect score` again.")
-            yield (printable(scorer), printable(name)), score
+            yield (encodable(scorer), encodable(name)), score
 
 
 def _is_complete(header: Record, log: Log, path: Path, warn: Warn) -> bool:

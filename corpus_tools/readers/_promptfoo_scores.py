@@ -1,6 +1,6 @@
 """The scores of one of promptfoo's results, where a failed call or grader is no zero."""
 
-from ..json_fields import Record, count, label, number, part, parts, printable
+from ..json_fields import Record, count, encodable, label, number, part, parts
 from ._tally import Tally
 
 _FAILED_BY_ERROR = 2
@@ -14,7 +14,7 @@ def scores_of(record: Record, tally: Tally, place: str) -> tuple[dict[str, float
     error = reason == _FAILED_BY_ERROR if reason else bool(record.get("error")) and not record.get("gradingResult")
     named = part(record, "namedScores")
     scores = {"score": number(record, "score")}
-    scores |= {"named/score" if name == "score" else printable(name): number(named, name) for name in named}
+    scores |= {"named/score" if name == "score" else encodable(name): number(named, name) for name in named}
     if error:
         scores = dict.fromkeys(scores)
         tally.add(place, "result", "the call ended in an error, so that its scores are empty")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from ..json_fields import Record, printable
+from ..json_fields import Record, encodable
 from . import Settings
 
 # How a run was carried out, and seeds, which make replicates: neither changes what is measured.
@@ -22,12 +22,12 @@ def settings_of(*groups: Record) -> Settings:
     for group in groups:
         for name, value in group.items():
             if value is not None and not _INCIDENTAL.search(name):
-                found.setdefault(printable(name), {})[_as_text(value)] = None
+                found.setdefault(encodable(name), {})[_as_text(value)] = None
     return {name: "/".join(values) for name, values in found.items()}
 
 
 def short_hash(text: str, digits: int) -> str:
-    return hashlib.sha256(printable(text).encode()).hexdigest()[:digits]
+    return hashlib.sha256(encodable(text).encode()).hexdigest()[:digits]
 
 
 def _as_text(value: object) -> str:

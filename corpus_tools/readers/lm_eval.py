@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, Warn, listed
-from ..json_fields import Record, as_number, count, label, part, printable
+from ..json_fields import Record, as_number, count, encodable, label, part
 from ..json_files import document, not_a, peek, records
 from . import ColumnType, FileRows, LogFile, Row, Settings, refuse_foreign
 from ._scores import SCORE_COLUMNS, mean_differs
@@ -68,7 +68,7 @@ def _read(path: Path, warn: Warn) -> FileRows:
     refuse_foreign(path, "lm-eval")
     try:
         if name := _SAMPLES.fullmatch(path.name):
-            task = printable(name["task"])
+            task = encodable(name["task"])
             run = _run(path, task, warn)
             rows = _read_samples(path, task, name["time"], run, warn)
             return FileRows(rows, settings=None if run.settings is None else {None: run.settings})
@@ -184,7 +184,7 @@ def _values(path: Path, stated: Record, tally: Tally, warn: Warn) -> Iterator[_V
             value = record.get(name) if name else None
             is_list = isinstance(value, list) and all(isinstance(one, int | float) for one in value)
             # The filter is part of the name, as in lm-eval's summary, so that two filters are not averaged unawares.
-            metric = printable(f"{name},{filter_name}") if name else None
+            metric = encodable(f"{name},{filter_name}") if name else None
             yield _Value(place, item, filter_name, metric, value if is_list else as_number(value))
 
 
@@ -213,7 +213,7 @@ def _filter_and_metrics(record: Record, stated: Record, earlier_lines: int) -> t
     by_filter = defaultdict(list)
     for name, comma, filter_name in (key.partition(",") for key in stated):
         if comma and name in record:
-            by_filter[printable(filter_name)].append(name)
+            by_filter[encodable(filter_name)].append(name)
     if earlier_lines >= len(by_filter):
         raise InputError(
             "the line does not list its metrics, and the run's results file does not tell them",
