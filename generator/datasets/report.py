@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from ..model.escaping import printable
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
-from ..releases.change_text import cut_short, library_lines, mend_lines
+from ..releases.causes import library_lines, mend_lines
+from ..releases.change_text import cut_short
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification

@@ -17,6 +17,7 @@ from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.mended import mended_tables
 from ..model.release import Release, Retraction
 from ..model.snapshot import Snapshot
+from ..releases.causes import by_mends
 from ..releases.change_text import result_topics, topic_lines
 from ..releases.changes import compare
 from ..releases.frozen import Manifest, PartReader, read_manifest
@@ -136,7 +137,7 @@ def _recompute(
     report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
     mended = set() if report.file_faults else mended_tables(released)
     if mended:
-        moved, changes = changes.by_mends()
+        moved, changes = by_mends(changes)
         report.corrected += topic_lines(result_topics(moved, most=5))
     for name in sorted(mended):
         one = _only(released, {name})

@@ -4,13 +4,11 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from corpus_tools.mends import LATEST
-
 from ..model import formats
 from ..model.escaping import printable
-from ..model.mended import READERS, corrections_in, mends_of
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding, Snapshot, Source
+from .causes import by_mends
 from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of
 
 SOURCES = "Sources"
@@ -120,7 +118,7 @@ def summary(changes: Changes) -> str:
     ]
     phrases = [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
     phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
-    phrases += ["after studypress corrected a reader"] if changes.by_mends()[0] else []
+    phrases += ["after studypress corrected a reader"] if by_mends(changes)[0] else []
     phrases += ["prose edited"] if changes.prose else []
     return ", ".join(phrases) or "no number, finding, source or prose changed"
 
@@ -132,31 +130,6 @@ def topic_lines(found: Sequence[Topic]) -> list[str]:
         lines += [printable(f"  {row.subject}: {row.before} -> {row.after}") for row in topic.rows]
         lines += [f"  and {topic.left_out:,} more"] if topic.left_out else []
     return lines
-
-
-def mend_lines(released: Snapshot, until: int = LATEST) -> list[str]:
-    return [f"  {mend.reader}: {mend.change}" for mend in mends_of(released, until)]
-
-
-def why_moved(changes: Changes) -> list[str]:
-    """What moved a result, besides an edit to the study: a correction to studypress, a library, or chance."""
-    (mended, rest), lines = changes.by_mends(), []
-    libraries = library_lines(changes.before.libraries, changes.after.libraries)
-    if mended:
-        alone = "The data are as released, and studypress" if changes.is_unexplained else "Besides, studypress"
-        lines += [f"{alone} has corrected itself in how it reads such files:"]
-        lines += mend_lines(changes.before, corrections_in(changes.after))
-    if rest.is_unexplained:
-        same = "The libraries are the same, so look for SQL that depends on chance, the clock or the order of rows."
-        lines += ["The same data now give another result.", *(libraries or [same])]
-    elif changes.cells and libraries:
-        lines += ["The libraries differ as well.", *libraries]
-    return lines
-
-
-def library_lines(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
-    others = (name for name in now if name != READERS and then.get(name, now[name]) != now[name])
-    return [f"It was released with {name} {then[name]}, and this is {name} {now[name]}." for name in others]
 
 
 def cut_short(items: Sequence[str], most: int) -> list[str]:

@@ -1,7 +1,7 @@
 """What differs between two states of a study. Version numbers, checks, reviews and the log all rest on this."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ..model.mended import OPENED_SINCE, corrections_in, mended_tables
@@ -106,21 +106,6 @@ class Changes:
             return bool(self)
         read = any(source and source["tables"] for change in self.sources for source in (change.before, change.after))
         return bool(self.cells or self.counts) and not read and not self.study_file
-
-    def by_mends(self) -> "tuple[Changes, Changes]":
-        """What moved in results whose reader studypress corrected in between, and all the rest."""
-        tables = mended_tables(self.before, corrections_in(self.after))
-        results = {name for name, result in self.before.results.items() if result["table"] in tables}
-        cells = [change for change in self.cells if change.result in results]
-        counts = [change for change in self.counts if change.name in results]
-        findings = self.findings if (cells or counts) and not self.prose else []
-        rest = replace(
-            self,
-            cells=[change for change in self.cells if change.result not in results],
-            counts=[change for change in self.counts if change.name not in results],
-            findings=[] if findings else self.findings,
-        )
-        return Changes(self.before, self.after, cells, findings, counts, [], [], [], False, False), rest
 
     @property
     def step(self) -> Step:

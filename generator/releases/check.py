@@ -16,7 +16,8 @@ from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
 from .attested import attestation_lines
-from .change_text import contradictions, cut_short, mend_lines, result_topics, topic_lines, why_moved
+from .causes import mend_lines, why_moved
+from .change_text import contradictions, cut_short, result_topics, topic_lines
 from .changes import Changes, SourceChange, compare
 from .exposure import made_public
 from .git import Base

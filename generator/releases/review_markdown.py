@@ -12,7 +12,8 @@ from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
 from .attested import attestation_lines
-from .change_text import SOURCES, Row, Topic, contradictions, cut_short, summary, topics, why_moved
+from .causes import why_moved
+from .change_text import SOURCES, Row, Topic, contradictions, cut_short, summary, topics
 from .changes import Changes
 from .exposure import new_private_queries
 from .history import KIND_NAMES, withdrawn_names

@@ -2,15 +2,12 @@
 
 import os
 import re
-import unicodedata
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from corpus_tools.errors import InputError, NoSuchFile
-from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.patterns import Match, find, is_literal, match_path
 from corpus_tools.readers import get_reader, reader_names
 
@@ -18,6 +15,7 @@ from ..model.files import composed, fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.mended import OPENED_SINCE
 from ..model.snapshot import Source
+from .fingerprints import private_fingerprint
 
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
 _NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
@@ -67,11 +65,6 @@ class Scan:
 def _stamp(path: str) -> tuple[int, int]:
     status = os.stat(path)  # noqa: PTH116 - pathlib doubles the time on 80,000 files
     return status.st_size, status.st_mtime_ns
-
-
-def combined_fingerprint(parts: Sequence[tuple[str, str]]) -> str:
-    """The SHA-256 of what `sha256sum` would print for these (name, fingerprint) pairs, in order of name."""
-    return sha256_bytes("".join(f"{sha256}  {name}\n" for name, sha256 in sorted(parts)).encode())
 
 
 def scan_sources(
@@ -177,29 +170,15 @@ class _Scanner:
                     or want.table in old["tables"]
                 )
             )
-            sha256, spelt = self.private_fingerprint(want.pattern, parts)
+            before = self.released[want.pattern]["sha256"] if want.pattern in self.released else None
+            sha256, spelt = private_fingerprint(want.pattern, parts, before)
             self.scan.matches.setdefault(want.table, []).extend(sorted(matches, key=lambda match: spelt(match.path)))
             size = sum(self.scan.stamps[path][0] for path in paths)
             source = Source(path=want.pattern, sha256=sha256, bytes=size, public=False, tables=[], files=len(paths))
             if len(earlier := [part for part in parts if not part[0].endswith(OPENED_SINCE)]) < len(parts):
-                source["earlier_sha256"] = self.private_fingerprint(want.pattern, earlier)[0]
+                source["earlier_sha256"] = private_fingerprint(want.pattern, earlier, before)[0]
         source["tables"] = []
         self.private.setdefault(want.pattern, source)["tables"].append(want.table)
-
-    def private_fingerprint(self, pattern: str, parts: list[tuple[str, str]]) -> tuple[str, Callable[[str], str]]:
-        """A release does not keep private names, so its way of spelling them is found by trying each."""
-        if is_literal(pattern) and len(parts) == 1:
-            return parts[0][1], str
-        spellings: list[Callable[[str], str]] = [str]
-        if pattern in self.released and not all(path.isascii() for path, _ in parts):
-            spellings += [composed, partial(unicodedata.normalize, "NFD")]
-        found = {combined_fingerprint([(spelt(path), sha) for path, sha in parts]): spelt for spelt in spellings}
-        known = self.released.get(pattern)
-        return (
-            (known["sha256"], found[known["sha256"]])
-            if known and known["sha256"] in found
-            else (next(iter(found)), str)
-        )
 
     def add_public(self, want: Wanted) -> None:
         elsewhere = [path for path in self.absent_remote if match_path(want.pattern, path) is not None]

@@ -1,0 +1,51 @@
+"""Why a result moved though nobody edited the study."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from corpus_tools.mends import LATEST
+
+from ..model.mended import READERS, corrections_in, mended_tables, mends_of
+from ..model.snapshot import Snapshot
+from .changes import Changes
+
+
+def by_mends(changes: Changes) -> tuple[Changes, Changes]:
+    """What moved in results whose reader studypress corrected in between, and all the rest."""
+    tables = mended_tables(changes.before, corrections_in(changes.after))
+    results = {name for name, result in changes.before.results.items() if result["table"] in tables}
+    cells = [change for change in changes.cells if change.result in results]
+    counts = [change for change in changes.counts if change.name in results]
+    findings = changes.findings if (cells or counts) and not changes.prose else []
+    rest = replace(
+        changes,
+        cells=[change for change in changes.cells if change.result not in results],
+        counts=[change for change in changes.counts if change.name not in results],
+        findings=[] if findings else changes.findings,
+    )
+    return Changes(changes.before, changes.after, cells, findings, counts, [], [], [], False, False), rest
+
+
+def mend_lines(released: Snapshot, until: int = LATEST) -> list[str]:
+    return [f"  {mend.reader}: {mend.change}" for mend in mends_of(released, until)]
+
+
+def why_moved(changes: Changes) -> list[str]:
+    """What moved a result, besides an edit to the study: a correction to studypress, a library, or chance."""
+    (mended, rest), lines = by_mends(changes), []
+    libraries = library_lines(changes.before.libraries, changes.after.libraries)
+    if mended:
+        alone = "The data are as released, and studypress" if changes.is_unexplained else "Besides, studypress"
+        lines += [f"{alone} has corrected itself in how it reads such files:"]
+        lines += mend_lines(changes.before, corrections_in(changes.after))
+    if rest.is_unexplained:
+        same = "The libraries are the same, so look for SQL that depends on chance, the clock or the order of rows."
+        lines += ["The same data now give another result.", *(libraries or [same])]
+    elif changes.cells and libraries:
+        lines += ["The libraries differ as well.", *libraries]
+    return lines
+
+
+def library_lines(then: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    others = (name for name in now if name != READERS and then.get(name, now[name]) != now[name])
+    return [f"It was released with {name} {then[name]}, and this is {name} {now[name]}." for name in others]
