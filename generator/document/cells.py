@@ -6,11 +6,12 @@ from typing import Any, NoReturn
 from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
-from ..model.result import Quantity, Result
+from ..model.result import MetricInfo, Quantity, Result
 from ..results.rankings import Ranking, rank_range
 from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
 from . import wording
 from .claims import Assertion, Quoted, about, tested_claim
+from .layouts.axes import scale_key
 from .prose import Mention, Prose
 from .traced import Show, Traced
 from .tree import Document
@@ -68,6 +69,19 @@ class PageCell(Traced):
         if result["margin"] is None:
             raise InputError(f"{name} has no margin, so no test of equivalence", fix="Give it a `margin`.")
         return self._part(formats.equivalence_interval_text(result, cell) or "no interval")
+
+    def __sub__(self, other: object) -> Traced:
+        if isinstance(other, PageCell) and other._quoted.name == self._quoted.name and "compare" in self._quoted.result:
+            (name, _, cell), ranking = self._quoted, self._ranking
+            if ranking.was_tested(cell, other._quoted.cell):
+                pair = ranking.pair(cell, other._quoted.cell)
+                return PageDifference(self._page, Quoted(name, ranking.differences, pair))
+        difference = Traced.__sub__(self, other)
+        if isinstance(other, PageCell) and self._page.snapshot.format.differences_keep_units:
+            result = self._quoted.result
+            if scale_key(result) == scale_key(other._quoted.result):
+                difference._show = partial(_signed, *formats.of_differences(result["metric"], result["quantity"]))
+        return difference
 
     def _part(self, shown: str) -> Prose:
         number = self._page.number(self._quoted, shown, marker=False)
@@ -127,6 +141,29 @@ class PageCell(Traced):
     def is_lowest(self) -> Assertion:
         ranking = self._ranking
         return tested_claim(self._quoted, "is_lowest", lambda _, cell: ranking.is_extreme(-1, cell))
+
+
+class PageDifference(PageCell):
+    """`a - b` of two cells that were tested against each other. It prints with its interval."""
+
+    def __str__(self) -> Prose:
+        number, (_, result, pair) = super().__str__(), self._quoted
+        if pair["low"] is None:
+            return number
+        return Prose([*number.pieces[:1], " (", interval_text(result, pair), ")", *number.pieces[1:]])
+
+    def __getattr__(self, field: str) -> Any:
+        if field in view_of(self._quoted.result).claims:
+            raise InputError(f"a difference has no `{field}`", fix="Claim `a.is_above(b)` or `a.is_below(b)`.")
+        return super().__getattr__(field)
+
+    @property
+    def sentence(self) -> str:
+        return self._ranking.pair_sentence(self._quoted.cell)
+
+
+def _signed(metric: MetricInfo, quantity: Quantity, value: float, digits: int | None, compact: bool) -> str:
+    return formats.amount(value, metric, quantity, signed=True, digits=digits, compact=compact)
 
 
 def _p_value(value: float, digits: int | None, _compact: bool) -> str:

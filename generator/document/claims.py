@@ -8,7 +8,7 @@ from typing import NamedTuple, NoReturn
 from corpus_tools.errors import InputError
 
 from ..model import formats
-from ..model.result import Cell, Result
+from ..model.result import VERSUS, Cell, Result, is_pair
 from ..model.snapshot import Claim, Finding
 from ..model.study_format import StudyFormat
 from ..results.view import Judgement, field_title, interval_text, verdict_sentence
@@ -37,7 +37,14 @@ class Quoted(NamedTuple):
     @property
     def call(self) -> str:
         """As a page would ask for it."""
-        coordinates = ", ".join(f'{column}="{level}"' for column, level in self.cell["at"].items())
+        own = dict(self.cell["at"])
+        if not is_pair(self.result, own):
+            return self._call_at(own)
+        other = {self.result["compare"]: own.pop(VERSUS)}
+        return f"({self._call_at(own)} - {self._call_at(own | other)})"
+
+    def _call_at(self, at: dict[str, str]) -> str:
+        coordinates = ", ".join(f'{column}="{level}"' for column, level in at.items())
         return f"{self.name}({coordinates})"
 
     @property
@@ -58,7 +65,7 @@ class Assertion:
     def __bool__(self) -> NoReturn:
         fix = (
             "Give `finding` each claim as an argument of its own, with commas between them. "
-            "To count, pick or sort cells by their numbers, use a `sql` table over the result."
+            "To count or pick cells by their numbers, use a `sql` table over the result."
         )
         raise InputError("a claim cannot be used with `and`, `or`, `not`, `in` or a chain such as a < b < c", fix=fix)
 

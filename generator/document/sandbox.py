@@ -6,7 +6,7 @@ from types import GeneratorType
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, nodes, pass_context
-from jinja2.filters import do_title
+from jinja2.filters import do_title, ignore_case, make_multi_attrgetter
 from jinja2.nativetypes import NativeCodeGenerator
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -27,7 +27,7 @@ _MOST_ITEMS = 1_000_000
 
 _KEPT_FILTERS = (
     *("abs", "capitalize", "count", "default", "first", "items", "last", "length", "list", "lower", "map", "reject"),
-    *("rejectattr", "reverse", "select", "selectattr", "sort", "trim", "unique", "upper"),
+    *("rejectattr", "reverse", "select", "selectattr", "trim", "unique", "upper"),
 )
 _TEXT_METHODS = {"capitalize", "endswith", "lower", "split", "startswith", "strip", "title", "upper"}
 _NEED_THEIR_LINE = {"finding", "figure", "table"}
@@ -102,6 +102,7 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
             replace=_replace,
             format=_format,
             sum=_sum,
+            sort=self._sort,
             round=lambda value, digits=0: round(value, digits),
             percent=as_percent,
             compact=as_compact,
@@ -146,6 +147,16 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
         elif len(counts) == 2 and (max(counts) > 1e30 or (operator == "**" and counts[1] > 100)):
             raise _too_much("30 digits in a whole number")
         return super().call_binop(context, operator, left, right)
+
+    def _sort(
+        self, values: Iterable[Any], reverse: bool = False, case_sensitive: bool = False, attribute: Any = None
+    ) -> list[Any]:
+        """Jinja's, with a cell standing for its estimate. What is not defined comes last either way."""
+        parts_of = make_multi_attrgetter(self, attribute, None if case_sensitive else ignore_case)
+        keyed = [([p._value if isinstance(p, Traced) else p for p in parts_of(value)], value) for value in values]
+        known = [each for each in keyed if not any(part is None for part in each[0])]
+        known.sort(key=lambda each: each[0], reverse=reverse)
+        return [value for _, value in known] + [value for key, value in keyed if any(part is None for part in key)]
 
     def _step(self) -> None:
         self._steps += 1

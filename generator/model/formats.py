@@ -4,7 +4,7 @@ import datetime
 import math
 from collections.abc import Sequence
 
-from .result import Cell, MetricInfo, Quantity, Result
+from .result import VERSUS, Cell, MetricInfo, Quantity, Result, is_pair
 
 MINUS = "−"
 SIGNED: tuple[Quantity, ...] = ("difference", "percent", "correlation")
@@ -43,6 +43,13 @@ def unit_of(metric: MetricInfo, quantity: Quantity) -> str:
     if metric["unit"] in ("proportion", "%"):
         return "points" if quantity == "difference" else "%"
     return metric["unit"] or ""
+
+
+def of_differences(metric: MetricInfo, quantity: Quantity) -> tuple[MetricInfo, Quantity]:
+    """How to write the difference of two such numbers: that of two percentages is in points."""
+    if quantity == "percent":
+        return {**metric, "unit": "%", "digits": 1}, "difference"
+    return metric, "difference" if quantity == "level" else quantity
 
 
 def _digits_of(metric: MetricInfo, quantity: Quantity) -> int | None:
@@ -126,8 +133,11 @@ def level_name(result: Result, column: str, level: str) -> str:
 def at_text(result: Result, at: dict[str, str]) -> str:
     """A cell's coordinates in words: "Digests only, model B", or "Digests only, pooled over model"."""
     arm = result["arm"]
-    parts = [level_name(result, arm, at[arm])] if arm and arm in at else []
-    parts += [f"{column} {level_name(result, column, at[column])}" for column in result["by"] if column in at]
+    names = {column: level_name(result, column, level) for column, level in at.items()}
+    if is_pair(result, at):
+        names[result["compare"]] += f" {MINUS} {level_name(result, result['compare'], at[VERSUS])}"
+    parts = [names[arm]] if arm and arm in at else []
+    parts += [f"{column} {names[column]}" for column in result["by"] if column in at]
     if pooled := [column for column in result["by"] if column not in at]:
         parts.append(f"pooled over {' and '.join(pooled)}")
     return ", ".join(parts) or "overall"

@@ -10,6 +10,8 @@ Label = Literal["established", "suggestive", "descriptive"]
 Caution = Literal["multiplicity", "one_unit", "dominated", "missing"]
 Quantity = Literal["difference", "percent", "correlation", "level", "count"]
 """What an estimate is. A `difference` and a `level` are on the metric's own scale; a `count` has no unit."""
+VERSUS = "versus"
+"""In the `at` of a pair, the level that is taken away."""
 
 
 class Condition(TypedDict):
@@ -172,6 +174,10 @@ class Result(TypedDict):
     """The column whose levels are tested against each other."""
     pairs: NotRequired[list[Cell]]
     """A cell for every two of a family, in one order only: the one `at` these coordinates less the one at `versus`."""
+
+
+def is_pair(result: Result, at: dict[str, str]) -> bool:
+    return "compare" in result and VERSUS in at
 
 
 Points = list[list[Point]]

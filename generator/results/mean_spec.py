@@ -7,12 +7,12 @@ from corpus_tools.errors import listed
 from corpus_tools.yaml_text import Invalid
 
 from ..model.formats import counted, plain_number
-from ..model.result import Cell, Explanation
+from ..model.result import VERSUS, Cell, Explanation
 from . import explanations as explain
 from .explanations import paragraph
 from .fields import Text
 from .methods import method_paragraphs
-from .rankings import VERSUS, how_ranks_work
+from .rankings import how_ranks_work
 from .spec import ResultSpec
 
 if TYPE_CHECKING:

@@ -10,14 +10,13 @@ import numpy as np
 
 from corpus_tools.errors import InputError
 
-from ..model.result import Caution, Cell
+from ..model.result import VERSUS, Caution, Cell
 from .cells import new_cell
 from .comparisons import Comparison
 from .frame import Frame
 from .inference import Outcome, Question
 from .labels import natural_key
 from .matching import Aligned, complete, seen
-from .rankings import VERSUS
 from .sampling import Sampler, Worst
 from .sides import at_shared_levels
 from .verdicts import adjusted

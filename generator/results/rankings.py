@@ -7,12 +7,11 @@ from functools import cached_property
 from corpus_tools.errors import InputError
 
 from ..model import formats
-from ..model.result import Cell, Explanation, Result
+from ..model.result import VERSUS, Cell, Explanation, Result
 from .explanations import joined, paragraph
+from .titles import in_a_sentence
 from .view import Fact, Field, Judgement, told_elsewhere
 
-VERSUS = "versus"
-"""In the `at` of a pair, the level that is taken away."""
 _MOST_NAMED = 3
 _OPPOSITE = {"higher": "lower", "lower": "higher"}
 
@@ -22,6 +21,16 @@ Place = frozenset[tuple[str, str]]
 def rank_range(cell: Cell) -> str:
     low, high = cell["rank_low"], cell["rank_high"]
     return f"{low}" if low == high else f"{low} to {high}"
+
+
+def turned(pair: Cell, column: str) -> Cell:
+    """The same test, of the second less the first."""
+    estimate, low, high = (
+        -end + 0.0 if isinstance(end, int | float) else None for end in (pair["estimate"], pair["high"], pair["low"])
+    )
+    at = pair["at"] | {column: pair["at"][VERSUS], VERSUS: pair["at"][column]}
+    verdict = _OPPOSITE.get(pair["verdict"] or "", pair["verdict"])
+    return {**pair, "at": at, "estimate": estimate, "low": low, "high": high, "verdict": verdict}
 
 
 def _rank_facts(_: Result, cell: Cell) -> list[Fact]:
@@ -61,7 +70,7 @@ class Ranking:
     def _families(self) -> dict[Place, list[Cell]]:
         families = defaultdict(list)
         for cell in sorted((cell for cell in self.result["cells"] if "rank" in cell), key=lambda cell: cell["rank"]):
-            families[self._place(cell)].append(cell)
+            families[self.place(cell)].append(cell)
         return dict(families)
 
     @cached_property
@@ -72,12 +81,14 @@ class Ranking:
     def differences(self) -> Result:
         """The pairs as a result of their own, for their numbers' formats and explanations."""
         result = self.result
-        in_points = result["quantity"] == "percent"
+        metric, quantity = formats.of_differences(result["metric"], result["quantity"])
         own: Result = {
             **result,
-            "metric": {**result["metric"], "unit": "%", "digits": 1} if in_points else result["metric"],
-            "quantity": "difference",
-            "title": f"Difference in {result['title'][0].lower()}{result['title'][1:]}",
+            "kind": "contrast",
+            "metric": metric,
+            "quantity": quantity,
+            "baseline": None,
+            "title": f"Difference in {in_a_sentence(result['title'])}",
             "method": "Each pair of cells tested against each other, with Holm's adjustment",
             "adjust": "holm",
             "margin": None,
@@ -86,8 +97,9 @@ class Ranking:
         }
         return own
 
-    def _place(self, cell: Cell) -> Place:
-        return frozenset(level for level in cell["at"].items() if level[0] != self.column)
+    def place(self, cell: Cell) -> Place:
+        """What the cells and the pairs of its family share."""
+        return frozenset(level for level in cell["at"].items() if level[0] not in (self.column, VERSUS))
 
     def name(self, cell: Cell) -> str:
         return formats.level_name(self.result, self.column, cell["at"][self.column])
@@ -102,7 +114,18 @@ class Ranking:
             raise InputError(
                 f"has no rank: {cell.get('reason', 'it has no estimate')}", fix="Leave it out of the claim."
             )
-        return self._families[self._place(cell)]
+        return self._families[self.place(cell)]
+
+    def was_tested(self, cell: Cell, other: Cell) -> bool:
+        both = "rank" in cell and "rank" in other and cell["at"] != other["at"]
+        return both and self.place(cell) == self.place(other)
+
+    def find(self, at: dict[str, str]) -> Cell | None:
+        """The pair at these coordinates, in whichever order it was tested."""
+        if found := self._pairs.get(frozenset(at.items())):
+            return found
+        found = self._pairs.get(frozenset((at | {self.column: at[VERSUS], VERSUS: at.get(self.column, "")}).items()))
+        return found and turned(found, self.column)
 
     def pair(self, cell: Cell, other: Cell) -> Cell:
         """The tested difference: the cell less the other."""
@@ -111,30 +134,36 @@ class Ranking:
             raise InputError(
                 "and the other cell are not two of one family, so they were not tested against each other", fix=fix
             )
-        at = cell["at"] | {VERSUS: other["at"][self.column]}
-        if found := self._pairs.get(frozenset(at.items())):
-            return found
-        turned = self._pairs[frozenset((other["at"] | {VERSUS: cell["at"][self.column]}).items())]
-        estimate, low, high = (
-            -v if isinstance(v, int | float) else None for v in (turned["estimate"], turned["high"], turned["low"])
-        )
-        verdict = _OPPOSITE.get(turned["verdict"] or "", turned["verdict"])
-        return {**turned, "at": at, "estimate": estimate, "low": low, "high": high, "verdict": verdict}
+        found = self.find(cell["at"] | {VERSUS: other["at"][self.column]})
+        assert found
+        return found
 
-    def standing(self, cell: Cell, other: Cell) -> int:
-        """1 if the cell is established as better than the other, −1 if as worse, and else 0."""
-        side = {"higher": 1, "lower": -1}.get(self.pair(cell, other)["verdict"] or "", 0)
-        return -side if self.result["metric"]["better"] == "lower" else side
+    @cached_property
+    def _wins(self) -> dict[Place, set[tuple[str, str]]]:
+        """In each family, the winner's and the loser's level of every established pair."""
+        wins = defaultdict(set)
+        good = "lower" if self.result["metric"]["better"] == "lower" else "higher"
+        for pair in self.result["pairs"]:
+            if pair["label"] == "established":
+                own, other = pair["at"][self.column], pair["at"][VERSUS]
+                wins[self.place(pair)].add((own, other) if pair["verdict"] == good else (other, own))
+        return wins
+
+    def standings(self, cells: Sequence[Cell]) -> list[list[int]]:
+        """For cells of one family: 1 where a row's is established as better than a column's, −1 as worse, else 0."""
+        wins = self._wins[self.place(cells[0])] if cells else set()
+        levels = [cell["at"][self.column] for cell in cells]
+        return [[((own, other) in wins) - ((other, own) in wins) for other in levels] for own in levels]
 
     def tiers(self, cells: Sequence[Cell]) -> list[list[Cell]]:
         """Cuts cells of one family, best first, wherever each one above is established as better than each below."""
         tiers: list[list[Cell]] = []
-        reach = -1
+        reach, standings = -1, self.standings(cells)
         for place, cell in enumerate(cells):
             tiers += [[]] if place > reach else []
             tiers[-1].append(cell)
             later = range(len(cells) - 1, max(place, reach), -1)
-            reach = next((last for last in later if self.standing(cell, cells[last]) != 1), max(place, reach))
+            reach = next((last for last in later if standings[place][last] != 1), max(place, reach))
         return tiers
 
     def pair_sentence(self, pair: Cell) -> str:
@@ -145,7 +174,7 @@ class Ranking:
         size = formats.estimate_text(self.differences, pair) + (
             f" ({formats.confidence_text(self.result)} CI {span})" if span else ""
         )
-        count = len(self.family({**pair, "at": {c: v for c, v in pair["at"].items() if c != VERSUS}, "rank": 0}))
+        count = len(self._families[self.place(pair)])
         holm = f"Holm's adjustment for {formats.counted(count * (count - 1) // 2, 'pair')}"
         raised = formats.p_equals(pair.get("p_adjusted"))
         if pair["label"] == "established":

@@ -82,6 +82,8 @@ class View:
     figure_layout: str | None = None
     table_layout: str | None = None
     """What suits it, where the shape of its cells is not what decides."""
+    compared_layout: str | None = None
+    """In place of both, where its cells are compared."""
     against_baseline: bool = False
     """Its cells set an arm against the baseline, and hold both sides' levels."""
     side_statistic: str = "mean"
@@ -138,9 +140,18 @@ def verdict_words(result: Result, cell: Cell) -> str:
 def verdict_sentence(result: Result, cell: Cell) -> str:
     if cell["estimate"] is None:
         return f"There is no estimate: {cell.get('reason', 'it is not defined')}."
+    if cell["verdict"] is None and "rank" in cell:
+        return _rank_sentence(result, cell)
     if cell["verdict"] is None:
         return "A description of the data: no test was made."
     return view_of(result).verdicts[cell["verdict"]].sentence(result, cell)
+
+
+def _rank_sentence(result: Result, cell: Cell) -> str:
+    low, high, other = cell["rank_low"], cell["rank_high"], f"every other {result['compare'].replace('_', ' ')}"
+    if low == high:
+        return f"It ranks {cell['rank']}, and the tests tell it from {other}."
+    return f"It ranks {cell['rank']} by its estimate. Tested against {other}, it could rank from {low} to {high}."
 
 
 def interval_name(result: Result) -> str:

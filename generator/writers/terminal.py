@@ -1,5 +1,6 @@
 """Results as a table to read in a terminal."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len
@@ -8,8 +9,9 @@ from corpus_tools.errors import InputError, suggest
 
 from ..model import formats
 from ..model.escaping import printable
-from ..model.result import Cell, Result
+from ..model.result import VERSUS, Cell, Result, is_pair
 from ..model.snapshot import Snapshot
+from ..results.rankings import Place, Ranking, rank_range, turned
 from ..results.view import interval_name
 
 
@@ -17,8 +19,13 @@ def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str])
     if name is not None and name not in results:
         raise InputError(f"there is no result called {name!r}", place="--result", fix=suggest(name, results))
     kept = {other: result.copy() for other, result in results.items() if name in (None, other)}
-    for result in kept.values() if at else ():
+    for other, result in kept.items() if at else ():
+        if "compare" in result and any(each.startswith(f"{VERSUS}=") for each in at):
+            both_ways = [each for pair in result["pairs"] for each in (pair, turned(pair, result["compare"]))]
+            result = kept[other] = {**Ranking(result).differences, "cells": both_ways}
         result["cells"] = [c for c in result["cells"] if {f"{k}={level}" for k, level in c["at"].items()} == set(at)]
+        if "pairs" in result:
+            result["pairs"] = []
     if not any(result["cells"] for result in kept.values()) and at:
         fix = "Give every coordinate, as in --at strategy=Digest --at model=B. Without --at, all cells are listed."
         raise InputError("no cell has these coordinates", place="--at", fix=fix)
@@ -37,8 +44,11 @@ def results_as_text(snapshot: Snapshot) -> str:
 
 def _result_lines(name: str, result: Result) -> list[str]:
     columns = [*result["by"], *filter(None, [result["arm"]])]
+    columns += [VERSUS] * any(is_pair(result, cell["at"]) for cell in result["cells"])
     header = [
         *columns,
+        "rank",
+        "could be",
         "estimate",
         interval_name(result),
         "p",
@@ -48,7 +58,9 @@ def _result_lines(name: str, result: Result) -> list[str]:
         "label",
         "cautions",
     ]
-    rows = [[cell["at"].get(column, "(pooled)") for column in columns] + _row(result, cell) for cell in result["cells"]]
+    rows = [
+        [cell["at"].get(column, "(pooled)") for column in columns] + _row(result, cell) for cell in _in_order(result)
+    ]
     used = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
     widths = [max(map(cell_len, column)) for column in used]
     padded = [
@@ -63,8 +75,19 @@ def _result_lines(name: str, result: Result) -> list[str]:
     ]
 
 
+def _in_order(result: Result) -> list[Cell]:
+    """Where cells are compared, each family is together, best first."""
+    if "compare" not in result:
+        return result["cells"]
+    families: dict[Place, list[Cell]] = {}
+    for cell in result["cells"]:
+        families.setdefault(Ranking(result).place(cell), []).append(cell)
+    return [cell for cells in families.values() for cell in sorted(cells, key=lambda c: c.get("rank", math.inf))]
+
+
 def _row(result: Result, cell: Cell) -> list[str]:
     return [
+        *((str(cell["rank"]), rank_range(cell)) if "rank" in cell else ("", "")),
         formats.estimate_text(result, cell),
         formats.range_text(result, cell, unit=False) or "",
         *("" if p is None else formats.p_text(p) for p in (cell["p"], cell.get("p_adjusted"))),

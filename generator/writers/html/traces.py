@@ -8,8 +8,9 @@ from ...document import wording
 from ...document.tree import Document
 from ...model import formats
 from ...model.edition import Edition
-from ...model.result import Cell, Point, Result
+from ...model.result import Cell, Point, Result, is_pair
 from ...model.snapshot import Snapshot
+from ...results.rankings import Ranking, turned
 from ...results.view import facts, has_sides, verdict_sentence, view_of
 
 _MOST_SOURCES = 6
@@ -17,12 +18,17 @@ _MOST_POINTS = 60
 
 
 def traces(edition: Edition, page: Document) -> bytes:
-    names = dict.fromkeys(name for name, _, _ in page.quoted.values())
-    tracers = {name: _Tracer(edition, name) for name in names}
+    tracers: dict[str, _Tracer] = {}
+    cells = {}
+    for key, (name, result, cell) in page.quoted.items():
+        pairs = page.ranking(name) if is_pair(result, cell["at"]) else None
+        if (own := f"{name} pairs" if pairs else name) not in tracers:
+            tracers[own] = _Tracer(edition, name, pairs)
+        cells[key] = {"result": own, **tracers[own].of_cell(cell)}
     queries = dict.fromkeys(table for table, _, _ in page.queried.values())
     document = {
         "results": {name: tracer.of_result() for name, tracer in tracers.items()},
-        "cells": {key: tracers[name].of_cell(cell) for key, (name, _, cell) in page.quoted.items()},
+        "cells": cells,
         "worked": {
             key: dict(zip(("formula", "value", "cells"), each, strict=True)) for key, each in page.worked.items()
         },
@@ -64,15 +70,17 @@ def _coordinates(cell: Cell) -> frozenset[tuple[str, str]]:
 
 
 class _Tracer:
-    def __init__(self, edition: Edition, name: str) -> None:
-        self.edition, self.name = edition, name
-        self.result = edition.snapshot.results[name]
-        points = edition.snapshot.points.get(name) or []
+    def __init__(self, edition: Edition, name: str, pairs: Ranking | None = None) -> None:
+        """With `pairs`, it traces the result's tested differences, and not its cells."""
+        self.edition, self.name, self.pairs = edition, name, pairs
+        self.result = pairs.differences if pairs else edition.snapshot.results[name]
+        points = [] if pairs else edition.snapshot.points.get(name) or []
         self.points = dict(zip(map(_coordinates, self.result["cells"]), points, strict=False))
         self.versions = [
             (release, result, {_coordinates(cell): cell for cell in result["cells"]} if result else {})
             for release in edition.history
-            for result in [release.snapshot.results.get(name)]
+            for then in [release.snapshot.results.get(name)]
+            for result in [Ranking(then).differences if pairs and then and "compare" in then else then]
         ]
 
     def of_result(self) -> dict[str, Any]:
@@ -98,13 +106,13 @@ class _Tracer:
         result = self.result
         points = self.points.get(_coordinates(cell), [])
         shown = sorted((p for p in points if p["value"] is not None), key=lambda p: p["value"] or 0)
+        sentence = self.pairs.pair_sentence(cell) if self.pairs else verdict_sentence(result, cell)
         wider = wording.wider_margin_sentence(result, cell)
         return {
-            "result": self.name,
             "at": formats.at_text(result, cell["at"]),
             "value": formats.estimate_text(result, cell),
             "label": cell["label"],
-            "sentence": " ".join(filter(None, (verdict_sentence(result, cell), wider))),
+            "sentence": " ".join(filter(None, (sentence, wider))),
             "facts": facts(result, cell),
             "caveats": wording.caveats(result, cell),
             "points": [self.of_point(point) for point in shown] if len(shown) <= _MOST_POINTS else [],
@@ -128,6 +136,8 @@ class _Tracer:
         changes: list[tuple[str, str, str]] = []
         for release, result, cells in self.versions:
             then = cells.get(_coordinates(cell))
+            if self.pairs and (other_way := cells.get(_coordinates(turned(cell, self.pairs.column)))):
+                then = turned(other_way, self.pairs.column)
             said = f"{formats.estimate_text(result, then)}, {then['label']}" if result and then else "not reported"
             if not changes or changes[-1][2] != said:
                 changes.append((release.version, self.edition.to_version(release.version), said))

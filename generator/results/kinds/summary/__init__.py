@@ -3,4 +3,10 @@
 from ... import rankings, tested
 from ...view import View
 
-VIEW = View(fields=tested.FIELDS | rankings.FIELDS, verdicts=tested.VERDICTS, claims=tested.CLAIMS, points="estimates")
+VIEW = View(
+    fields=tested.FIELDS | rankings.FIELDS,
+    verdicts=tested.VERDICTS,
+    claims=tested.CLAIMS,
+    points="estimates",
+    compared_layout="ranks",
+)
