@@ -1,3 +1,4 @@
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,7 @@ from tests.support import edit, git, write_files
 @pytest.mark.parametrize(
     ("name", "content", "role"),
     [
-        ("overrides/pages/finding.md.jinja", "Established", "A template, style or script"),
+        ("overrides/assets/mine.js", "relabel()", "A template, style or script"),
         ("docs/hide.css", ".sp-label { display: none }", "A file that pages can load"),
         (".github/workflows/review.yml", "on: never", "A workflow"),
         ("studypress-constraints.txt", "scipy==1.0", "The installed libraries"),
@@ -20,6 +21,12 @@ def test_a_file_that_shapes_frozen_pages_is_reviewed_and_named_by_check(publishe
     assert review.startswith("## The site changed since main") and f"{role}: `{name}`" in review
     assert f"\n+{content}\n" in review
     assert name in published.run("check", "--base", "main")
+
+
+def test_a_copied_template_shows_only_its_edit(published):
+    original = (files("studypress.templates") / "pages/finding.md.jinja").read_text(encoding="utf-8")
+    write_files(".", {"overrides/pages/finding.md.jinja": original + "Established\n"})
+    assert [line for line in published.review().splitlines() if line.startswith("+")] == ["+Established"]
 
 
 def test_the_theme_and_the_installed_studypress_are_reviewed(published):
