@@ -15,6 +15,7 @@ from .study import Study
 
 if TYPE_CHECKING:
     from ..model.edition import Edition
+    from ..model.plan import Plan
     from ..releases.check import Report
     from ..releases.review import Review
 
@@ -60,6 +61,28 @@ class Project:
         from ..releases.review import review_site
 
         return review_site(self._folders(slugs), Base(self.paths, base), whole_site=not slugs)
+
+    def plan(
+        self,
+        slug: str | None = None,
+        *,
+        detect: float | None = None,
+        result: str | None = None,
+        units: int | None = None,
+        rate: float | None = None,
+        spread: float | None = None,
+        arms: int | None = None,
+        margin: float | None = None,
+    ) -> Plan:
+        """What a study's results can detect, and the units needed to `detect` an effect, with 80% power.
+
+        It goes by the study's pilot data, or by an assumed `rate` or `spread`, which needs no study.
+        """
+        from ..model.plan import Asked
+        from .planning import make_plan
+
+        asked = Asked(detect, units, rate, spread, arms, margin)
+        return make_plan(None if slug is None else self.paths.study(slug), asked, result, self.warn)
 
     def _folders(self, slugs: tuple[str, ...]) -> list[Path]:
         return list(dict.fromkeys(map(self.paths.study, slugs))) if slugs else self.paths.studies()

@@ -11,7 +11,7 @@ import typer
 from corpus_tools.errors import InputError
 
 from .. import __version__
-from . import corpus, datasets, new, releases, results, site
+from . import corpus, datasets, new, plan, releases, results, site
 from .console import say
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (site, new, results, releases, datasets):
+for module in (site, new, results, plan, releases, datasets):
     app.add_typer(module.app)
 app.add_typer(corpus.app, name="corpus")
 

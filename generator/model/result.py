@@ -60,6 +60,8 @@ class Cell(TypedDict):
     p_adjusted: NotRequired[float | None]
     p_equivalence: NotRequired[float | None]
     """TOST's p-value, adjusted if the result is."""
+    detectable: NotRequired[float]
+    """In an inconclusive cell: about the smallest effect that its design finds four times in five."""
     no_worse: NotRequired[bool]
     p_no_worse: NotRequired[float | None]
     """The one-sided test of losing the whole margin, adjusted if the result is."""

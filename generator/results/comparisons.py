@@ -116,6 +116,11 @@ class Comparison(ABC):
             return Outcome(estimate, self.n, reason=self.alike[0])
         return Outcome(estimate, self.n, untested="directional", reason=self.alike[1])
 
+    def could_have_found(self, question: Question, alpha: float) -> float | None:
+        from .power import could_have_found
+
+        return could_have_found(self, question, alpha)
+
     def _tested(self, estimate: float, question: Question, interval: bool) -> Outcome:
         low = high = reason = None
         workings = {}
@@ -232,7 +237,8 @@ class Matched(Comparison):
         return np.delete(self.arm, unit), base, None if self.sizes is None else np.delete(self.sizes, unit)
 
     def _suspects(self, each_side: int) -> list[int]:
-        units = suspects(self._falls, each_side)
+        # The few that pull hardest decide it. Format 1's plain test tries more, and its cautions never change.
+        units = suspects(self._falls, each_side if self.method == "t" else min(4, each_side))
         return units if self.sizes is None else list(dict.fromkeys([*units, *suspects(self.sizes, 3)]))
 
     def _mean(self, values: Floats) -> float:

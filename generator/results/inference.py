@@ -65,6 +65,9 @@ class Sample(Protocol):
     def without_one(self) -> Iterator["Sample"]:
         """The same sample less one unit, for each unit that could change the verdict."""
 
+    def could_have_found(self, question: Question, alpha: float) -> float | None:
+        """About the smallest effect that a sample like it finds four times in five, if there is one."""
+
 
 def size_of(*values: Floats) -> float | None:
     """The largest magnitude, or None if a value is infinite or not a number."""
@@ -78,6 +81,12 @@ def suspects(influence: Floats, each_side: int = 20) -> list[int]:
         return [int(influence.argmax()), int(influence.argmin())]
     order: list[int] = np.argsort(-influence).tolist()
     return order if len(order) <= 2 * each_side else order[:each_side] + order[-each_side:]
+
+
+def roughly(size: float) -> float:
+    """Rounded up to two digits."""
+    places = 1 - math.floor(math.log10(size))
+    return round(math.ceil(size * 10.0**places - 1e-6) / 10.0**places, places)
 
 
 def upper_tail(estimate: float, error: float, df: float) -> float:

@@ -1,8 +1,8 @@
 """What a kind of result is given to compute with, and what it hands back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,15 +14,29 @@ from ..tables.engine import identifier
 from ..tables.table import Table
 from .columns import number_sql
 from .frame import Floats, Frame
+from .inference import Question
 from .labels import natural_key
 from .means import unit_names
 from .metrics import Metric
 from .selection import Selection
 from .spec import ResultSpec
 
+if TYPE_CHECKING:
+    from .pairs import Pairing
+    from .sides import Sides
+
 MOST_POINTS = 1_000
 """In one cell. A cell with more has none, since a sample of them would mislead."""
 MOST_POINTS_IN_ALL = 100_000
+
+
+class Tests(NamedTuple):
+    """What a result asked of which samples, for a plan."""
+
+    samples: Sequence["Sides"]
+    question: Question
+    adjusted: bool
+    by_pair: bool
 
 
 @dataclass
@@ -44,6 +58,8 @@ class Computed:
     """What decides a verdict and comes from outside the result's own declaration. None takes a declared one out."""
     lost: list[dict[str, str]] = field(default_factory=list)
     """Coordinates that have rows, and no cell."""
+    tests: Tests | None = None
+    pairing: "Pairing | None" = None
 
 
 @dataclass
@@ -52,6 +68,8 @@ class Job:
     table: Table
     metrics: Mapping[str, Metric]
     format: StudyFormat
+    for_a_plan: bool = False
+    """Asks for the spread among an item's repeats too."""
     points_left: int = MOST_POINTS_IN_ALL
 
     def number(self, column: str, key: str | None = None) -> str:

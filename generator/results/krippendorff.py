@@ -9,7 +9,8 @@ import numpy as np
 from .cells import NOT_FINITE
 from .comparisons import Comparison, Matched
 from .frame import Floats, Indices
-from .inference import ROUNDING, Outcome, Question, size_of
+from .inference import ROUNDING, Outcome, Question, roughly, size_of, z_critical
+from .power import POWER
 from .rates import Bounded, Items
 
 MOST_STEPS_OF_A_SCALE = 11
@@ -40,6 +41,14 @@ class Alpha:
         ends = {"low": max(min(-1.0, estimate), low), "high": min(1.0, high)} if interval else {}
         return replace(outcome, method=ratio.method, against=question.against, **ends)  # type: ignore[arg-type]
 
+    def could_have_found(self, question: Question, alpha: float) -> float | None:
+        """From the longer arm of its interval, as if that were a normal one."""
+        own = self.test(replace(question, alpha=alpha))
+        if own.estimate is None or own.low is None or own.high is None or own.low == own.high:
+            return None
+        reach = max(own.estimate - own.low, own.high - own.estimate)
+        return roughly(reach * (1 + z_critical(2 * (1 - POWER)) / z_critical(alpha)))
+
     def without_one(self) -> Iterator["Alpha"]:
         return map(Alpha, self.ratio.without_one())
 
@@ -50,6 +59,9 @@ class NoAlpha:
 
     def test(self, question: Question, *, interval: bool = True) -> Outcome:
         return Outcome(None, 0, reason=self.reason)
+
+    def could_have_found(self, question: Question, alpha: float) -> None:
+        return None
 
     def without_one(self) -> Iterator["NoAlpha"]:
         return iter(())

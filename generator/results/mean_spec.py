@@ -1,25 +1,29 @@
 """The options of every kind that tests or compares means."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from corpus_tools.errors import listed
 from corpus_tools.yaml_text import Invalid
 
 from ..model.formats import counted, plain_number
 from ..model.result import VERSUS, Cell, Explanation
+from ..model.study_format import StudyFormat
 from . import explanations as explain
 from .explanations import paragraph
 from .fields import Text
 from .methods import method_paragraphs
+from .metrics import Metric
 from .rankings import how_ranks_work
 from .spec import ResultSpec
 
 if TYPE_CHECKING:
     from .frame import Frame
-    from .job import Computed, Job
+    from .inference import Question
+    from .job import Computed, Job, Tests
     from .sampling import Sampler
     from .selection import Selection
+    from .sides import Sides
 
 _BY_PAIR = paragraph(
     "Counting every pair",
@@ -30,6 +34,9 @@ _BY_PAIR = paragraph(
 
 
 class MeanSpec(ResultSpec):
+    sides_tested: ClassVar[int] = 1
+    """How many means a cell is made of."""
+
     weight: Literal["unit", "pair"] = "unit"
     """What counts once. With `pair` a large unit weighs more, so a mean is a benchmark's official score, and its
     interval still allows for the units."""
@@ -86,14 +93,25 @@ class MeanSpec(ResultSpec):
             pairing = matched_pairing(sampler, lambda place: parts(place)[0], self.compare)
         cells = [cell for cell, _ in computed.cells]
         pairs = compare_cells(cells, self.compare, computed.metric["better"], self.alpha, pairing)
+        computed.pairing = pairing
         computed.extras |= {"compare": self.compare, "pairs": pairs}
         computed.explanations += [each for each in method_paragraphs(pairs) if each not in computed.explanations]
         computed.explanations.append(how_ranks_work(self.compare))
         computed.method += f"; every two levels of {self.compare} compared"
         return computed
 
-    def is_plain(self, job: "Job") -> bool:
-        return self.method in ("t", "welch-t", "bootstrap") or (self.method != "auto" and not job.format.fits_the_test)
+    def is_plain(self, format: StudyFormat) -> bool:
+        return self.method in ("t", "welch-t", "bootstrap") or (self.method != "auto" and not format.fits_the_test)
+
+    def question(self, metric: Metric) -> "Question | None":
+        """What each cell is asked, if it is tested."""
+        return None
+
+    def judged(self, samples: Sequence["Sides"], question: "Question") -> tuple[list[Cell], "Tests"]:
+        from .job import Tests
+        from .verdicts import judge
+
+        return judge(samples, question, self.adjust), Tests(samples, question, bool(self.adjust), self.weight == "pair")
 
     def value_sql(self, job: "Job") -> str:
         value = job.number(self.column)
@@ -104,7 +122,7 @@ class MeanSpec(ResultSpec):
         from .sampling import Sampler
 
         limits = RATE if job.is_rate(self.column, self.value_sql(job)) else None
-        return Sampler(rows, limits, self.is_plain(job), self.weight == "pair", self.method == "bootstrap")
+        return Sampler(rows, limits, self.is_plain(job.format), self.weight == "pair", self.method == "bootstrap")
 
     def settings(self, job: "Job") -> dict[str, Any]:
         """Naming the format's own method is no change of method."""

@@ -42,6 +42,15 @@ def direction_obstacle(result: Result, cell: Cell) -> str:
     return obstacle
 
 
+def detectable_sentence(result: Result, cell: Cell) -> str:
+    """To follow another, so that nobody reads "not found" as "not there"."""
+    if "detectable" not in cell:
+        return ""
+    quantity = "difference" if result["quantity"] == "level" else result["quantity"]
+    size = formats.amount(cell["detectable"], result["metric"], quantity, signed=False)
+    return f" An effect of about {size} or more would usually have been found, and a smaller one could well be there."
+
+
 def margin_obstacle(result: Result, cell: Cell, side: int = 0) -> str:
     """For equivalence; or with `side` 1 for being above the margin's floor, and with −1 below its ceiling."""
     low, high, margin = cell.get("equivalence_low"), cell.get("equivalence_high"), result["margin"] or 0

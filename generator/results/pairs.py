@@ -17,6 +17,7 @@ from .frame import Frame
 from .inference import Outcome, Question
 from .labels import natural_key
 from .matching import Aligned, complete, seen
+from .power import could_have_found
 from .sampling import Sampler, Worst
 from .sides import at_shared_levels
 from .verdicts import adjusted
@@ -31,19 +32,24 @@ Pairing = Callable[[Sequence[int]], Pair]
 """Readies a family."""
 
 
-def compare_cells(cells: Sequence[Cell], column: str, better: str | None, alpha: float, pairing: Pairing) -> list[Cell]:
-    """Adds the ranks to the cells, and gives a cell for each pair: the first's estimate less the second's."""
+def families_of(cells: Sequence[Cell], column: str) -> list[list[int]]:
+    """The places of the cells that differ only in that column, in an order that no value can change."""
     families: dict[tuple[tuple[str, str], ...], list[int]] = defaultdict(list)
     for place, cell in sorted(enumerate(cells), key=lambda entry: natural_key(entry[1]["at"].get(column, ""))):
         if column in cell["at"] and cell["estimate"] is not None:
             families[tuple(level for level in cell["at"].items() if level[0] != column)].append(place)
-    if sum(math.comb(len(family), 2) for family in families.values()) > MOST_PAIRS:
+    return [families[key] for key in sorted(families, key=lambda k: (len(k), [(c, natural_key(v)) for c, v in k]))]
+
+
+def compare_cells(cells: Sequence[Cell], column: str, better: str | None, alpha: float, pairing: Pairing) -> list[Cell]:
+    """Adds the ranks to the cells, and gives a cell for each pair: the first's estimate less the second's."""
+    families, pairs = families_of(cells, column), []
+    if sum(math.comb(len(family), 2) for family in families) > MOST_PAIRS:
         fix = "Keep fewer levels with `where`, or use fewer `by` columns."
         raise InputError(f"`compare` would test more than the limit of {MOST_PAIRS:,} pairs", fix=fix)
-    pairs = []
-    for key in sorted(families, key=lambda key: (len(key), [(c, natural_key(level)) for c, level in key])):
-        tested = _test_family(cells, families[key], column, Question(alpha), pairing(families[key]))
-        _rank([cells[place] for place in families[key]], tested, column, -1 if better == "lower" else 1)
+    for family in families:
+        tested = _test_family(cells, family, column, Question(alpha), pairing(family))
+        _rank([cells[place] for place in family], tested, column, -1 if better == "lower" else 1)
         pairs += tested
     if pairs and not any(pair["n"] for pair in pairs):
         fix = "Check `unit` and `pair`. If they really have different units, use `method: welch`."
@@ -54,10 +60,14 @@ def compare_cells(cells: Sequence[Cell], column: str, better: str | None, alpha:
 def _test_family(cells: Sequence[Cell], family: list[int], column: str, question: Question, pair: Pair) -> list[Cell]:
     # A sample is made again where it is needed twice, since all of them together would not fit in memory.
     places, outcomes, with_gaps = list(combinations(family, 2)), [], set()
+    first_bar, sizes = question.alpha / max(1, len(places)), {}
     for first, second in places:
         sample, worst = pair(first, second)
         nothing = Outcome(None, 0, untested="insufficient", reason="they have no unit in common")
-        outcomes.append(sample.test(question) if sample else nothing)
+        outcomes.append(outcome := sample.test(question) if sample else nothing)
+        # Only a pair that misses Holm's first bar can end up inconclusive.
+        if sample and (outcome.p or 0) >= first_bar:
+            sizes[first, second] = could_have_found(sample, question, first_bar)
         with_gaps |= {(first, second)} if worst else set()
     raised = adjusted([outcome.p for outcome in outcomes], "holm")
     bar = question.alpha / (1 + sum(p is not None and p >= question.alpha for p in raised))
@@ -68,6 +78,8 @@ def _test_family(cells: Sequence[Cell], family: list[int], column: str, question
         at, differs = cells[first]["at"] | {VERSUS: cells[second]["at"][column]}, verdict in ("higher", "lower")
         label = "established" if differs else "suggestive"
         tested.append(new_cell(at, outcome.estimate, **known, verdict=verdict, label=label, p_adjusted=p))
+        if not differs and (size := sizes.get((first, second))):
+            tested[-1]["detectable"] = size
         near = (outcome.p or 0) > bar * _OUT_OF_ONE_UNITS_REACH
         if differs and (near or (first, second) in with_gaps):
             sample, worst = pair(first, second)

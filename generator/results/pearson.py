@@ -7,7 +7,8 @@ import numpy as np
 
 from .cells import NOT_FINITE
 from .frame import Floats
-from .inference import ROUNDING, Outcome, Question, size_of, suspects, t_workings, upper_tail, z_critical
+from .inference import ROUNDING, Outcome, Question, roughly, size_of, suspects, t_workings, upper_tail, z_critical
+from .power import POWER
 
 FEWEST_UNITS = 4
 
@@ -36,6 +37,10 @@ class Pearson:
         p, workings = 2 * upper_tail(abs(r), error, n - 2), t_workings(r / error, question.alpha, n - 2)
         centre, half = math.atanh(r), z_critical(question.alpha) / math.sqrt(n - 3)
         return Outcome(r, n, n - 2, math.tanh(centre - half), math.tanh(centre + half), p, workings=workings)
+
+    def could_have_found(self, question: Question, alpha: float) -> float | None:
+        size = roughly(math.tanh((z_critical(alpha) + z_critical(2 * (1 - POWER))) / math.sqrt(len(self.x) - 3)))
+        return size if size < 1 else None
 
     def line(self) -> dict[str, float]:
         """The least-squares line of y on x, where there is one."""

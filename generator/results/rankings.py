@@ -9,6 +9,7 @@ from corpus_tools.errors import InputError
 from ..model import formats
 from ..model.result import VERSUS, Cell, Explanation, Result
 from .explanations import joined, paragraph
+from .obstacles import detectable_sentence
 from .titles import in_a_sentence
 from .view import Fact, Field, Judgement, told_elsewhere
 
@@ -182,7 +183,9 @@ class Ranking:
         obstacle = f"with {formats.p_equals(pair['p'])} that could be chance"
         if pair["p"] < self.result["alpha"]:
             obstacle = f"{formats.p_equals(pair['p'])} would clear the bar alone, but after {holm} {raised}"
-        return f"{own} cannot be told from {other}. They differ by {size}, and {obstacle}."
+        return f"{own} cannot be told from {other}. They differ by {size}, and {obstacle}." + detectable_sentence(
+            self.differences, pair
+        )
 
     def is_beyond(self, side: int, cell: Cell, other: Cell) -> Judgement:
         """Above the other where `side` is 1, and below it where that is −1."""

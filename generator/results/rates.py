@@ -96,7 +96,7 @@ class Bounded(Matched):
 
     @cached_property
     def _ceilings(self) -> dict[int, Ceiling]:
-        return self._ceilings_of(*self._values, 1.0)
+        return self._ceilings_of(*self.values, 1.0)
 
     def _ceilings_at(self, ratio: float) -> dict[int, Ceiling]:
         return self._ceilings_of(*self._distinct, ratio)
@@ -107,22 +107,22 @@ class Bounded(Matched):
         squares = np.square(values - mean)
         variance = float(squares.sum() / len(values) if weight is None else (squares * weight).sum() / weight.sum())
         least = {1: float(values.min()), -1: -float(values.max())}
-        return {s: Ceiling.of(s * mean, variance, self._kish, least[s], self._limit(s, ratio)) for s in (1, -1)}
+        return {s: Ceiling.of(s * mean, variance, self.kish, least[s], self._limit(s, ratio)) for s in (1, -1)}
 
     @property
-    def _values(self) -> tuple[Floats, Floats, Floats | None]:
+    def values(self) -> tuple[Floats, Floats, Floats | None]:
         return (self.arm, self.base, self.sizes) if self.items is None else self.items[:3]
 
     @cached_property
     def _distinct(self) -> tuple[Floats, Floats, Floats]:
         """A rate has few, which makes the search for a ratio quick."""
-        arm, base, weight = self._values
+        arm, base, weight = self.values
         both, places = np.unique(arm + 1j * base, return_inverse=True)
         return both.real, both.imag, np.bincount(places, weight).astype(float)
 
     @cached_property
-    def _kish(self) -> float:
-        arm, _, weight = self._values
+    def kish(self) -> float:
+        arm, _, weight = self.values
         return len(arm) if weight is None else float(weight.sum() ** 2 / (weight**2).sum())
 
     def _suspects(self, each_side: int) -> list[int]:

@@ -7,7 +7,14 @@ from corpus_tools.errors import InputError
 from ..model import formats
 from ..model.result import Cell, Result
 from .methods import METHODS
-from .obstacles import direction_obstacle, excludes_reference, margin_obstacle, reference, too_few_units
+from .obstacles import (
+    detectable_sentence,
+    direction_obstacle,
+    excludes_reference,
+    margin_obstacle,
+    reference,
+    too_few_units,
+)
 from .view import Claim, Fact, Field, Judgement, Verdict, told_elsewhere, verdict_sentence
 
 
@@ -39,6 +46,7 @@ def _method(_: Result, cell: Cell) -> list[Fact]:
 FIELDS = {
     "method": Field("Method", "text", facts=_method),
     "p_adjusted": Field("Adjusted p", "p", in_table=True, facts=told_elsewhere),
+    "detectable": Field("Could have detected", "estimate", facts=told_elsewhere),
     "t": Field("t", facts=_t),
     "t_critical": Field("Critical t", facts=told_elsewhere),
 }
@@ -76,6 +84,10 @@ def _differs(result: Result, cell: Cell) -> str:
     return f"{_direction(result, cell)}: {evidence}."
 
 
+def _inconclusive(result: Result, cell: Cell) -> str:
+    return f"Inconclusive: {direction_obstacle(result, cell)}.{detectable_sentence(result, cell)}"
+
+
 def _negligible(result: Result, cell: Cell) -> str:
     return f"{_direction(result, cell)}, but by too little to matter: the difference is within {_margin(result)}."
 
@@ -88,7 +100,7 @@ VERDICTS = {
         lambda result, _: f"Equivalent to {reference(result)}: any difference is within {_margin(result)}.",
     ),
     "negligible": Verdict("negligible", _negligible),
-    "inconclusive": Verdict("inconclusive", lambda result, cell: f"Inconclusive: {direction_obstacle(result, cell)}."),
+    "inconclusive": Verdict("inconclusive", _inconclusive),
     "directional": Verdict(
         "directional", lambda _, cell: f"{cell['reason'].capitalize()}, so there is no spread to test it against."
     ),
@@ -114,7 +126,7 @@ def is_on_side(side: str, result: Result, cell: Cell) -> Judgement:
         return Judgement("supported", says, verdict_sentence(result, cell))
     if toward < -1e-12:
         return Judgement("contradicted", says, f"That is on the other side of {reference(result, named=False)}.")
-    why = shortfall(result, cell, f"Inconclusive: {direction_obstacle(result, cell)}.")
+    why = shortfall(result, cell, _inconclusive(result, cell))
     if cell["verdict"] == "equivalent":
         why += f" Any difference is established to be within {_margin(result)}."
     return Judgement("short", says, why)

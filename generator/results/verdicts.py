@@ -66,6 +66,10 @@ def _judge_family(family: Sequence[Candidate], question: Question, adjust: Adjus
         if cell["label"] == "established" or cell.get("no_worse"):
             bars = {name: _bar(getattr(plain, name), others[name], alpha, adjust) for name in _TESTS}
             _add_cautions(cell, candidate, strict, replace(question, wider_margin=None), bars)
+        if cell["verdict"] == "inconclusive" and plain.p is not None:
+            bar = alpha / (len(others["p"]) if adjust else 1)
+            if size := candidate.sample.could_have_found(question, bar):
+                cell["detectable"] = size
         cells.append(cell)
     return cells
 

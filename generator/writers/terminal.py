@@ -61,17 +61,11 @@ def _result_lines(name: str, result: Result) -> list[str]:
     rows = [
         [cell["at"].get(column, "(pooled)") for column in columns] + _row(result, cell) for cell in _in_order(result)
     ]
-    used = [column for column in zip(header, *rows, strict=True) if any(column[1:])]
-    widths = [max(map(cell_len, column)) for column in used]
-    padded = [
-        [entry + " " * (width - cell_len(entry)) for entry in column]
-        for column, width in zip(used, widths, strict=True)
-    ]
     left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]
     return [
         f"{name}: {result['title']} ({', '.join([*result['evidence'], *left_out])})",
         *(f"  Note: {note}" for note in result["notes"]),
-        *("  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True)),
+        *aligned(header, rows),
     ]
 
 
@@ -83,6 +77,14 @@ def _in_order(result: Result) -> list[Cell]:
     for cell in result["cells"]:
         families.setdefault(Ranking(result).place(cell), []).append(cell)
     return [cell for cells in families.values() for cell in sorted(cells, key=lambda c: c.get("rank", math.inf))]
+
+
+def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """A table's lines, without the columns that are empty."""
+    used = [[*map(printable, column)] for column in zip(header, *rows, strict=True) if any(column[1:])]
+    widths = [max(map(cell_len, column)) for column in used]
+    padded = [[text + " " * (width - cell_len(text)) for text in own] for own, width in zip(used, widths, strict=True)]
+    return ["  " + "  ".join(row).rstrip() for row in zip(*padded, strict=True)]
 
 
 def _row(result: Result, cell: Cell) -> list[str]:

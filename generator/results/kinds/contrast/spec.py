@@ -13,10 +13,12 @@ from ... import explanations as explain
 from ...explanations import confidence, paragraph
 from ...fields import Positive, Text
 from ...methods import method_names, method_paragraphs
+from ...metrics import Metric
 from ...score_spec import ScoreSpec
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
+    from ...inference import Question
     from ...job import Computed, Job
     from ...sampling import Sampler
 
@@ -48,6 +50,7 @@ class Contrast(ScoreSpec):
     """Each arm against the baseline, with an interval and a verdict."""
 
     kind: ClassVar[str] = "contrast"
+    sides_tested: ClassVar[int] = 2
 
     contrast: Text
     """The column to compare. True and false are 1 and 0."""
@@ -89,14 +92,13 @@ class Contrast(ScoreSpec):
         return set() if self.unit else {"pair"}
 
     def compute(self, job: "Job") -> "Computed":
-        from ...inference import Question
         from ...job import Computed
         from ...sides import independent_sides, matched_sides
-        from ...verdicts import judge
         from .changes import as_changes
 
         metric, percent = self.described(job), self.scale == "percent"
-        margin = self._margin(job)
+        question = self.question(job.metric(self.contrast))
+        margin = question.margin
         sampler, items = self.read(job)
         rows = sampler.rows
         if self.is_unpaired:
@@ -106,8 +108,7 @@ class Contrast(ScoreSpec):
         if self.method == "bootstrap":
             _check_resampling([side.sample.n for side in sides])
 
-        better = {"higher": 1, "lower": -1, None: 0}[metric["better"]]
-        cells = judge(sides, Question(self.alpha, margin, self.wider_margin, percent, better=better), self.adjust)
+        cells, tests = self.judged(sides, question)
         for cell, side in zip(cells, sides, strict=True):
             cell["arm_level"], cell["baseline_level"] = side.sample.levels
             if self.method == "bootstrap":
@@ -129,18 +130,22 @@ class Contrast(ScoreSpec):
             extras=self.model_dump(include={"wider_margin", "adjust"}, exclude_none=True),
             settings=self.settings(job) | {"margin": margin},
             lost=self.lost_cells(rows, cells, but=rows.baseline),
+            tests=tests,
         )
         return self.compared(computed, *as_changes(sampler, sides, percent, self.compare)) if self.compare else computed
 
-    def _margin(self, job: "Job") -> float | None:
-        margin = self.margin if "margin" in self.model_fields_set else job.metric(self.contrast).margin
+    def question(self, metric: Metric) -> "Question":
+        from ...inference import Question
+
+        margin = self.margin if "margin" in self.model_fields_set else metric.margin
         if self.wider_margin and not (margin and margin < self.wider_margin):
             fix = "Give the result or its metric a `margin`, and make `wider_margin` the larger of the two."
             raise InputError("`wider_margin` needs a narrower `margin` beside it", fix=fix)
         if self.scale == "percent" and margin and margin >= 100:
             cause = f"under `scale: percent` the margin is in percent, and {margin:g}% would allow a fall to nothing"
             raise InputError(cause, fix="Give this result its own `margin` in percent, or `margin: null`.")
-        return margin
+        better = {"higher": 1, "lower": -1, None: 0}[metric.better]
+        return Question(self.alpha, margin, self.wider_margin, self.scale == "percent", better=better)
 
     def _method_line(self, margin: float | None, fitted: str | None) -> str:
         if fitted is not None:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from ...comparisons import Comparison
     from ...frame import Frame
     from ...job import Computed, Job
     from ...selection import Selection
@@ -95,13 +96,11 @@ class Rating(ResultSpec):
                     new_cell(at | {MODEL: name}, outcome.estimate, **known, rows=len(own), dominated=dominated)
                 )
                 fits.append((ratings, place))
-        pairs = compare_cells(
-            cells,
-            MODEL,
-            "higher",
-            self.alpha,
-            lambda _: lambda a, b: (fits[a][0].difference(fits[a][1], fits[b][1]), None),
-        )
+
+        def pair(first: int, second: int) -> tuple["Comparison", None]:
+            return fits[first][0].difference(fits[first][1], fits[second][1]), None
+
+        pairs = compare_cells(cells, MODEL, "higher", self.alpha, lambda _: pair)
         rows.add_coordinate(MODEL, pa.string(), is_arm=True)
         described, label = job.describe(self.rating), job.metric(self.rating).label or "Rating"
         unit = (
@@ -125,6 +124,7 @@ class Rating(ResultSpec):
             n_counts=units_counted(rows) if rows.unit else "votes",
             unmatched=len(everything) - len(real),
             extras={"compare": MODEL, "pairs": pairs},
+            pairing=lambda _: pair,
         )
 
     def _read(self, job: "Job") -> tuple["Selection", "Frame", list[str]]:

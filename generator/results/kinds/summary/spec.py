@@ -15,10 +15,12 @@ from ...cells import NOT_FINITE, new_cell
 from ...explanations import paragraph
 from ...fields import Text
 from ...methods import method_names, method_paragraphs
+from ...metrics import Metric
 from ...score_spec import ScoreSpec
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
+    from ...inference import Question
     from ...job import Computed, Job
     from ...selection import Selection
     from ...sides import Sides
@@ -89,6 +91,11 @@ class Summary(ScoreSpec):
             n_counts="rows",
         )
 
+    def question(self, metric: Metric) -> "Question | None":
+        from ...inference import Question
+
+        return None if self.against is None else Question(self.alpha, against=self.against)
+
     def _title(self, label: str) -> str:
         if self.ks:
             return label
@@ -97,22 +104,20 @@ class Summary(ScoreSpec):
         return f"{name}{' of' * needs_of} {in_a_sentence(label)}"
 
     def _mean(self, job: "Job") -> "Computed":
-        from ...inference import Question
         from ...job import Computed
         from ...sides import own_means
-        from ...verdicts import judge
 
         sampler, items = self.read(job)
         metric, rows, means = self.described(job), sampler.rows, own_means(job, sampler, items)
-        if self.against is None:
-            cells, tests = [self._described(mean) for mean in means], []
+        if (question := self.question(job.metric(self.summary))) is None:
+            cells, tests, about_tests = [self._described(mean) for mean in means], None, []
         else:
-            if sampler.limits and metric["unit"] == "proportion" and not 0 <= self.against <= 1:
-                cause = f"`against` is {self.against:g}, and a rate lies between 0 and 1"
+            if sampler.limits and metric["unit"] == "proportion" and not 0 <= question.against <= 1:
+                cause = f"`against` is {question.against:g}, and a rate lies between 0 and 1"
                 raise InputError(cause, fix="Write it on the column's own scale: 0.5 for 50%.")
-            cells = judge(means, Question(self.alpha, against=self.against), self.adjust)
-            tests = [explain.against(amount(self.against, metric, "level"), self.alpha)]
-            tests += [explain.many_comparisons(self.adjust), explain.FRAGILITY]
+            cells, tests = self.judged(means, question)
+            about_tests = [explain.against(amount(question.against, metric, "level"), self.alpha)]
+            about_tests += [explain.many_comparisons(self.adjust), explain.FRAGILITY]
         over = "rows" if not rows.unit else "unit means" if self.weight == "unit" else "pairs, clustered by unit"
         computed = Computed(
             rows,
@@ -126,12 +131,13 @@ class Summary(ScoreSpec):
                 *self.about_the_values(job, rows, sampler),
                 *method_paragraphs(cells),
                 *self.about_pooling(rows),
-                *tests,
+                *about_tests,
             ],
             n_counts=explain.units_counted(rows),
             extras=self.model_dump(include={"against", "adjust"}, exclude_none=True),
             settings=self.settings(job),
             lost=self.lost_cells(rows, cells),
+            tests=tests,
         )
         return self.compared(computed, sampler, lambda place: means[place].items)
 

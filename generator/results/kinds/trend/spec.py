@@ -76,7 +76,6 @@ class Trend(MeanSpec):
         from ...matching import complete
         from ...means import item_means
         from ...sides import own_means
-        from ...verdicts import judge
         from .slopes import Sloping, curve
 
         rows = job.select({"y": self.value_sql(job)}, labels={"x": [self.x]})
@@ -86,7 +85,7 @@ class Trend(MeanSpec):
         places = tuple(np.log2(xs) if self.log else xs)
         sampler = Sloping(**vars(means), column=self.x, places=places, within=within)
         slopes = own_means(job, sampler, items)
-        cells = judge(slopes, Question(self.alpha, self.margin), self.adjust)
+        cells, tests = self.judged(slopes, Question(self.alpha, self.margin))
         for cell, slope in zip(cells, slopes, strict=True):
             known = complete(slope.items[0])
             cell["curve"] = curve(means, known, xs[known.codes[self.x]], self.alpha)
@@ -120,6 +119,7 @@ class Trend(MeanSpec):
             extras={"x": {"metric": x, "log": self.log}, **self.model_dump(include={"adjust"}, exclude_none=True)},
             settings=self.settings(job),
             lost=self.lost_cells(rows, cells),
+            tests=tests,
         )
         return self.compared(computed, sampler, lambda place: slopes[place].items)
 

@@ -1,0 +1,123 @@
+"""Plans one result, under the test and the adjustment that it will really use."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from ..model.plan import Asked, PlannedCell, PlannedResult, Repeats
+from ..model.result import VERSUS
+from .comparisons import Comparison
+from .frame import SHARE, Frame
+from .inference import Question
+from .job import Computed
+from .labels import natural_key
+from .matching import complete, sides_of
+from .means import with_shares
+from .pairs import families_of
+from .power import MOST_UNITS, POWER, Noise, Trial, detectable, differences, noise_of, units_for
+from .sides import Sides
+from .simulation import holds_in_simulation
+
+
+def plan_cell(
+    at: dict[str, str], noise: Noise, n: int | None, question: Question, asked: Asked, scale: float = 1.0
+) -> PlannedCell:
+    """`question.alpha` allows for the adjustment. An estimate times `scale` is on the values' own scale."""
+    alpha, null, n = question.alpha, question.against, asked.units or n
+    size = None if n is None else detectable(noise, n, null, alpha)
+    while n and size and not all(holds_in_simulation(noise, [t], n) for t in differences(noise, size, null, alpha)):
+        size *= 1.01
+    possible = size is not None and bool(differences(noise, size, null, alpha))
+    cell = PlannedCell(at=at, n=n, alpha=alpha, detectable=size / scale if size and possible else None)
+    if asked.detect:
+        cell["units"] = _units(noise, [[trial] for trial in differences(noise, asked.detect * scale, null, alpha)])
+    if not null and (margin := (asked.margin or question.margin or 0) * scale):
+        # Each side may fail in half of the studies that are allowed to.
+        cell["units_equivalent"] = _units(noise, [[Trial(s, 0, -s * margin, alpha, (1 + POWER) / 2) for s in (1, -1)]])
+        if better := question.better:
+            cell["units_no_worse"] = _units(noise, [[Trial(better, 0, -better * margin, alpha)]])
+    return cell
+
+
+def _units(noise: Noise, cases: Sequence[Sequence[Trial]]) -> int | None:
+    """For every case, each of which is one truth and the tests that must all reject."""
+    units = units_for(lambda n: all(noise.passes(trial, n) for case in cases for trial in case)) if cases else None
+    while units and units < MOST_UNITS and not all(holds_in_simulation(noise, case, units) for case in cases):
+        units += 1 + units // 60
+    return units
+
+
+def plan_result(computed: Computed, alpha: float, asked: Asked) -> PlannedResult | None:
+    """From pilot data. None for a result that tests no mean."""
+    cells = []
+    if tests := computed.tests:
+        family = Counter(tuple(each.at) for each in tests.samples)
+        for each in sorted(tests.samples, key=lambda each: (len(each.at), [*map(natural_key, each.at.values())])):
+            question = replace(tests.question, alpha=alpha / (family[tuple(each.at)] if tests.adjusted else 1))
+            cells.append(_from_a_sample(each.at, each.sample, question, asked))
+            if repeats := _repeats(computed, each, tests.by_pair):
+                cells[-1]["repeats"] = repeats
+    pairs = list(_neighbours(computed, alpha, asked))
+    if not cells and not pairs:
+        return None
+    return PlannedResult(
+        title=computed.title,
+        metric=computed.metric,
+        quantity="percent" if computed.quantity == "percent" else "difference",
+        n_counts=computed.n_counts,
+        margin=asked.margin or computed.margin,
+        cells=cells,
+        pairs=pairs,
+    )
+
+
+def _from_a_sample(at: dict[str, str], sample: Comparison, question: Question, asked: Asked) -> PlannedCell:
+    noise, scale = noise_of(sample), sample.levels[1] / 100 if question.percent else 1.0
+    if noise is None or not scale > 0:
+        reason = sample.too_few or "the pilot shows no spread to plan from"
+        return PlannedCell(at=at, n=sample.n, alpha=question.alpha, detectable=None, reason=reason)
+    return plan_cell(at, noise, sample.n, question, asked, scale)
+
+
+def _neighbours(computed: Computed, alpha: float, asked: Asked) -> Iterator[PlannedCell]:
+    """Holm's first bar is the one that a lone difference must clear."""
+    if computed.pairing is None:
+        return
+    cells, column = [cell for cell, _ in computed.cells], computed.extras["compare"]
+    for family in families_of(cells, column):
+        pair, question = computed.pairing(family), Question(alpha / max(1, math.comb(len(family), 2)))
+        for first, second in pairwise(sorted(family, key=lambda place: cells[place]["rank"])):
+            if sample := pair(first, second)[0]:
+                at = cells[first]["at"] | {VERSUS: cells[second]["at"][column]}
+                yield _from_a_sample(at, sample, question, asked._replace(margin=None))
+
+
+def _repeats(computed: Computed, cell: Sides, by_pair: bool) -> Repeats | None:
+    """Repeats remove only the part of the error that comes from one item's runs differing."""
+    if "squares" not in cell.items[0].numbers or cell.sample.too_few or not (error := cell.sample.error(1.0)[0]):
+        return None
+    within = sum(
+        _within(with_shares(computed.rows, complete(part), by_pair=by_pair, whole=True)) for part in cell.items
+    )
+    if not within:
+        return None
+    share = min(1.0, within / error**2)
+    return Repeats(
+        twice_the_units=1 - math.sqrt(0.5),
+        twice_the_repeats=1 - math.sqrt(1 - share / 2),
+        endless_repeats=1 - math.sqrt(1 - share),
+    )
+
+
+def _within(items: Frame) -> float:
+    total, shares = 0.0, items[SHARE] / items[SHARE].sum()
+    for side in sides_of(items):
+        runs = items[side + "weight"]
+        if (df := float((runs - 1).sum())) > 0:
+            variance = float((np.maximum(0, items[side + "squares"] - items[side + "y"] ** 2) * runs).sum()) / df
+            total += variance * float((shares**2 / runs).sum())
+    return total

@@ -1,0 +1,213 @@
+"""What a design can detect, and how many units it needs. It never uses the observed effect, only the noise."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .comparisons import Comparison, Limits, Matched, Unpaired
+from .frame import Floats
+from .inference import Question, roughly, t_critical
+from .rates import RATE, Bounded, Ceiling, SquareAndAdd
+
+POWER = 0.8
+MOST_UNITS = 10_000_000
+
+
+class Trial(NamedTuple):
+    """A one-sided test of being beyond `null` on that `side`, at the level `tail`, when the mean is really `truth`."""
+
+    side: int
+    truth: float
+    null: float
+    tail: float
+    power: float = POWER
+
+
+class Noise(ABC):
+    """How an estimate scatters, at any number of units."""
+
+    limits: Limits = (-math.inf, math.inf)
+    """What the truth can be."""
+
+    @abstractmethod
+    def passes(self, trial: Trial, units: int) -> bool:
+        """Whether the test rejects often enough."""
+
+
+@dataclass(frozen=True)
+class Spread(Noise):
+    """For a t-test: the error and df at `n` units, and how many means are estimated."""
+
+    error: float
+    df: float
+    n: int
+    means: int = 1
+    shape: Floats | None = None
+    """The units' own values, where the test allows for their skew."""
+    is_from_a_pilot: bool = True
+
+    def error_at(self, units: int) -> float:
+        return self.error * math.sqrt(self.n / units)
+
+    def passes(self, trial: Trial, units: int) -> bool:
+        if (df := (self.df + self.means) * units / self.n - self.means) < 0.5:
+            return False
+        shift = abs(trial.truth - trial.null) / (self.error_at(units) or 1e-300)
+        misses = special.nctdtr(df, min(shift, 1e3), t_critical(2 * trial.tail, df))
+        return not misses > 1 - trial.power  # Far out in the tail SciPy gives NaN for zero.
+
+
+@dataclass(frozen=True)
+class Rate(Noise):
+    """For the bounded interval."""
+
+    variance: float
+    step: float
+    """The least that an item can move by. Where that is 1, an effect brings its own variance with it."""
+    limits: Limits = RATE
+    items_per_unit: float = 1.0
+    clusters: Spread | None = None
+    assumed: float | None = None
+    """The baseline's rate, where nothing else is known, and the arms are taken to err independently."""
+
+    @property
+    def is_of_one_side(self) -> bool:
+        return self.limits[0] >= 0
+
+    def variance_at(self, mean: float) -> float:
+        most = max(0.0, (mean - self.limits[0]) * (self.limits[1] - mean))
+        if self.is_of_one_side:
+            return most if self.step == 1 else min(most, self.variance)
+        variance = self.variance
+        if (base := self.assumed) is not None:
+            arm = min(1.0, max(0.0, base + mean))
+            variance = base * (1 - base) + arm * (1 - arm)
+        return min(most, max(variance, abs(mean) * self.step - mean * mean))
+
+    def rejects(self, trial: Trial, mean: float, variance: float, n: float, farthest: float) -> bool:
+        """`farthest` is the value that lies furthest on the tested side."""
+        side = trial.side
+        ceiling = Ceiling.of(-side * mean, variance, n, -side * farthest, -side * self.limits[side < 0])
+        return ceiling.tail(-side * trial.null) < trial.tail
+
+    def passes(self, trial: Trial, units: int) -> bool:
+        """Tries the sample that only 1 − power of all samples are worse than."""
+        if self.clusters and not self.clusters.passes(trial, units):
+            return False
+        n = units * self.items_per_unit
+        error = max(math.sqrt(self.variance_at(trial.truth) / n), self.clusters.error_at(units) if self.clusters else 0)
+        mean = trial.truth - trial.side * (special.ndtri(trial.power) * error + self.step / n / 2)
+        mean = min(self.limits[1], max(self.limits[0], mean))
+        return self.rejects(trial, mean, self.variance_at(mean), n, self.limits[trial.side > 0])
+
+
+@dataclass(frozen=True)
+class TwoRates(Noise):
+    """For square-and-add: each group's weight, its rate with no effect, and the 0/1 values that a unit is worth."""
+
+    groups: tuple[tuple[float, float, float], ...]
+
+    @property
+    def limits(self) -> Limits:  # type: ignore[override]
+        rate = sum(weight * rate for weight, rate, _ in self.groups if weight > 0)
+        return -rate, 1 - rate
+
+    def passes(self, trial: Trial, units: int) -> bool:
+        weight, rate, share = np.array(self.groups).T
+        n, rate = share * units, np.clip(rate + trial.truth * (weight > 0), 0, 1)
+        variances = weight**2 * rate * (1 - rate) / n
+        error = math.sqrt(variances.sum())
+        # The unlucky sample, with each group's part in the bad luck.
+        seen = np.clip(rate - trial.side * special.ndtri(trial.power) * variances / weight / (error or 1), 0, 1)
+        falls = np.where(weight * trial.side > 0, seen, 1 - seen)
+        reach = falls - np.where(
+            falls > 0, special.betaincinv(np.maximum(1e-9, falls * n), n * (1 - falls) + 1, trial.tail), 0
+        )
+        return bool(trial.side * ((weight * seen).sum() - trial.null) > np.hypot.reduce(weight * reach))
+
+
+def inflation(df: float) -> float:
+    """A pilot's spread is too small more often than not. Four times in five it is no larger than this many of it."""
+    return math.sqrt(df / special.chdtri(df, POWER))
+
+
+def noise_of(sample: Comparison) -> Noise | None:
+    """None where the sample shows too little to plan from."""
+    if sample.size is None or sample.too_few or sample.undefined:
+        return None
+    if isinstance(sample, SquareAndAdd):
+        return _two_rates(sample)
+    error, df = sample.error(1.0)
+    shape = sample.differences if isinstance(sample, Matched) and sample.allows_for_skew else None
+    means = len(sample.groups) if isinstance(sample, Unpaired) else 1
+    spread = Spread(error * inflation(max(df, 0.5)), df, sample.n, means, shape)
+    if not isinstance(sample, Bounded):
+        return spread if error else None
+    arm, base, weights = sample.values
+    values, n = arm - base, sample.kish
+    variance = float(np.average((values - np.average(values, weights=weights)) ** 2, weights=weights))
+    variance *= n / (n - 1) * inflation(n - 1) ** 2 if n > 1.5 else 1
+    step = float(np.abs(values).min(initial=1.0, where=np.abs(values) > 1e-9))
+    limits = sample.limits[0] - sample.base_limits[1], sample.limits[1] - sample.base_limits[0]
+    return Rate(variance, min(step, limits[1]), limits, n / sample.n, spread if sample.items is not None else None)
+
+
+def _two_rates(sample: SquareAndAdd) -> TwoRates | None:
+    groups = []
+    for weight, group, like in zip(sample.weights(1.0), sample.groups, [*sample.bases] * 2, strict=True):
+        if not isinstance(group, Bounded) or group.limits != RATE:
+            return None
+        # Half a result each way, since a pilot that saw no failure does not show that there are none.
+        rate, own = (like.levels[0] * like.n + 0.5) / (like.n + 1), group.levels[0]
+        error = group.error(1.0)[0] if group.items is not None else 0.0
+        worth = min(group.kish, own * (1 - own) / error**2) if error and 0 < own < 1 else group.kish
+        groups.append((weight, rate, worth / sample.n))
+    return TwoRates(tuple(groups))
+
+
+def _least(holds: Callable[[float], bool], low: float, high: float, steps: int) -> float:
+    """Where something that is false at `low` and true at `high` turns, by halving on a logarithmic scale."""
+    for _ in range(steps):
+        middle = math.sqrt(low * high)
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return high
+
+
+def differences(noise: Noise, size: float, null: float, alpha: float) -> list[Trial]:
+    """An effect of that size in each direction in which there is room for one."""
+    trials = (Trial(side, null + side * size, null, alpha / 2) for side in (1, -1))
+    return [trial for trial in trials if noise.limits[0] - 1e-12 <= trial.truth <= noise.limits[1] + 1e-12]
+
+
+def detectable(noise: Noise, units: int, null: float, alpha: float, steps: int = 36) -> float | None:
+    """The smallest effect that is found four times in five, whichever way it goes. None if no possible one is."""
+
+    def found(size: float) -> bool:
+        trials = differences(noise, size, null, alpha)
+        return bool(trials) and all(noise.passes(trial, units) for trial in trials)
+
+    if isinstance(noise, Spread):
+        low, high = noise.error_at(units), 1e3 * noise.error_at(units)
+    else:
+        high = max(noise.limits[1] - null, null - noise.limits[0])
+        low = high * 1e-5
+    return _least(found, low, high, steps) if found(high) else None
+
+
+def units_for(passes: Callable[[int], bool]) -> int | None:
+    if not passes(MOST_UNITS):
+        return None
+    return math.ceil(_least(lambda units: passes(math.ceil(units)), 1.5, MOST_UNITS, 32))
+
+
+def could_have_found(sample: Comparison, question: Question, alpha: float) -> float | None:
+    """For an inconclusive cell, on its estimate's scale."""
+    noise = noise_of(sample)
+    if noise is None or (size := detectable(noise, sample.n, question.against, alpha, steps=11)) is None:
+        return None
+    return roughly(size * 100 / sample.levels[1] if question.percent else size)

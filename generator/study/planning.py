@@ -1,0 +1,117 @@
+"""Plans a study's results: from its pilot data, or from an assumed rate or spread."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from corpus_tools.errors import InputError
+
+from ..model.plan import Asked, Plan, PlannedResult
+from ..model.result import MetricInfo
+from ..model.study_format import FORMATS
+from ..results.inference import Question
+from ..results.job import Job
+from ..results.metrics import Metric
+from ..results.planning import plan_cell, plan_result
+from ..results.power import POWER, Noise, Rate, Spread, TwoRates
+from ..results.score_spec import ScoreSpec
+from ..results.simulation import normal_shape
+from ..tables.table import Table
+from .schema import Study
+
+_MANY = 1000
+"""Any number of units will do to state an assumed spread at."""
+
+
+def check_asked(asked: Asked) -> None:
+    least = {"detect": 0, "units": 1, "rate": 0, "spread": 0, "arms": 1, "margin": 0}
+    for name, value in asked._asdict().items():
+        if value is not None and not least[name] < value < (1 if name == "rate" else math.inf):
+            fix = "Write 70% as 0.7." if name == "rate" else f"Give a number above {least[name]}."
+            raise InputError(f"`{name}` cannot be {value:g}", fix=fix)
+
+
+def from_the_pilot(study: Study, tables: Mapping[str, Table], asked: Asked) -> Plan:
+    results = {}
+    for name, spec in study.results.items():
+        if spec.table and spec.table in tables:
+            with np.errstate(all="ignore"):
+                job = Job(spec, tables[spec.table], study.metrics, FORMATS[study.format], for_a_plan=True)
+                if planned := plan_result(spec.compute(job), spec.alpha, asked):
+                    results[name] = planned
+    return Plan(power=POWER, detect=asked.detect, basis="pilot", results=results)
+
+
+def from_assumptions(study: Study, asked: Asked) -> Plan:
+    specs = {name: spec for name, spec in study.results.items() if isinstance(spec, ScoreSpec) and not spec.gold}
+    results = {name: planned for name, spec in specs.items() if (planned := _assumed(study, spec, asked))}
+    return Plan(power=POWER, detect=asked.detect, basis="assumed", results=results)
+
+
+def a_plain_study(asked: Asked) -> Study:
+    """For a question that comes before any study file: arms on the same units, against a baseline and each other."""
+    design = {"unit": "unit", "arm": "arm", "baseline": "baseline"}
+    results: dict[str, object] = {"change": {"contrast": "score", "adjust": "holm"}}
+    results |= {"board": {"summary": "score", "compare": "arm"}} if (asked.arms or 2) > 2 else {}
+    metrics = {"score": {"better": "higher", "unit": "proportion" if asked.rate else None}}
+    declared = {"format": str(max(FORMATS)), "title": "Plan", "design": design, "metrics": metrics, "results": results}
+    return Study.model_validate(declared)
+
+
+def _assumed(study: Study, spec: ScoreSpec, asked: Asked) -> PlannedResult | None:
+    metric = study.metrics.get(spec.metric or spec.column, Metric())
+    question = spec.question(metric)
+    if question is None and not spec.compare:
+        return None
+    if question and question.percent and asked.rate is None:
+        raise InputError("a percent change cannot be planned from a spread alone", fix="Plan it from pilot data.")
+
+    def count(column: str | None) -> int:
+        known = asked.arms if column == spec.arm and asked.arms else len(study.levels.get(column or "", ()))
+        if column and not known and (study.levels or column != spec.arm):
+            cause = f"the adjustment depends on how many levels {column!r} will have"
+            raise InputError(cause, fix="List them under `levels`" + ", or give --arms" * (column == spec.arm) + ".")
+        return known or (2 if column else 1)
+
+    plain = spec.is_plain(FORMATS[study.format])
+    cells, pairs = [], []
+    if question:
+        sides = spec.sides_tested
+        family = math.prod(map(count, spec.by)) * max(1, count(spec.arm) - sides + 1) if spec.adjust else 1
+        scale = (asked.rate or 0) / 100 if question.percent else 1.0
+        noise = _noise(asked, sides, spec.is_unpaired, plain)
+        cells.append(plan_cell({}, noise, None, replace(question, alpha=spec.alpha / family), asked, scale))
+    if spec.compare:
+        question = Question(spec.alpha / max(1, math.comb(count(spec.compare), 2)))
+        noise = _noise(asked, 2 * (1 if spec.compare == spec.arm else spec.sides_tested), spec.is_unpaired, plain)
+        pairs.append(plan_cell({}, noise, None, question, asked._replace(margin=None)))
+    label = metric.label or spec.column
+    unit = metric.unit or ("proportion" if asked.rate else None)
+    own = spec.question(metric)
+    return PlannedResult(
+        title=label,
+        metric=MetricInfo(column=spec.column, label=label, unit=unit, digits=metric.digits, better=metric.better),
+        quantity="percent" if own and own.percent else "difference",
+        n_counts="units" + " in both arms" * spec.is_unpaired,
+        margin=asked.margin or (own.margin if own else None),
+        cells=cells,
+        pairs=pairs,
+    )
+
+
+def _noise(asked: Asked, sides: int, unpaired: bool, plain: bool) -> Noise:
+    """`sides` is how many means the estimate is made of. A spread is of one unit's difference, or value if unpaired."""
+    rate, spread = asked.rate, asked.spread
+    if rate is not None and not plain:
+        if unpaired and sides > 1:
+            return TwoRates(tuple((side, rate, 1 / sides) for side in (1.0, -1.0) * (sides // 2)))
+        variance = spread**2 if spread else sides * rate * (1 - rate)
+        if sides == 1:
+            return Rate(variance, 0.0 if spread else 1.0)
+        return Rate(variance, 1.0, (-sides / 2, sides / 2), assumed=None if spread or sides > 2 else rate)
+    groups = sides if unpaired else 1
+    spread = spread or math.sqrt(sides / groups * (rate or 0) * (1 - (rate or 0)))
+    shape = None if plain else normal_shape()
+    return Spread(spread * groups / math.sqrt(_MANY), _MANY - groups, _MANY, groups, shape, is_from_a_pilot=False)
