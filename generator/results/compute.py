@@ -54,7 +54,7 @@ def compute_result(
         "where": spec.where,
         "notes": list(dict.fromkeys([*([spec.note] if spec.note else []), *table.notes])),
         "levels": ordered,
-        "settings": _settings(spec, computed),
+        "settings": settings_of(spec, computed.settings),
         "rows": rows.rows,
         "dropped": rows.dropped,
         "unmatched": computed.unmatched,
@@ -79,9 +79,9 @@ def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, s
     return ordered
 
 
-def _settings(spec: ResultSpec, computed: Computed) -> dict[str, Any]:
+def settings_of(spec: ResultSpec, resolved: dict[str, Any]) -> dict[str, Any]:
     settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={"note", "metric", *spec.unused()})
-    return {key: setting for key, setting in (settings | computed.settings).items() if setting is not None}
+    return {key: setting for key, setting in (settings | resolved).items() if setting is not None}
 
 
 def _plain(value: Any) -> Any:

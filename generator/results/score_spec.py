@@ -12,6 +12,7 @@ from ..model.result import Explanation, MetricInfo
 from .explanations import paragraph
 from .fields import Text
 from .mean_spec import MeanSpec
+from .spec import Shape
 
 if TYPE_CHECKING:
     from .frame import Frame
@@ -66,6 +67,12 @@ class ScoreSpec(MeanSpec):
 
     def number_columns(self) -> list[str]:
         return [self.column, *filter(None, [self.gold])]
+
+    def shape(self, job: "Job") -> Shape:
+        from .repeats import K
+
+        made = {K: list(map(str, self.ks))} if self.ks else {}
+        return Shape([*self.by, *made], self.arm, tested=True, made=made)
 
     def read(self, job: "Job") -> tuple["Sampler", "Frame"]:
         """The items, and how to test them."""

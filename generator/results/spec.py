@@ -1,17 +1,40 @@
 """What every kind of result declares in study.yml."""
 
-from typing import TYPE_CHECKING, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NotRequired, Self, TypedDict
 
 from pydantic import Field, model_validator
 
 from corpus_tools.yaml_text import Invalid
 
+from ..model.result import MetricInfo, Quantity
 from .fields import Label, Part, Text, Texts
 
 if TYPE_CHECKING:
     from .job import Computed, Job
 
 MOST_BY = 6
+
+
+class Heading(TypedDict):
+    """The part of `Computed` that is known before there are any rows."""
+
+    metric: MetricInfo
+    quantity: Quantity
+    title: str
+    margin: NotRequired[float | None]
+    extras: NotRequired[dict[str, Any]]
+    settings: NotRequired[dict[str, Any]]
+
+
+class Shape(NamedTuple):
+    """Which cells a result will have, so that a plan can make claims about them."""
+
+    by: list[str]
+    arm: str | None
+    tested: bool = False
+    pooled: bool = True
+    made: dict[str, list[str]] | None = None
+    """Coordinates that no column holds, each with its levels if they are known."""
 
 
 class Design(Part):
@@ -64,6 +87,14 @@ class ResultSpec(Design):
 
     def compute(self, job: "Job") -> "Computed":
         raise NotImplementedError
+
+    def heading(self, job: "Job") -> Heading:
+        """It must not read the job's table, which a plan does not have."""
+        metric = job.describe(str(getattr(self, self.kind)))
+        return Heading(metric=metric, quantity="level", title=metric["label"])
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, None if "arm" in self.unused() else self.arm)
 
     def unused(self) -> set[str]:
         """Keys of the design that mean nothing to this result, and so may be inherited to no effect."""

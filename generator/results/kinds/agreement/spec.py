@@ -12,7 +12,7 @@ from ...cells import new_cell
 from ...explanations import against, joined, paragraph
 from ...fields import Text, Texts
 from ...methods import method_names, method_paragraphs
-from ...spec import ResultSpec
+from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -83,6 +83,19 @@ class Agreement(ResultSpec):
         columns = [*self.by, *([self.arm] if self.arm else []), *self.unit, *self.pair, *self.item]
         return [column for column in dict.fromkeys(columns) if column.lower() != self.rater.lower()]
 
+    def heading(self, job: "Job") -> Heading:
+        metric = job.describe(self.agreement)
+        return Heading(
+            metric={**metric, "unit": None, "digits": 2, "better": None},  # Alpha is not on the ratings' scale.
+            quantity="level",
+            title=f"Agreement on {in_a_sentence(metric['label'])}",
+            extras=self.model_dump(include={"against"}, exclude_none=True),
+            settings={"arm": self.arm},
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, None, tested=self.against is not None)
+
     def compute(self, job: "Job") -> "Computed":
         import numpy as np
 
@@ -121,7 +134,6 @@ class Agreement(ResultSpec):
             cells = judge(candidates, question, None)
         for cell, count in zip(cells, counts, strict=True):
             cell["n"] = count
-        metric = job.describe(self.agreement)
         text = (
             f"Agreement on {self.level} ratings is Krippendorff's alpha, over the items that at least two raters "
             f"scored; n counts those items. Disagreement is {_DISAGREEMENT[self.level]}. 1 is perfect agreement and 0 "
@@ -135,15 +147,11 @@ class Agreement(ResultSpec):
         return Computed(
             rows,
             [(cell, []) for cell in cells],
-            {**metric, "unit": None, "digits": 2, "better": None},  # Alpha is not on the ratings' scale.
-            "level",
-            title=f"Agreement on {in_a_sentence(metric['label'])}",
+            **self.heading(job),
             method=": ".join(filter(None, (f"Krippendorff's alpha ({self.level})", method_names(cells)))),
             explanations=explanations,
             n_counts="items",
             unmatched=len(ratings) - len(shared),
-            extras=self.model_dump(include={"against"}, exclude_none=True),
-            settings={"arm": self.arm},
         )
 
     def _refuse_repeats(self, ratings: "Frame") -> None:

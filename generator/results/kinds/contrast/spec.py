@@ -15,6 +15,7 @@ from ...fields import Positive, Text
 from ...methods import method_names, method_paragraphs
 from ...metrics import Metric
 from ...score_spec import ScoreSpec
+from ...spec import Heading
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -91,14 +92,26 @@ class Contrast(ScoreSpec):
     def unused(self) -> set[str]:
         return set() if self.unit else {"pair"}
 
+    def heading(self, job: "Job") -> Heading:
+        metric, percent = self.described(job), self.scale == "percent"
+        margin = self.question(job.metric(self.contrast)).margin
+        return Heading(
+            metric=metric,
+            quantity="percent" if percent else "difference",
+            title=f"{'Percent change' if percent else 'Change'} in {in_a_sentence(metric['label'])}",
+            margin=margin,
+            extras=self.model_dump(include={"wider_margin", "adjust"}, exclude_none=True),
+            settings=self.settings(job) | {"margin": margin},
+        )
+
     def compute(self, job: "Job") -> "Computed":
         from ...job import Computed
         from ...sides import independent_sides, matched_sides
         from .changes import as_changes
 
-        metric, percent = self.described(job), self.scale == "percent"
+        heading, percent = self.heading(job), self.scale == "percent"
+        metric, quantity, margin = heading["metric"], heading["quantity"], heading["margin"]
         question = self.question(job.metric(self.contrast))
-        margin = question.margin
         sampler, items = self.read(job)
         rows = sampler.rows
         if self.is_unpaired:
@@ -115,20 +128,14 @@ class Contrast(ScoreSpec):
                 cell["p"] = None
                 cell.pop("p_equivalence", None)
                 cell.pop("p_no_worse", None)
-        quantity: Quantity = "percent" if percent else "difference"
         computed = Computed(
             rows,
             [(cell, side.points) for cell, side in zip(cells, sides, strict=True)],
-            metric,
-            quantity,
-            title=f"{'Percent change' if percent else 'Change'} in {in_a_sentence(metric['label'])}",
+            **heading,
             method=self._method_line(margin, None if sampler.plain else method_names(cells)),
             explanations=self._explanations(job, sampler, cells) + self._equivalence(margin, metric, quantity),
             n_counts=explain.units_counted(rows) + (" in both arms" if self.is_unpaired else ""),
-            margin=margin,
             unmatched=unmatched,
-            extras=self.model_dump(include={"wider_margin", "adjust"}, exclude_none=True),
-            settings=self.settings(job) | {"margin": margin},
             lost=self.lost_cells(rows, cells, but=rows.baseline),
             tests=tests,
         )

@@ -11,7 +11,7 @@ from ... import explanations as explain
 from ...explanations import confidence, paragraph
 from ...fields import Texts
 from ...metrics import Metric
-from ...spec import ResultSpec
+from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -40,6 +40,20 @@ class Correlation(ResultSpec):
     def unused(self) -> set[str]:
         return {"arm", "baseline"} if self.unit else {"arm", "baseline", "pair"}
 
+    def heading(self, job: "Job") -> Heading:
+
+        x, y = self.correlation
+        x_metric, metric = job.describe(x, job.metrics.get(x, Metric())), job.describe(y)
+        return Heading(
+            metric=metric,
+            quantity="correlation",
+            title=f"Correlation of {in_a_sentence(x_metric['label'])} with {in_a_sentence(metric['label'])}",
+            extras={"x_metric": x_metric, **({"adjust": self.adjust} if self.adjust else {})},
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, None, tested=True)
+
     def compute(self, job: "Job") -> "Computed":
         from ...inference import Question
         from ...job import Computed
@@ -59,7 +73,6 @@ class Correlation(ResultSpec):
         cells = judge(candidates, Question(self.alpha), self.adjust)
         for cell, line in zip(cells, lines, strict=True):
             cell.update(cast(Cell, line))
-        x_metric, metric = job.describe(x, job.metrics.get(x, Metric())), job.describe(y)
         test = paragraph(
             "Correlation",
             "A correlation is Pearson's r between the units' means of two columns. It is established when a two-sided "
@@ -71,12 +84,9 @@ class Correlation(ResultSpec):
         return Computed(
             rows,
             list(zip(cells, points, strict=True)),
-            metric,
-            "correlation",
-            title=f"Correlation of {in_a_sentence(x_metric['label'])} with {in_a_sentence(metric['label'])}",
+            **self.heading(job),
             method=f"Pearson's r of {'unit means' if rows.unit else 'rows'}; t-test; Fisher's interval"
             + explain.adjustment_name(self.adjust),
             explanations=[*explain.units(rows), test, *explain.pooling(rows), *cautions],
             n_counts=explain.units_counted(rows),
-            extras={"x_metric": x_metric, **({"adjust": self.adjust} if self.adjust else {})},
         )

@@ -12,7 +12,7 @@ from ....model.result import Cell, Condition, MetricInfo
 from ...cells import NOT_FINITE, new_cell, percent_change
 from ...explanations import paragraph
 from ...fields import Text
-from ...spec import ResultSpec
+from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -70,16 +70,30 @@ class Gate(ResultSpec):
     def unused(self) -> set[str]:
         return {"pair", "alpha"}
 
+    def heading(self, job: "Job") -> Heading:
+        metric = job.describe(self.gate)
+        if metric["better"] is None:
+            fix = f"Add `{self.gate}: {{better: lower}}`, or `higher`, to `metrics`."
+            raise InputError(f"a gate needs to know which way {self.gate!r} is better", fix=fix)
+        return Heading(
+            metric=metric,
+            quantity="percent",
+            title=f"Percent change in median {in_a_sentence(metric['label'])}",
+            # Renaming a condition is no change of method.
+            settings={"better": metric["better"], "require": list(self.require.values()) or None},
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, self.arm, pooled=False)
+
     def compute(self, job: "Job") -> "Computed":
         from ...job import Computed
         from ...means import dominated_cells
         from ...selection import bracketed
 
         values = {"y": job.number(self.gate)}
-        metric = job.describe(self.gate)
-        if metric["better"] is None:
-            fix = f"Add `{self.gate}: {{better: lower}}`, or `higher`, to `metrics`."
-            raise InputError(f"a gate needs to know which way {self.gate!r} is better", fix=fix)
+        heading = self.heading(job)
+        metric = heading["metric"]
         values |= {f"holds{n}": f"{bracketed(sql)} is true" for n, sql in enumerate(self.require.values())}
         rows = job.select(values, needed=["y"], pooled=False, unit_optional=True)
         baseline, dominated = rows.require_baseline(), dominated_cells(rows)
@@ -101,15 +115,11 @@ class Gate(ResultSpec):
         return Computed(
             rows,
             cells,
-            metric,
-            "percent",
-            title=f"Percent change in median {in_a_sentence(metric['label'])}",
+            **heading,
             method="Decision rule on the medians and ranges of the runs",
             explanations=[_RULE],
             n_counts="runs",
             unmatched=unmatched,
-            # Renaming a condition is no change of method.
-            settings={"better": metric["better"], "require": list(self.require.values()) or None},
         )
 
     def _required(self, runs: "Frame") -> list[Condition]:

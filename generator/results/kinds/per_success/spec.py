@@ -9,7 +9,7 @@ from ....model.result import Cell
 from ...cells import NOT_FINITE, new_cell
 from ...explanations import paragraph
 from ...fields import Text
-from ...spec import ResultSpec
+from ...spec import Heading, ResultSpec, Shape
 
 if TYPE_CHECKING:
     from ...job import Computed, Job
@@ -33,6 +33,13 @@ class PerSuccess(ResultSpec):
     def unused(self) -> set[str]:
         return {"pair", "baseline", "alpha"}
 
+    def heading(self, job: "Job") -> Heading:
+        metric = job.describe(self.per_success)
+        return Heading(metric=metric, quantity="level", title=f"{metric['label']} per success")
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, self.arm, pooled=False)
+
     def compute(self, job: "Job") -> "Computed":
         from ...job import Computed
         from ...means import dominated_cells
@@ -49,7 +56,6 @@ class PerSuccess(ResultSpec):
             most="coalesce(max(setup), 0)",
         )
         dominated = dominated_cells(rows, "y")
-        metric = job.describe(self.per_success)
         text = (
             "The cost per success is the cost of every attempt, failures included, divided by the number of attempts "
             "that succeeded. With no success there is no such cost. It has no interval and is not tested."
@@ -61,9 +67,7 @@ class PerSuccess(ResultSpec):
         return Computed(
             rows,
             [(self._cell(at, total, tuple(at.items()) in dominated), []) for at, total in totals],
-            metric,
-            "level",
-            title=f"{metric['label']} per success",
+            **self.heading(job),
             method="Cost of all attempts ÷ successes" + (", plus the one-time charge" if self.setup else ""),
             explanations=explanations,
             n_counts="attempts",

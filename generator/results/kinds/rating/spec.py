@@ -13,7 +13,7 @@ from ...explanations import paragraph, units_counted
 from ...fields import Text, Texts
 from ...methods import method_paragraphs
 from ...rankings import how_ranks_work
-from ...spec import ResultSpec
+from ...spec import Heading, ResultSpec, Shape
 
 if TYPE_CHECKING:
     import numpy as np
@@ -68,6 +68,18 @@ class Rating(ResultSpec):
     def unused(self) -> set[str]:
         return {"arm", "baseline", "pair"}
 
+    def heading(self, job: "Job") -> Heading:
+        described, label = job.describe(self.rating), job.metric(self.rating).label or "Rating"
+        return Heading(
+            metric={**described, "label": label, "unit": None, "digits": described["digits"] or 0, "better": "higher"},
+            quantity="level",
+            title=label,
+            extras={"compare": MODEL},
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, MODEL, made={MODEL: []})
+
     def compute(self, job: "Job") -> "Computed":
         import numpy as np
         import pyarrow as pa
@@ -102,7 +114,8 @@ class Rating(ResultSpec):
 
         pairs = compare_cells(cells, MODEL, "higher", self.alpha, lambda _: pair)
         rows.add_coordinate(MODEL, pa.string(), is_arm=True)
-        described, label = job.describe(self.rating), job.metric(self.rating).label or "Rating"
+        heading = self.heading(job)
+        heading["extras"]["pairs"] = pairs
         unit = (
             f"each {' × '.join(rows.unit)} is one independent unit"
             if rows.unit
@@ -111,9 +124,7 @@ class Rating(ResultSpec):
         return Computed(
             rows,
             [(cell, []) for cell in cells],
-            {**described, "label": label, "unit": None, "digits": described["digits"] or 0, "better": "higher"},
-            "level",
-            title=label,
+            **heading,
             method="Bradley–Terry ratings, with errors from leaving out one unit at a time",
             explanations=[
                 _RATINGS,
@@ -123,7 +134,6 @@ class Rating(ResultSpec):
             ],
             n_counts=units_counted(rows) if rows.unit else "votes",
             unmatched=len(everything) - len(real),
-            extras={"compare": MODEL, "pairs": pairs},
             pairing=lambda _: pair,
         )
 

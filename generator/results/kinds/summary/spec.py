@@ -17,6 +17,7 @@ from ...fields import Text
 from ...methods import method_names, method_paragraphs
 from ...metrics import Metric
 from ...score_spec import ScoreSpec
+from ...spec import Heading, Shape
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -70,22 +71,33 @@ class Summary(ScoreSpec):
             return {"baseline", "pair", "alpha"}
         return {"baseline"} if self.unit else {"baseline", "pair"}
 
+    def heading(self, job: "Job") -> Heading:
+        metric = self.described(job)
+        return Heading(
+            metric=metric,
+            quantity="count" if self.stat == "count" else "level",
+            title=self._title(metric["label"]),
+            extras=self.model_dump(include={"against", "adjust"}, exclude_none=True),
+            settings=self.settings(job) if self.stat == "mean" else {},
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return super().shape(job)._replace(tested=self.against is not None)
+
     def compute(self, job: "Job") -> "Computed":
         from ...columns import label_sql
         from ...job import Computed
 
         if self.stat == "mean":
             return self._mean(job)
-        metric, is_count, name = job.describe(self.summary), self.stat == "count", _NAMES[self.stat]
+        is_count, name = self.stat == "count", _NAMES[self.stat]
         value = label_sql(job.table, self.summary, self.kind) if is_count else self.value_sql(job)
         rows = job.select({"y": value}, unit_optional=True)
         text = f"A {name.lower()} is taken over rows, and its n counts rows. It has no interval and is not tested."
         return Computed(
             rows,
             self._over_rows(job, rows),
-            metric,
-            "count" if is_count else "level",
-            title=self._title(metric["label"]),
+            **self.heading(job),
             method=f"{name} over rows",
             explanations=[paragraph(f"The {name.lower()}", text), *self.about_empty_values(job, rows)],
             n_counts="rows",
@@ -122,9 +134,7 @@ class Summary(ScoreSpec):
         computed = Computed(
             rows,
             [(cell, mean.points) for cell, mean in zip(cells, means, strict=True)],
-            metric,
-            "level",
-            title=self._title(metric["label"]),
+            **self.heading(job),
             method=": ".join(filter(None, (f"Mean of {over}", method_names(cells))))
             + explain.adjustment_name(self.adjust),
             explanations=[
@@ -134,8 +144,6 @@ class Summary(ScoreSpec):
                 *about_tests,
             ],
             n_counts=explain.units_counted(rows),
-            extras=self.model_dump(include={"against", "adjust"}, exclude_none=True),
-            settings=self.settings(job),
             lost=self.lost_cells(rows, cells),
             tests=tests,
         )

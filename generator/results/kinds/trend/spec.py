@@ -15,6 +15,7 @@ from ...fields import Positive, Text
 from ...mean_spec import MeanSpec
 from ...methods import method_names, method_paragraphs
 from ...metrics import Metric
+from ...spec import Heading, Shape
 from ...titles import in_a_sentence
 
 if TYPE_CHECKING:
@@ -68,6 +69,22 @@ class Trend(MeanSpec):
     def unused(self) -> set[str]:
         return {"baseline"} if self.unit else {"baseline", "pair"}
 
+    def heading(self, job: "Job") -> Heading:
+
+        metric, x = job.describe(self.trend), job.describe(self.x, job.metrics.get(self.x, Metric()))
+        step = f"doubling of {in_a_sentence(x['label'])}" if self.log else f"unit of {in_a_sentence(x['label'])}"
+        return Heading(
+            metric=metric,
+            quantity="difference",
+            title=f"Change in {in_a_sentence(metric['label'])} per {step}",
+            margin=self.margin,
+            extras={"x": {"metric": x, "log": self.log}, **self.model_dump(include={"adjust"}, exclude_none=True)},
+            settings=self.settings(job),
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, self.arm, tested=True)
+
     def compute(self, job: "Job") -> "Computed":
         import numpy as np
 
@@ -91,22 +108,19 @@ class Trend(MeanSpec):
             cell["curve"] = curve(means, known, xs[known.codes[self.x]], self.alpha)
             if within and (left_out := known.groups(rows.unit)[1] - slope.sample.n):
                 cell["too_few_x"] = left_out
-        metric, x = job.describe(self.trend), job.describe(self.x, job.metrics.get(self.x, Metric()))
-        step = f"doubling of {in_a_sentence(x['label'])}" if self.log else f"unit of {in_a_sentence(x['label'])}"
+        heading = self.heading(job)
         unmatched = rows.rows - rows.dropped - sum(s.rows for s in slopes if len(s.at) == len(rows.coordinates))
         computed = Computed(
             rows,
             [(cell, slope.points if within else []) for cell, slope in zip(cells, slopes, strict=True)],
-            metric,
-            "difference",
-            title=f"Change in {in_a_sentence(metric['label'])} per {step}",
+            **heading,
             method=": ".join(
                 filter(None, ("Each unit's slope" if within else "Slope across units", method_names(cells)))
             )
             + explain.adjustment_name(self.adjust),
             explanations=[
                 *self.about_the_values(job, rows, means),
-                *self._about_the_slope(within is not None, unmatched, metric),
+                *self._about_the_slope(within is not None, unmatched, heading["metric"]),
                 *method_paragraphs(cells),
                 explain.the_bar(self.alpha),
                 *self.about_pooling(rows),
@@ -114,10 +128,7 @@ class Trend(MeanSpec):
                 explain.FRAGILITY,
             ],
             n_counts=explain.units_counted(rows),
-            margin=self.margin,
             unmatched=unmatched,
-            extras={"x": {"metric": x, "log": self.log}, **self.model_dump(include={"adjust"}, exclude_none=True)},
-            settings=self.settings(job),
             lost=self.lost_cells(rows, cells),
             tests=tests,
         )

@@ -12,7 +12,7 @@ from ....model.result import Cell, Explanation
 from ...cells import NOT_FINITE, new_cell
 from ...explanations import joined, paragraph
 from ...fields import Text
-from ...spec import ResultSpec
+from ...spec import Heading, ResultSpec, Shape
 
 if TYPE_CHECKING:
     from ...job import Computed, Job
@@ -65,6 +65,18 @@ class Value(ResultSpec):
     def unused(self) -> set[str]:
         return {"unit", "pair", "baseline", "alpha"}
 
+    def heading(self, job: "Job") -> Heading:
+        metric, against = job.describe(self.value), self._against(job)
+        return Heading(
+            metric=metric,
+            quantity="difference" if against == 0 else "level",
+            title=metric["label"],
+            extras={"against": against} if against else {},
+        )
+
+    def shape(self, job: "Job") -> Shape:
+        return Shape(self.by, self.arm, tested=self._against(job) is not None, pooled=False)
+
     def compute(self, job: "Job") -> "Computed":
         from ....tables.engine import identifier
         from ...columns import column_type
@@ -82,17 +94,13 @@ class Value(ResultSpec):
         rows = job.select(values, needed=(), pooled=False)
         _refuse_repeats(rows)
         cells = [self._cell(at, row, against) for at, row in rows.totals(**{name: f"first({name})" for name in values})]
-        metric = job.describe(self.value)
         return Computed(
             rows,
             [(cell, []) for cell in cells],
-            metric,
-            "difference" if against == 0 else "level",
-            title=metric["label"],
+            **self.heading(job),
             method="Estimate and interval as given in the table" if self.low else "As given in the table",
             explanations=[_AS_IT_STANDS if against is None else _given_interval(against)],
             n_counts="rows",
-            extras={"against": against} if against else {},
         )
 
     def _against(self, job: "Job") -> float | None:
