@@ -29,6 +29,9 @@ def guess_pair(profile: Profile, plan: Plan, request: Request) -> None:
             is_outcome = not other.is_sampled and (not arm or profile.determines([*keys, arm], other.name))
             if is_new and not is_outcome and (not arm or profile.shared([*keys, other.name], arm) >= 0.8):
                 pair.append(other.name)
+        # Or an arm that skipped the longest inputs would be compared with the others' whole range.
+        if arm and (x := plan.chosen("x")) and not profile.determines([arm], x[0]):
+            pair += x if profile.shared([*unit, *x], arm) >= 0.5 and not profile.determines(unit, x[0]) else []
         if pair:
             plan.decisions["pair"] = Decision(pair, "it varies inside a unit" + ", and the arms share it" * bool(arm))
     plan.weighs_pairs = any(profile.columns[name].head in words.ITEM for name in plan.chosen("pair"))
@@ -37,6 +40,7 @@ def guess_pair(profile: Profile, plan: Plan, request: Request) -> None:
 def guess_comparison(profile: Profile, plan: Plan, request: Request) -> None:
     if not (arm := plan.arm):
         return
+    plan.arm_count = profile.columns[arm].count
     if not plan.chosen("unit") and profile.combinations(plan.chosen("arm", "by", "x")) == profile.rows:
         plan.decisions["unit"] = Decision([], "each arm has one row, so there is nothing to test")
         return

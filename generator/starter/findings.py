@@ -44,14 +44,15 @@ def candidates(plan: Plan, results: Mapping[str, Result]) -> Iterator[Candidate]
         keys = {"model"} if each.purpose == "rating" else set(plan.chosen("arm")) if "arm" not in each.spec else set()
         cells = [cell for cell in result["cells"] if cell["at"].keys() == keys and cell["estimate"] is not None]
         label = "rating" if each.purpose == "rating" else plan.metrics[each.column]["label"]
-        overall = " overall" if each.spec.get("by", plan.chosen("by")) else ""
+        is_over_x = bool(plan.chosen("x")) and not plan.sized and each.purpose != "trend"
+        overall = " overall" if each.spec.get("by", plan.chosen("by")) or is_over_x else ""
         if each.purpose == "rating" or (each.purpose == "mean" and "compare" in each.spec):
             is_lower_better = plan.metrics.get(each.column, {}).get("better") == "lower"
             yield from _ranked(each, cells, _in_a_sentence(label), overall, is_lower_better)
         elif each.purpose == "change":
             yield from _changes(each, cells, label + overall, plan.chosen("baseline")[0])
         elif each.purpose == "trend" and plan.decisions["x"].sure:
-            yield from _trend(each, cells, label + overall, plan.arm)
+            yield from _trend(each, cells, label + overall, plan.arm if keys else None, plan.arm_count if keys else 1)
 
 
 def _ranked(result: Drafted, cells: list[Cell], label: str, overall: str, is_lower_better: bool) -> Iterator[Candidate]:
@@ -75,12 +76,12 @@ def _changes(result: Drafted, cells: list[Cell], label: str, baseline: str) -> I
         yield Candidate(f"change-{number}", title, [f"{call}.is_{way}"], f"The difference is {_shown(call)}.")
 
 
-def _trend(result: Drafted, cells: list[Cell], label: str, arm: str | None) -> Iterator[Candidate]:
+def _trend(result: Drafted, cells: list[Cell], label: str, arm: str | None, arms: int) -> Iterator[Candidate]:
     """One arm's trend is not picked out of several, since those are not adjusted."""
-    if 0 < len(cells) <= _MOST_CLAIMS and {cell["verdict"] for cell in cells} in ({"higher"}, {"lower"}):
+    if len(cells) == arms <= _MOST_CLAIMS and {cell["verdict"] for cell in cells} in ({"higher"}, {"lower"}):
         way, calls = cells[0]["verdict"], [cell_call(result.name, cell["at"]) for cell in cells]
         title = f"{label} tends to {'rise' if way == 'higher' else 'fall'} with {result.spec['x']}"
-        if len(calls) > 1:
+        if arm:
             title, body = f"{title}, for each {arm}", f"{{{{ table({result.name}) }}}}"
         else:
             body = f"The slope is {_shown(calls[0])}."

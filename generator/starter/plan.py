@@ -62,6 +62,7 @@ class Plan:
     is_paired: bool = True
     is_usage: bool = False
     where: str | None = None
+    arm_count: int = 0
     example_arm: str | None = None
     weighs_pairs: bool = False
     numbered: str | None = None

@@ -68,6 +68,8 @@ def _trend(plan: Plan, column: str) -> dict[str, Any]:
         # A model has one size, so the models are the evidence, however many tasks each ran.
         by = [name for name in plan.chosen("by") if name != plan.sized]
         return spec | {"unit": plan.sized, "pair": [], "by": by} | ({"arm": None} if plan.arm == plan.sized else {})
+    if spec["x"] in plan.chosen("pair"):
+        spec["pair"] = [name for name in plan.chosen("pair") if name != spec["x"]]
     return spec | ({"compare": plan.arm} if plan.is_paired and column in plan.compared else {})
 
 

@@ -104,7 +104,7 @@ def test_a_setting_is_never_averaged_away(setting, levels):
 @pytest.mark.parametrize(("levels", "log"), [([1000, 2000, 4000, 8000], {"log": True}), ([0, 1, 2, 3], {})])
 def test_a_numeric_factor_gives_a_trend_even_with_gaps(levels, log):
     plan = planned(grid(model=MODELS, task=TASKS, length=levels)[3:])
-    spec = {key: value for key, value in specs(plan)["trend_score"].items() if key != "note"}
+    spec = {key: value for key, value in specs(plan)["trend_score"].items() if key not in ("note", "pair")}
     assert (spec, list(plan.metrics)) == ({"trend": "score", "x": "length", "compare": "model"} | log, ["score"])
 
 

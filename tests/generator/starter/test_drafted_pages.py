@@ -23,10 +23,10 @@ def long(outcomes=OUTCOMES):
 
 @pytest.fixture
 def drafted(cli, new):
-    def run(files, *flags, given=None):
+    def run(files, *flags, given=None, may_warn=False):
         outcome = new(files, *flags, given=given)
         assert outcome.status == 0, outcome.err
-        assert outcome.err == "" or "--private" in flags
+        assert may_warn or outcome.err == ""
         study = results_of(cli)
         assert {finding["label"] for finding in study["findings"]} <= {"established"}
         return study
@@ -146,7 +146,11 @@ def test_an_exported_chart_gives_curves_and_no_test(drafted, flags):
     header = ",".join(
         ["Step", *(f"{run} - eval/acc{end}" for run in ("base", "tuned") for end in ("", "__MIN", "__MAX"))]
     )
-    study = drafted({"r.csv": lines(header, ((n, *[n / 10] * 3, *[n / 8 if n else ""] * 3) for n in range(6)))}, *flags)
+    study = drafted(
+        {"r.csv": lines(header, ((n, *[n / 10] * 3, *[n / 8 if n else ""] * 3) for n in range(6)))},
+        *flags,
+        may_warn=bool(flags),
+    )
     (curve,) = study["results"].values()
     assert {(cell["label"], cell["low"]) for cell in curve["cells"]} == {("descriptive", None)}
     assert {cell["estimate"] for cell in curve["cells"] if cell["at"].get("Step") == "4"} == {0.4, 0.5}
@@ -177,6 +181,13 @@ def test_a_numeric_factor_gives_a_trend(drafted):
     study = drafted({"r.csv": lines("task,length,score", rows)})
     assert estimates(study, "trend_score") == pytest.approx({(): -1.5})
     assert titles(study) == ["Score tends to fall with length"]
+
+
+def test_an_arm_that_skipped_the_long_inputs_is_compared_on_the_short_ones(drafted):
+    runs = {"base": range(4), "new": range(3), "short": range(1)}
+    rows = [(a, t, 2**n, 9 - n * (1 + t % 2)) for a, lengths in runs.items() for t in range(10) for n in lengths]
+    outcome = drafted({"r.csv": lines("arm,task,length,score", rows)}, "--x", "length", may_warn=True)
+    assert (estimates(outcome, "score"), titles(outcome)) == ({("new",): 0, ("short",): 0}, [])
 
 
 VOTES = [
