@@ -62,8 +62,9 @@ METHODS = {
     ),
     "regression": Method(
         "A regression across units",
-        "The slope is judged by how far the units scatter about the line.",
-        f"{_INDEPENDENT}, and they scatter about evenly along a straight line.",
+        "The slope is judged by how far the units scatter about the line. From eight units up, unless the plain test "
+        "was asked for, it allows for more scatter at one end.",
+        f"{_INDEPENDENT}, and they scatter about a straight line, evenly if there are few.",
     ),
     "votes": Method(
         "Errors of ratings",

@@ -65,6 +65,18 @@ def test_units_with_one_x_each_are_a_regression(compute2):
     assert compute2(rows, trend="y", x="x", arm=None, public=False).cell()["curve"] == []
 
 
+def test_a_regression_allows_for_scatter_that_grows_with_x(compute2):
+    x = np.arange(1.0, 13) ** 2
+    y = x * np.array([1, -1, 1, -1, -1, 1, 1, -1, 1, -1, 1, 2]) / 10
+    design = np.column_stack([np.ones(12), x])
+    pull = np.linalg.pinv(design)
+    hc3 = np.linalg.norm(pull[1] * (y - design @ pull @ y) / (1 - np.diag(design @ pull)))
+    rows, line = {"unit": list("abcdefghijkl"), "x": x, "y": y}, stats.linregress(x, y)
+    robust, plain = (compute2(rows, trend="y", x="x", arm=None, method=method).cell() for method in ("auto", "t"))
+    assert (robust["p"], robust["verdict"]) == (approx(2 * stats.t.sf(line.slope / hc3, 10)), "inconclusive")
+    assert (plain["p"], plain["verdict"]) == (approx(line.pvalue), "higher")
+
+
 def test_a_unit_with_too_few_x_is_reported(compute2):
     rows = [*along("a", FALLING), {"arm": "a", "unit": "late", "x": 1000, "y": 3.0}]
     result = compute2(rows, trend="y", x="x")

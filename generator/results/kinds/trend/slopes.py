@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ....model.result import CurvePoint
-from ...comparisons import Comparison, Unpaired
+from ...comparisons import FEWEST_FOR_SKEW, Comparison, Unpaired
 from ...frame import Floats, Frame
 from ...inference import ROUNDING, Question, size_of, suspects
 from ...matching import BASE, gone_against, has_gaps, sides_of
@@ -20,7 +20,7 @@ _BINS = 20
 
 
 class Slope(Comparison):
-    """The least-squares line across units. Among 0/1 values the scatter varies with x, so HC3's error may be wider."""
+    """The least-squares line across units. If `robust`, its error is HC3's where that is the wider."""
 
     alike = ("every unit has the same value", "the units lie exactly on a line")
 
@@ -107,7 +107,9 @@ class Sloping(Sampler):
         frame = units.frame
         if self.within is None:
             y = frame["y"] - frame.numbers.get(BASE + "y", 0.0)
-            return Slope(frame["x"], y, not self.plain and bool(np.isin(frame["y"], (0, 1)).all()))
+            # A few units cannot show how the scatter varies, but among 0/1 values it is known to.
+            may_vary = len(y) >= FEWEST_FOR_SKEW or bool(np.isin(frame["y"], (0, 1)).all())
+            return Slope(frame["x"], y, may_vary and not self.plain)
         reach = float(frame["reach"].max()) * (self.limits[1] - self.limits[0]) if self.limits else 0.0
         return Sampler.sample(replace(self, limits=(-reach, reach) if self.limits else None), units)
 
