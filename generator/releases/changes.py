@@ -14,7 +14,7 @@ ABSOLUTE_TOLERANCE = 1e-12
 Step = Literal["patch", "minor", "major"]
 Owner = Literal["study", "table", "result", "metric", "column"]
 
-_WORDING = frozenset(("at", "reason", "text", "detail"))
+_WORDING = frozenset(("at", "reason", "text", "detail", "method"))
 _COUNTS = ("rows", "dropped", "unmatched")
 _METHOD = ("kind", "table", "evidence", "by", "arm", "baseline", "unit", "alpha", "margin", "where")
 _ON_THE_METRICS_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")

@@ -76,3 +76,9 @@ def test_upgrade_states_the_zero_of_a_difference(site, cli):
     assert "against: 0" in cli("upgrade", "demo").out
     assert "    against: 0\n    low: lo  # theirs\n" in Path("data/demo/study.yml").read_text()
     assert results_of(cli)["results"]["d"]["cells"][0]["verdict"] == "lower"
+
+
+def test_a_test_with_a_new_name_moves_no_number(site, cli):
+    runs = "task,arm,ok\n" + "".join(f"{n},old,{n}\n{n},new,{2 * n + 3}\n" for n in range(4))
+    write_study(site, study=STUDY, page=PAGE, files={"runs.csv": runs})
+    assert "What moves: 1 change of method." in cli("upgrade", "demo").out
