@@ -12,9 +12,15 @@ nav:
   - Home: index.md
   - Manual:
       - first-study.md
+      - What to publish:
+          - guide/comparison.md
+          - guide/leaderboard.md
+          - guide/trend.md
+          - guide/cost-study.md
       - Write:
           - guide/new.md
           - guide/choose-a-design.md
+          - guide/plan.md
           - guide/data-files.md
           - guide/tables.md
           - guide/results.md
@@ -34,6 +40,7 @@ nav:
           - corpus/replay.md
           - corpus/synth.md
       - Reference:
+          - reference/methods.md
           - reference/study-file.md
           - reference/commands.md
           - reference/releases.md

@@ -25,7 +25,10 @@ def confidence(alpha: float) -> str:
 
 
 def units_counted(rows: "Selection") -> str:
-    return f"units ({' × '.join(rows.unit)})" if rows.unit else "rows"
+    """Where units hold pairs, it matters which of the two counts once."""
+    weight = getattr(rows.spec, "weight", None) if set(rows.pair) - set(rows.unit) else None
+    once = {None: "", "unit": "; each counts once", "pair": f"; each {' × '.join(rows.pair)} counts once"}[weight]
+    return f"units ({' × '.join(rows.unit)}{once})" if rows.unit else "rows"
 
 
 def units(rows: "Selection") -> list[Explanation]:

@@ -31,6 +31,12 @@ _BY_PAIR = paragraph(
     "jackknife), and df = (Σ size)² ÷ Σ size² − 1 over the units' sizes, which falls when a few units hold most of the "
     "pairs.",
 )
+_BY_UNIT = paragraph(
+    "Counting every unit",
+    "Each unit counts once, however many pairs it holds. So a mean describes the typical unit, and is not the mean "
+    "over all pairs that a benchmark reports as its score. A unit with very few pairs is noisy and weighs as much as "
+    "any, which widens the interval.",
+)
 
 
 class MeanSpec(ResultSpec):
@@ -140,7 +146,9 @@ class MeanSpec(ResultSpec):
         if job.metric(self.column).unit == "proportion" and sampler.limits is None and not sampler.plain:
             text = f"Some values of {self.column} lie outside 0 to 1, so it is not tested as a rate."
             found.append(paragraph("Not a rate", text))
-        return found + [_BY_PAIR] * (self.weight == "pair")
+        if self.weight == "pair":
+            return [*found, _BY_PAIR]
+        return found + [_BY_UNIT] * bool(rows.unit and set(rows.pair) - set(rows.unit))
 
     def about_pooling(self, rows: "Selection") -> list[Explanation]:
         if self.weight == "unit" or not self.by:

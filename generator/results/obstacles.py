@@ -61,8 +61,8 @@ def margin_obstacle(result: Result, cell: Cell, side: int = 0) -> str:
     if not beyond and "adjust" in result:
         p = cell.get("p_no_worse") if side else cell.get("p_equivalence")
         return f"its {inner} would do alone, but {_after_adjusting(result, cell, p)}"
-    edges = " and ".join(formats.value_text(result, edge) for edge in beyond) or "the margin"
-    obstacle = f"the test goes by its {inner}, which reaches {edges}"
+    edges = " and ".join(formats.value_text(result, edge) for edge in beyond)
+    obstacle = f"the test goes by the narrower interval, {inner}, which passes the margin{f' at {edges}' * bool(edges)}"
     if _is_paired_rate(result, cell) and margin < 1:
         fewest = math.floor(math.log(result["alpha"]) / math.log1p(-margin)) + 1
         if fewest > (cell["n"] or 0):

@@ -119,9 +119,15 @@ def shortfall(result: Result, cell: Cell, obstacle: str) -> str:
     return verdict_sentence(result, cell) if cell["estimate"] is None or cell["verdict"] in _UNTESTED else obstacle
 
 
+def _claimed(result: Result, relation: str) -> str:
+    """A change is against the baseline, and what it is higher or lower than is zero."""
+    named, number = reference(result), reference(result, named=False)
+    return f"against {named} " * (named != number) + f"{relation} {number}"
+
+
 def is_on_side(side: str, result: Result, cell: Cell) -> Judgement:
     _require_test(cell, f"is_{side}")
-    toward, says = offset(result, cell) * (1 if side == "higher" else -1), f"is {side} than {reference(result)}"
+    toward, says = offset(result, cell) * (1 if side == "higher" else -1), _claimed(result, f"is {side} than")
     if toward > 0 and cell["verdict"] in (side, "negligible"):
         return Judgement("supported", says, verdict_sentence(result, cell))
     if toward < -1e-12:
@@ -137,7 +143,7 @@ def is_equivalent(result: Result, cell: Cell) -> Judgement:
     if result["margin"] is None:
         fix = "Give the metric or the result a `margin`: the largest difference that would not matter."
         raise InputError("needs a margin to be equivalent within, and its result has none", fix=fix)
-    says = f"is within {_margin(result)} of {reference(result)}"
+    says = _claimed(result, f"is within {_margin(result)} of")
     if cell["verdict"] in ("equivalent", "negligible"):
         return Judgement("supported", says, verdict_sentence(result, cell))
     if abs(offset(result, cell)) > result["margin"] * (1 + 1e-9):

@@ -55,7 +55,7 @@ def test_too_few_units_for_any_outcome(finding):
 def test_a_margin_is_judged_by_the_narrower_interval(finding, claim):
     found = finding(f'd(arm="a").{claim}', old=[1] * 40, a=[1] * 40)
     # 1 − 0.05^(1/40) is 7.2%, and 0.95⁵⁹ is the first power under 0.05.
-    assert "90% CI −7.2 to +7.2 points, which reaches −5.0 points" in found["reason"]
+    assert "90% CI −7.2 to +7.2 points, which passes the margin at −5.0 points" in found["reason"]
     assert "this margin would need 59 units, and n = 40" in found["reason"]
     assert finding(f'd(arm="a").{claim}', old=[1] * 59, a=[1] * 59)["label"] == "established"
 
@@ -69,7 +69,7 @@ def test_no_worse_holds_for_a_gain_and_is_contradicted_by_a_loss(finding):
     gain = finding('d(arm="a").is_no_worse', old=coins(30, 60), a=coins(45, 60))
     assert (gain["label"], gain["says"]) == (
         "established",
-        "Change in accuracy (a) is no worse than old by 5.0 points or more",
+        "Change in accuracy (a) against old is no loss of 5.0 points or more",
     )
     assert finding('d(arm="a").is_no_worse', old=coins(45, 60), a=coins(30, 60))["label"] == "contradicted"
 

@@ -166,7 +166,7 @@ def test_explanations_name_the_methods_used_and_no_others(compute, uneven):
     first, second = (compute(rows, contrast=y, by="model", where=w) for y, w in (("y", None), ("x", "unit < 'u3'")))
     assert first["explanations"] == second["explanations"]
     pooled, finer = compute(rows, contrast="y", pair="item", by="model"), compute(rows, contrast="y", by="item")
-    assert pooled["explanations"] == finer["explanations"]
+    assert [each for each in pooled["explanations"] if each["topic"] != "Counting every unit"] == finer["explanations"]
 
 
 def test_too_many_points_are_none_rather_than_some(compute, arms):

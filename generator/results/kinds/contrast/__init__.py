@@ -23,7 +23,7 @@ def _is_no_worse(result: Result, cell: Cell) -> Judgement:
         fix = "Give its metric a `margin`, the largest loss that would not matter, and `better: higher` or `lower`."
         raise InputError("needs a margin and a better direction to be no worse", fix=fix)
     side, loss = 1 if result["metric"]["better"] == "higher" else -1, _loss(result)
-    says = f"is no worse than {reference(result)} by {loss} or more"
+    says = f"against {reference(result)} is no loss of {loss} or more"
     if cell.get("no_worse"):
         why = f"A loss of {loss} or more is ruled out."
         return Judgement("supported", says, why, cell.get("no_worse_cautions", []))
