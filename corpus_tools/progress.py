@@ -3,19 +3,22 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 QUIET_SECONDS = 2.0
+QUIET: ContextVar[bool | None] = ContextVar("quiet", default=None)
+"""Set by a caller that wants nothing printed, however long the work takes."""
 _shown: list["Progress"] = []
 
 
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Yields a function to call with each amount of work done. Quick work shows nothing and never imports Rich."""
-    due = time.monotonic() + QUIET_SECONDS
+    due = float("inf") if QUIET.get() else time.monotonic() + QUIET_SECONDS
     done = 0.0
     show: Callable[[float], None] | None = None
 

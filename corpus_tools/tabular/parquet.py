@@ -31,7 +31,7 @@ def read_parquet(cells: Cells, path: str, warn: Warn) -> None:
                 flat
                 for index, field in enumerate(schema)
                 if not (field.name == "__index_level_0__" and pa.types.is_integer(field.type))
-                for flat in _flat(field.name, file.reader.read_column(index), path, warn)
+                for flat in flat_columns(field.name, file.reader.read_column(index), path, warn)
             ]
             if any(len(values) != metadata.num_rows for _, values in arrays):
                 raise ValueError("its columns differ in length")
@@ -43,12 +43,12 @@ def read_parquet(cells: Cells, path: str, warn: Warn) -> None:
     cells.add_arrays(arrays, range(1, metadata.num_rows + 1), typed=True)
 
 
-def _flat(name: str, column: pa.ChunkedArray, path: str, warn: Warn) -> Iterator[tuple[str, pa.Array]]:
+def flat_columns(name: str, column: pa.ChunkedArray, path: str, warn: Warn) -> Iterator[tuple[str, pa.Array]]:
     kind = column.type
     column.validate(full=True)
     if pa.types.is_struct(kind):
         for field, child in zip(kind, column.flatten(), strict=True):
-            yield from _flat(f"{name}.{field.name}", child, path, warn)
+            yield from flat_columns(f"{name}.{field.name}", child, path, warn)
     elif not pa.types.is_nested(kind) and not _is_binary(kind):
         plain = _plain(column).combine_chunks()
         del column

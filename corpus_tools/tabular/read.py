@@ -47,6 +47,18 @@ def read_table(root: Path, matches: Sequence[Match], options: ReadOptions, expec
     return without_total_labels(table, cells, warn)
 
 
+def read_arrow(table: pa.Table, expected: Expected, warn: Warn) -> pa.Table:
+    """A table in memory, typed as its Parquet file would be. Messages count its rows from zero, as Python does."""
+    from .parquet import flat_columns
+
+    cells = Cells(_DEFAULTS, expected)
+    cells.begin("", "row")
+    columns = zip(table.column_names, table.columns, strict=True)
+    cells.add_arrays([flat for each in columns for flat in flat_columns(*each, "", warn)], range(len(table)), True)
+    arrays = {column.name: typed_column(cells, column, expected, warn) for column in cells.columns.values()}
+    return without_total_labels(pa.table(arrays), cells, warn)
+
+
 def read_cells(root: Path, matches: Sequence[Match], options: ReadOptions, expected: Expected, warn: Warn) -> Cells:
     """What the files hold, before any column has a type."""
     cells = Cells(options, expected)

@@ -3,7 +3,12 @@
 Each imports what it needs when it runs, so that importing this package loads no numeric library.
 """
 
+from .analysis import analyse
+from .boundary import InputWarning
+from .download import Download, load
 from .project import Project
+from .result import Result
 from .study import Study
+from .table import Table
 
-__all__ = ["Project", "Study"]
+__all__ = ["Download", "InputWarning", "Project", "Result", "Study", "Table", "analyse", "load"]

@@ -2,66 +2,168 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from corpus_tools.errors import InputError, Warn
+from corpus_tools.errors import InputError, Warn, ignore, listed
 
 from ..model.folder import SiteFolder
+from .arguments import as_list, as_typed, speaking_python
+from .boundary import public, python_warning
+from .outcomes import Built, Checked
 from .study import Study
 
 if TYPE_CHECKING:
-    from ..model.edition import Edition
     from ..model.plan import Plan
     from ..releases.check import Report
     from ..releases.review import Review
+    from ..starter.plan import Plan as Draft
+    from ..starter.plan import Request
 
-
-def _python_warning(warning: InputError) -> None:
-    warnings.warn(str(warning), stacklevel=2)
+Columns = str | Sequence[str] | None
 
 
 class Project:
-    """The site at `root`, wherever the process goes afterwards. Faults that do not stop the work go to `warn`."""
+    """The site at `root`, wherever the process goes afterwards. Two projects share nothing.
 
-    def __init__(self, root: str | PathLike[str] = ".", *, warn: Warn = _python_warning) -> None:
+    Faults that do not stop the work go to `warn`, which by default gives an `InputWarning`.
+    """
+
+    def __init__(self, root: str | PathLike[str] = ".", *, warn: Warn = python_warning) -> None:
         self.paths, self.warn = SiteFolder(Path(root).absolute()), warn
 
+    def __repr__(self) -> str:
+        return f"Project({str(self.paths.root)!r})"
+
+    @public
+    def init(
+        self,
+        *,
+        name: str | None = None,
+        url: str | None = None,
+        repository: str | None = None,
+        install: str | None = None,
+    ) -> Project:
+        """Writes a new site with its workflows, and gives this project back. It overwrites nothing."""
+        from ..site.starter import start_site
+
+        start_site(self.paths.root, name, url, repository, install, self.warn)
+        return self
+
+    @public
+    def new(
+        self,
+        slug: str,
+        data: Any,
+        *,
+        arm: str | None = None,
+        baseline: Any = None,
+        unit: Columns = None,
+        pair: Columns = None,
+        by: Columns = None,
+        metric: Columns = None,
+        wide: Columns = None,
+        x: str | None = None,
+        empty: float | None = None,
+        title: str | None = None,
+        authors: str | Sequence[str] | None = None,
+        evidence: str = "measured",
+        publish: bool | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> Study:
+        """Starts a study, with a drafted `study.yml` and `page.md`. Where there is no site yet, it starts one too.
+
+        `data` is any table that `analyse` takes, which is saved as `corpus/runs.parquet` and becomes the table `runs`.
+        It can also be a path, a glob or a list of them, with `settings` for how to read them.
+
+        The other arguments are the command's options. What is left out is guessed, with a warning where the guess is
+        unsure, and `"none"` turns a guess off: `baseline="none"` makes a leaderboard.
+        """
+        from ..site.starter import start_site
+        from ..starter.plan import Request
+        from .sources import start_from_frame
+
+        lists = {"unit": unit, "pair": pair, "by": by, "metrics": metric, "wide": wide}
+        texts = {"arm": arm, "baseline": baseline, "x": x, "title": title}
+        given = {name: as_list(value, name) for name, value in lists.items()}
+        given |= {name: as_typed(value, name, many=False) for name, value in texts.items()}
+        given["authors"] = as_list(authors or None, "authors")
+        request = Request(**given, empty=empty, evidence=evidence, publish=publish, settings=dict(settings or {}))  # type: ignore[arg-type]
+        paths = data if isinstance(data, list | tuple) and data else [data]
+        if not any(self.paths.root.glob("*")):
+            start_site(self.paths.root, None, None, None, None, ignore)
+        with speaking_python(self.warn, about_a_study=True) as warn:
+            if all(isinstance(path, str | PathLike) for path in paths):
+                draft = self.start(slug, list(map(os.fspath, paths)), request, warn)
+            else:
+                draft = start_from_frame(self.paths, slug, data, request, warn)
+            for role, (value, why, sure) in draft.decisions.items():
+                if not sure:
+                    cause = f"the {role} is an unsure guess, {listed(value)}: {why}"
+                    warn(
+                        InputError(cause, file=self.paths.data / slug / "study.yml", fix="Check it, and edit the file.")
+                    )
+        return self.study(slug)
+
+    def start(self, slug: str, files: Sequence[str], request: Request, warn: Warn) -> Draft:
+        """`new` from files, with its guesses. The command can ask about those."""
+        from ..starter.start import start_study
+
+        return start_study(self.paths, slug, files, request, warn)
+
+    @public
     def study(self, slug: str, version: str | None = None) -> Study:
+        """A study as it is now, or as it was released in `version`."""
         return Study(self.paths.study(slug), version, self.warn)
 
+    @public
     def studies(self, *slugs: str) -> list[Study]:
-        """These, or all."""
+        """These studies, or all."""
         return [Study(folder, None, self.warn) for folder in self._folders(slugs)]
 
-    def build(self, *, released: bool = False, strict: bool = False) -> tuple[Path, list[Edition]]:
-        """Gives where the site is, and what each study's address shows. On bad input the old site stays as it was."""
+    @public
+    def build(self, *, released: bool = False, strict: bool = False) -> Built:
+        """Builds the site, and gives an object whose `folder` holds it. On bad input the old site stays as it was."""
         from ..site.build import build_site
 
-        return build_site(self.paths, self.warn, released=released, strict=strict)
+        return Built(*build_site(self.paths, self.warn, released=released, strict=strict))
 
-    def check(self, *slugs: str, base: str | None = None, each: Callable[[Report], None] | None = None) -> list[Report]:
-        """Recomputes studies and holds them against their releases. `each` gets a report as soon as it is ready."""
+    @public
+    def serve(self, *, host: str = "127.0.0.1", port: int = 8000, say: Callable[[str], None] = lambda _: None) -> None:
+        """Serves the site and rebuilds it on every save, until interrupted. `say=print` tells of each build."""
+        from ..site.serve import serve_site
+
+        serve_site(self.paths, host, port, say, self.warn)
+
+    @public
+    def check(self, *slugs: str, base: str | None = None, each: Callable[[Report], None] | None = None) -> Checked:
+        """Recomputes these studies, or all, and holds them against their releases.
+
+        It gives a list of reports that is true only if all passed, so `assert site.check()` works. A report has `slug`
+        and `passed`, and prints as the command does. `each` gets every report as soon as it is ready.
+        """
         from ..releases.check import check_studies
         from ..releases.git import Base
 
-        folders, reports = self._folders(slugs), []
+        folders, reports = self._folders(slugs), Checked()
         for report in check_studies(folders, None if base is None else Base(self.paths, base), not slugs, self.warn):
             reports.append(report)
             if each:
                 each(report)
         return reports
 
+    @public
     def review(self, *slugs: str, base: str) -> Review:
-        """What changed since a git ref, worst first."""
+        """What changed since the git ref `base`, worst first. It prints as Markdown."""
         from ..releases.git import Base
         from ..releases.review import review_site
 
         return review_site(self._folders(slugs), Base(self.paths, base), whole_site=not slugs)
 
+    @public
     def plan(
         self,
         slug: str | None = None,

@@ -2,47 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 from corpus_tools.errors import InputError, Warn, listed, suggest
 
 from ..model.folder import PAGE_FILE, SiteFolder
+from .boundary import public
+from .contents import findings_of, results_of, tables_of
+from .result import Result
+from .table import Table
 
 if TYPE_CHECKING:
-    from ..model.release import Kind, Withdrawal
+    from ..model.release import Kind, Release, Withdrawal
     from ..model.snapshot import Snapshot
     from ..releases.check import Report
     from ..releases.release import Released
     from ..releases.upgrade import Upgraded
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Study:
-    """A study's folder, read anew by every call. With a `version`, its results are that release's."""
+    """A study of a `Project`. Every call reads its folder anew, so an edit to `study.yml` shows at once."""
 
     folder: Path
+    """Where its `study.yml` and `page.md` are."""
     version: str | None
+    """The release whose results, tables and findings it gives, or None for the study as it is now."""
     warn: Warn
 
-    def snapshot(self) -> Snapshot:
+    def __repr__(self) -> str:
+        return f"<Study {' '.join(filter(None, (self.folder.name, self.version)))} in {self.folder}>"
+
+    @property
+    @public
+    def results(self) -> Mapping[str, Result]:
+        """By name. They need no page, so a finding that the data now contradict does not hold them back."""
+        return results_of(self.snapshot(prose=False))
+
+    @property
+    @public
+    def findings(self) -> list[dict[str, Any]]:
+        """A dict for each finding of the page, as `studypress results --json` prints it: `id`, `title`, `label` and
+        `claims`."""
+        return findings_of(self.snapshot())
+
+    @property
+    @public
+    def tables(self) -> Mapping[str, Table]:
+        """By name, those whose rows are at hand. A saved frame comes back with its own types."""
+        from ..datasets.recompute import released_tables
+        from ..document.snapshots import analyse
+        from ..releases.store import open_store
+
+        if self.version is None:
+            analysis = analyse(self.folder, self.warn, open_store(self.folder).attestation)
+            return tables_of(analysis.snapshot(), analysis.tables, self.folder.joinpath)
+        release = self._released(self.version)
+        with TemporaryDirectory(prefix="studypress-") as scratch:
+            return tables_of(release.snapshot, released_tables(release, Path(scratch)), release.stored_sources.get)
+
+    def snapshot(self, *, prose: bool = True) -> Snapshot:
         """Its tables' descriptions, its results and its findings."""
         from ..document.snapshots import compute_results, with_prose
         from ..releases.store import open_store
 
-        store = open_store(self.folder)
-        if self.version is None:
-            snapshot = compute_results(self.folder, self.warn, store.attestation, cached=True)
-            # An author looks at the results before writing about them.
-            return with_prose(snapshot, self.folder, self.warn) if (self.folder / PAGE_FILE).exists() else snapshot
-        if self.version not in (known := {release.version: release.snapshot for release in store.releases}):
-            raise InputError(
-                f"there is no version {self.version!r}", file=self.folder, fix=suggest(self.version, known)
-            )
-        return known[self.version]
+        if self.version is not None:
+            return self._released(self.version).snapshot
+        snapshot = compute_results(self.folder, self.warn, open_store(self.folder).attestation, cached=True)
+        # An author looks at the results before writing about them.
+        return (
+            with_prose(snapshot, self.folder, self.warn) if prose and (self.folder / PAGE_FILE).exists() else snapshot
+        )
 
+    def _released(self, version: str) -> Release:
+        from ..releases.store import open_store
+
+        if version not in (known := {release.version: release for release in open_store(self.folder).releases}):
+            raise InputError(f"there is no version {version!r}", file=self.folder, fix=suggest(version, known))
+        return known[version]
+
+    def _draft(self) -> Path:
+        """The folder, for an action on the study as it is now."""
+        if self.version is not None:
+            fix = f"Use `site.study({self.folder.name!r})`, with no version."
+            raise InputError(f"version {self.version} is released, and never changes", file=self.folder, fix=fix)
+        return self.folder
+
+    @public
+    def replace(self, data: Any, *, table: str | None = None) -> None:
+        """Saves a later frame over a table's Parquet file. `table` can be left out where only one reads a file.
+
+        If the results cannot be computed from it, the old file stays. Released versions keep their own copies.
+        """
+        from .sources import replace_source
+
+        replace_source(self._draft(), data, table, self.warn)
+
+    @public
     def release(
         self,
         reason: str | None = None,
@@ -52,12 +112,16 @@ class Study:
         base: str | None = None,
         make_public: bool = False,
     ) -> Released:
-        """Freezes a version, whose number follows from what changed. What was private needs `make_public`."""
+        """Freezes a version, and gives an object with its `version` and `digest`.
+
+        Its number follows from what changed. After the first it needs a `reason`. What was private until
+        now needs `make_public`.
+        """
         from ..model.settings import load_settings
         from ..releases.release import make_release
 
         missing = load_settings(site := SiteFolder.around(self.folder)).missing()
-        made = make_release(self.folder, self.warn, reason, kind, amend=amend, base=base, make_public=make_public)
+        made = make_release(self._draft(), self.warn, reason, kind, amend=amend, base=base, make_public=make_public)
         if missing:
             cause = (
                 f"these are not set, so pages cannot say how to cite, report or recompute a study: {listed(missing)}"
@@ -66,28 +130,32 @@ class Study:
             self.warn(InputError(cause, file=site.config, fix=fix))
         return made
 
+    @public
     def upgrade(self) -> Upgraded:
-        """Rewrites study.yml in the newest format, keeping its comments, and gives what that moves."""
+        """Rewrites study.yml in the newest format, keeping its comments, and gives a report that prints what moves."""
         from ..releases.upgrade import upgrade
 
-        return upgrade(self.folder, self.warn)
+        return upgrade(self._draft(), self.warn)
 
+    @public
     def withdraw(
         self, *paths: str, reason: str | None, tables: Sequence[str] = (), versions: Sequence[str] = ()
     ) -> tuple[Withdrawal, list[str]]:
-        """Takes data down from old versions. Gives the log's new entry, and the stored files that were deleted."""
+        """Takes sources, or `tables` made from private rows, down from old versions, leaving a notice."""
         from ..releases.withdraw import withdraw
 
-        return withdraw(self.folder, paths, tables, versions, reason, self.warn)
+        return withdraw(self._draft(), paths, tables, versions, reason, self.warn)
 
+    @public
     def reproduce(self, say: Callable[[str], None] = lambda _: None) -> Report:
-        """Runs the study's own commands, with your rights, and compares their outputs with its release."""
+        """Runs the study's own commands, with your rights, and gives a report like those of `Project.check`."""
         from ..releases.reproduce import reproduce
 
-        return reproduce(self.folder, say, self.warn)
+        return reproduce(self._draft(), say, self.warn)
 
+    @public
     def fetch(self, say: Callable[[str], None] = lambda _: None) -> int:
         """Downloads the sources that are listed under `remote`, and gives how many there are."""
         from ..datasets.fetch import fetch_study
 
-        return fetch_study(self.folder, say)
+        return fetch_study(self._draft(), say)

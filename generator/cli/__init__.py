@@ -11,6 +11,7 @@ import typer
 from corpus_tools.errors import InputError
 
 from .. import __version__
+from ..api.boundary import entered
 from . import corpus, datasets, new, plan, releases, results, site
 from .console import say
 
@@ -50,11 +51,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app(arguments, prog_name="studypress")
+        with entered(quiet=False):
+            app(arguments, prog_name="studypress")
     except InputError as error:
         say(f"Error: {error}")
-        sys.exit(2)
-    except OSError as error:
-        fix = "Check the path, its permissions and the free space."
-        say(f"Error: {InputError(error.strerror or str(error), file=error.filename, fix=fix)}")
         sys.exit(2)

@@ -20,8 +20,8 @@ def warn(warning: InputError) -> None:
     say(f"Warning: {warning}")
 
 
-def here() -> Project:
+def here(root: Path = Path()) -> Project:
     """With relative paths, which read better in messages. A command never leaves its folder."""
     project = Project(warn=warn)
-    project.paths = SiteFolder(Path())
+    project.paths = SiteFolder(root)
     return project

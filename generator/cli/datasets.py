@@ -1,14 +1,12 @@
 """Commands that fetch and verify data."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from corpus_tools.errors import InputError
-
 from ..api import Study
+from ..api.download import verify as verify_download
 from .console import here, say, warn
 
 app = typer.Typer()
@@ -29,12 +27,8 @@ def verify(
     from the data, 1 if anything differs, and 2 if the file is not safe to unpack.
     """
     from ..datasets.report import report_lines
-    from ..datasets.verify import verify as verify_download
 
-    expected = None if digest is None else digest.strip().lower().removeprefix("sha256:")
-    if expected is not None and not re.fullmatch(r"[0-9a-f]{64}", expected):
-        raise InputError("this is not a digest", place="--digest", fix="Copy all 64 digits from the study's page.")
-    report = verify_download(download, expected)
+    report = verify_download(download, digest, place="--digest")
     print("\n".join(report_lines(report)))
     raise typer.Exit(0 if report.passed else 1)
 

@@ -69,7 +69,7 @@ def new(
 ) -> None:
     """Start a study from a results file: copy it, guess the design, and write study.yml and page.md."""
     from ..starter.plan import Request
-    from ..starter.start import explain, start_study
+    from ..starter.start import explain
 
     request = Request(
         arm=arm,
@@ -89,7 +89,7 @@ def new(
         ask=_ask if sys.stdin.isatty() and sys.stdout.isatty() and not yes else None,
     )
     try:
-        plan = start_study(here().paths, slug, [*sources, *(more or ())], request, warn)
+        plan = here().start(slug, [*sources, *(more or ())], request, warn)
     except InputError as error:
         if error.fix and "table's `" in error.fix:
             error.fix += " Here, give a setting as --set KEY=VALUE."

@@ -7,7 +7,6 @@ import typer
 
 from ..model.escaping import printable
 from ..model.folder import VERSIONS
-from ..releases.change_text import contradictions, summary, topic_lines, topics
 from .console import here, say
 
 app = typer.Typer()
@@ -36,19 +35,9 @@ def release(
     ] = False,
 ) -> None:
     """Freeze a version of a study. Its number follows from what changed."""
-    from ..releases.attested import attestation_lines
-
     study = here().study(slug)
-    folder, made = study.folder, study.release(reason, kind, amend=amend, base=base, make_public=make_public)
-    version = made.manifest.version
-    replacing = f", in place of the unpublished {made.replaced}" if made.replaced else ""
-    name = "first release" if made.changes is None else made.manifest.kind
-    print(f"Released {folder.name} {version} ({name}){replacing}.")
-    lines = attestation_lines(made.snapshot, made.replaced or version)
-    if made.changes is not None:
-        lines = [f"What changed: {summary(made.changes)}.", *topic_lines(topics(made.changes, 5)), *lines]
-    for line in (*lines, f"Digest: {made.digest}", f"Commit {folder.as_posix()}, with its {VERSIONS}/ folder."):
-        print(f"  {line}")
+    print(study.release(reason, kind, amend=amend, base=base, make_public=make_public))
+    print(f"  Commit {study.folder.as_posix()}, with its {VERSIONS}/ folder.")
 
 
 @app.command()
@@ -62,27 +51,15 @@ def check(
     reports = here().check(
         *slugs or (), base=base, each=lambda r: print(r, file=sys.stderr if r.status == 2 else sys.stdout, flush=True)
     )
-    if not reports:
-        print("There is no study to check yet.")
+    if not len(reports):
+        print(reports)
     raise typer.Exit(max((report.status for report in reports), default=0))
 
 
 @app.command()
 def upgrade(slug: Slug) -> None:
     """Rewrite a study file in the newest format, keeping its comments, and print what that moves."""
-    study = here().study(slug)
-    name, made = study.folder.name, study.upgrade()
-    if (changes := made.changes) is None:
-        print(f"{name} has the newest format already.")
-        return
-    lines = [f"What moves: {summary(changes)}.", *topic_lines(topics(changes, 12))]
-    lines += [f"{result} is now said to be tested `against: 0`, as it was." for result in made.held_against_zero]
-    lines += [
-        f"Mend the finding {f['id']!r}, which the data now contradict. {c['reason']}"
-        for f, c in contradictions(changes.after)
-    ]
-    lines.append(f'Read the page again, and then run `studypress release {name} --reason "…"`.')
-    print("\n  ".join(map(printable, [f"Upgraded {name} to format {changes.after.format.number}.", *lines])))
+    print(here().study(slug).upgrade())
 
 
 @app.command()
@@ -91,10 +68,8 @@ def review(
     slugs: Slugs = None,
 ) -> None:
     """Print in Markdown what changed since a git ref, worst first."""
-    from ..releases.review_markdown import review_markdown
-
     found = here().review(*slugs or (), base=base)
-    print(review_markdown(found))
+    print(found)
     for each in found.studies:
         if each.error:
             raise each.error

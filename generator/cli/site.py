@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .console import here, say, warn
+from .console import here, say
 
 app = typer.Typer()
 
@@ -23,9 +23,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a new site with an empty data/, and its workflows."""
-    from ..site.starter import start_site
-
-    start_site(folder, name, url, repository, install, warn)
+    here(folder).init(name=name, url=url, repository=repository, install=install)
     say(f"Wrote a site in {folder}. From there, start a study with `studypress new SLUG --from FILE`.")
 
 
@@ -39,7 +37,8 @@ def build(
     from ..model.formats import counted
     from ..model.mended import mended_tables
 
-    target, editions = here().build(released=released, strict=strict)
+    built = here().build(released=released, strict=strict)
+    target, editions = built.folder, built.editions
     for snapshot in (edition.snapshot for edition in editions if edition.snapshot.attested):
         recomputed = [name for name in snapshot.results if name not in snapshot.attested]
         say(
@@ -61,6 +60,4 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
 ) -> None:
     """Serve the site, and rebuild it whenever data, a study file or prose is saved."""
-    from ..site.serve import serve_site
-
-    serve_site(here().paths, host, port, say, warn)
+    here().serve(host=host, port=port, say=say)

@@ -1,6 +1,6 @@
 """Decides whether an archive is a whole release, and whether its results follow from its data."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -48,19 +48,29 @@ class Verification:
     """The results that differ since studypress corrected a reader. The files are not at fault."""
     unchecked_tables: list[str] = field(default_factory=list)
     """Tables that a corrected reader gives otherwise now, so that their copies have nothing to be held against."""
+    tables: dict[str, Table] = field(default_factory=dict)
+    """As they were recomputed."""
 
     @property
     def is_other_release(self) -> bool:
         return self.expected_digest not in (None, self.digest)
 
     @property
+    def is_at_fault(self) -> bool:
+        """Whether the archive itself is wrong, as opposed to an older studypress."""
+        is_checked = self.recomputed or self.corrected
+        return bool(not is_checked or self.file_faults or self.result_faults or self.is_other_release)
+
+    @property
     def passed(self) -> bool:
-        return self.recomputed is not None and not (
-            self.file_faults or self.result_faults or self.corrected or self.is_other_release
-        )
+        return not (self.is_at_fault or self.corrected)
 
 
-def verify(download: Path, expected_digest: str | None = None) -> Verification:
+OnFiles = Callable[[Path, Verification], None]
+"""Gets the unpacked folder while it still exists."""
+
+
+def verify(download: Path, expected_digest: str | None = None, on_files: OnFiles | None = None) -> Verification:
     """`download` is an archive, or the folder that one was unpacked to. Only a scratch folder is written to."""
     with TemporaryDirectory(prefix="studypress-") as scratch:
         is_folder = download.is_dir()
@@ -73,7 +83,9 @@ def verify(download: Path, expected_digest: str | None = None) -> Verification:
         paths = {path for path in files_in(root) if not (is_folder and path.rpartition("/")[2] == ".DS_Store")}
         files = dict(fingerprints(root, sorted(paths), "Fingerprinting"))
         report = _verify(root, files, may_add_sources=is_folder)
-    report.expected_digest = expected_digest
+        report.expected_digest = expected_digest
+        if on_files:
+            on_files(root, report)
     return report
 
 
@@ -130,7 +142,7 @@ def _recompute(
             stored[name] = root / layout.part_path(part)
             if read_copy(stored[name], MOST_MEMORY) is None:
                 raise InputError("this is no plain table, or is too large", file=stored[name])
-    tables: dict[str, Table] = {}
+    tables = report.tables
     attestation = Attestation(released, stored, remote_may_be_absent=True)
     now = take_snapshot(root / layout.STUDY, ignore, attestation, on_tables=lambda _, made: tables.update(made))
     changes = compare(released, now)

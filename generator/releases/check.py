@@ -42,7 +42,14 @@ class Report:
     status: Literal[0, 1, 2] = 0
     lines: list[str] = field(default_factory=list)
 
-    def __str__(self) -> str:
+    @property
+    def passed(self) -> bool:
+        return self.status == 0
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
         head = f"{('ok', 'FAILED', 'ERROR')[self.status]:<7}{self.slug}: {self.headline}"
         return "\n  ".join(map(printable, (head, *self.lines)))
 

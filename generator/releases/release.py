@@ -15,7 +15,8 @@ from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
 from ..tables.table import Table
 from . import layout
-from .change_text import cut_short
+from .attested import attestation_lines
+from .change_text import cut_short, summary, topic_lines, topics
 from .changes import Changes, Step, compare
 from .exposure import made_public
 from .frozen import Manifest, freeze
@@ -35,6 +36,19 @@ class Released:
     snapshot: Snapshot
     changes: Changes | None
     replaced: str | None
+
+    @property
+    def version(self) -> str:
+        return self.manifest.version
+
+    def __repr__(self) -> str:
+        replacing = f", in place of the unpublished {self.replaced}" if self.replaced else ""
+        name = "first release" if self.changes is None else self.manifest.kind
+        lines = attestation_lines(self.snapshot, self.replaced or self.version)
+        if self.changes is not None:
+            lines = [f"What changed: {summary(self.changes)}.", *topic_lines(topics(self.changes, 5)), *lines]
+        head = f"Released {self.snapshot.slug} {self.version} ({name}){replacing}."
+        return "\n  ".join([head, *lines, f"Digest: {self.digest}"])
 
 
 def next_version(version: str, step: Step) -> str:

@@ -70,6 +70,11 @@ class Review:
     """Those that changed, worst first."""
     site: list[SiteChange]
 
+    def __repr__(self) -> str:
+        from .review_markdown import review_markdown
+
+        return review_markdown(self)
+
 
 def review_site(folders: list[Path], base: Base, *, whole_site: bool) -> Review:
     reviews = [_review(folder, base) for folder in folders]

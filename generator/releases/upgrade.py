@@ -9,12 +9,14 @@ from corpus_tools.errors import InputError, Warn, ignore
 
 from ..document.snapshots import analyse, take_snapshot, with_prose
 from ..model.attestation import Attestation
+from ..model.escaping import printable
 from ..model.files import write_file
 from ..model.folder import STUDY_FILE
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
 from ..model.study_format import NEWEST
 from ..results.view import view_of
+from .change_text import contradictions, summary, topic_lines, topics
 from .changes import Changes, compare
 from .store import open_store
 
@@ -24,10 +26,24 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Upgraded:
+    slug: str
     changes: Changes | None
     """None if the study had the newest format already."""
     held_against_zero: list[str]
     """The results that were given `against: 0`."""
+
+    def __repr__(self) -> str:
+        if (changes := self.changes) is None:
+            return f"{self.slug} has the newest format already."
+        lines = [f"Upgraded {self.slug} to format {changes.after.format.number}.", f"What moves: {summary(changes)}."]
+        lines += topic_lines(topics(changes, 12))
+        lines += [f"{result} is now said to be tested `against: 0`, as it was." for result in self.held_against_zero]
+        lines += [
+            f"Mend the finding {f['id']!r}, which the data now contradict. {c['reason']}"
+            for f, c in contradictions(changes.after)
+        ]
+        lines.append(f'Read the page again, and then run `studypress release {self.slug} --reason "…"`.')
+        return "\n  ".join(map(printable, lines))
 
 
 def upgrade(folder: Path, warn: Warn) -> Upgraded:
@@ -35,10 +51,10 @@ def upgrade(folder: Path, warn: Warn) -> Upgraded:
     tables: dict[str, Table] = {}
     before = take_snapshot(folder, ignore, attestation, on_tables=lambda _, made: tables.update(made))
     if before.format == NEWEST:
-        return Upgraded(None, [])
+        return Upgraded(folder.name, None, [])
     after = _in_the_newest_format(folder, before, tables, attestation, warn)
     write_file(folder / STUDY_FILE, after.study_file.encode())
-    return Upgraded(compare(before, after), _unstated(folder, before))
+    return Upgraded(folder.name, compare(before, after), _unstated(folder, before))
 
 
 def upgrade_note(folder: Path, snapshot: Snapshot, tables: Mapping[str, "Table"]) -> list[str]:

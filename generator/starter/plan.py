@@ -83,6 +83,8 @@ class Plan:
     """The condition that keeps the end of each curve."""
     thinned: tuple[str, str] | None = None
     """Where the curves have too many points: the whole table, and the one that they are drawn from."""
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    """The order that the data give to some columns' levels."""
 
     def chosen(self, *roles: str) -> list[str]:
         return [name for role in roles if role in self.decisions for name in self.decisions[role].value]

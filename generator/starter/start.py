@@ -1,7 +1,7 @@
 """The whole of `studypress new`."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, listed
@@ -21,17 +21,27 @@ from .staging import new_folder, refuse_if_taken
 from .study_file import study_text
 
 
-def start_study(site: SiteFolder, slug: str, given: Sequence[str], request: Request, warn: Warn) -> Plan:
-    """Writes data/SLUG/, once it is known to build."""
+def start_study(
+    site: SiteFolder,
+    slug: str,
+    given: Sequence[str],
+    request: Request,
+    warn: Warn,
+    table: str = "raw",
+    levels: Mapping[str, list[str]] | None = None,
+) -> Plan:
+    """Writes data/SLUG/, once it is known to build. One file's `table` can be named, and its `levels` put in order."""
     site.require()
     refuse_if_taken(target := site.place_for(slug))
     plan = Plan()
     loaded = load(collect(given, request.settings.get("reader")), request, plan)
+    plan.tables = {table if name == "raw" else name: spec for name, spec in plan.tables.items()}
+    plan.levels = dict(levels or {})
     draft(loaded.table, plan, request, loaded.path_columns, is_log=bool(loaded.reader))
 
     with new_folder(target) as folder:
         _copy(loaded.copies, folder)
-        if plan.tables["raw"].get("publish") is False:
+        if plan.tables[table].get("publish") is False:
             private = sorted({name.split("/")[0] for name in loaded.copies})
             (folder / ".gitignore").write_bytes("".join(f"/{name}/\n" for name in private).encode())
         try:

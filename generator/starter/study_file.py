@@ -30,9 +30,11 @@ def study_text(plan: Plan, request: Request, title: str) -> str:
     if plan.metrics:
         lines += ["", "# To show that a difference is too small to matter, give its metric a `margin`.", "metrics:"]
         lines += [f"  {as_yaml(column)}: {as_yaml(metric)}" for column, metric in plan.metrics.items()]
-    if plan.compared and plan.shape == "baseline":
+    levels = {plan.arm: plan.chosen("baseline")} if plan.compared and plan.shape == "baseline" else {}
+    levels |= {column: order for column, order in plan.levels.items() if column in plan.chosen("arm", "by", "along")}
+    if levels:
         lines += ["", "# The order of the arms, before any that are not listed. A mapping gives them display names."]
-        lines += ["levels:", f"  {as_yaml(plan.arm)}: {as_yaml(plan.chosen('baseline'))}"]
+        lines += ["levels:", *(f"  {as_yaml(column)}: {as_yaml(order)}" for column, order in levels.items())]
     lines += ["", "results:", *(line for result in drafted_results(plan) for line in _result(plan, result))]
     return "\n".join(lines) + "\n"
 

@@ -1,18 +1,22 @@
 """Results as a table to read in a terminal."""
 
 import math
+import textwrap
 from collections.abc import Mapping, Sequence
 
 from rich.cells import cell_len
 
 from corpus_tools.errors import InputError, suggest
 
+from ..document.answers import answers, heading, remarks
 from ..model import formats
 from ..model.escaping import printable
 from ..model.result import VERSUS, Cell, Result, is_pair
 from ..model.snapshot import Snapshot
 from ..results.rankings import Place, Ranking, rank_range, turned
 from ..results.view import interval_name
+
+_MOST_ROWS_AT_A_GLANCE = 40
 
 
 def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str]) -> dict[str, Result]:
@@ -42,7 +46,30 @@ def results_as_text(snapshot: Snapshot) -> str:
     return "\n\n".join("\n".join(printable(line) for line in block) for block in blocks)
 
 
+def result_at_a_glance(result: Result) -> str:
+    """The answer first, and then the numbers behind it."""
+    said = [f"{answer.lead}. {answer.text}" if answer.lead else answer.text for answer in answers(result)]
+    header, *rows = _cell_lines(result) or [""]
+    if len(rows) > _MOST_ROWS_AT_A_GLANCE:
+        rows[_MOST_ROWS_AT_A_GLANCE - 1 :] = [f"  and {len(rows) - _MOST_ROWS_AT_A_GLANCE + 1:,} more: see to_pandas()"]
+    notes = [*result["notes"], *remarks(result)]
+    return "\n".join([printable(heading(result)), *_wrapped(said), "", header, *rows, "", *_wrapped(notes)])
+
+
+def _wrapped(sentences: Sequence[str]) -> list[str]:
+    return [textwrap.fill(printable(text), 100, initial_indent="  ", subsequent_indent="    ") for text in sentences]
+
+
 def _result_lines(name: str, result: Result) -> list[str]:
+    left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]
+    return [
+        f"{name}: {result['title']} ({', '.join([*result['evidence'], *left_out])})",
+        *(f"  Note: {note}" for note in result["notes"]),
+        *_cell_lines(result),
+    ]
+
+
+def _cell_lines(result: Result) -> list[str]:
     columns = [*result["by"], *filter(None, [result["arm"]])]
     columns += [VERSUS] * any(is_pair(result, cell["at"]) for cell in result["cells"])
     header = [
@@ -61,12 +88,7 @@ def _result_lines(name: str, result: Result) -> list[str]:
     rows = [
         [cell["at"].get(column, "(pooled)") for column in columns] + _row(result, cell) for cell in _in_order(result)
     ]
-    left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]
-    return [
-        f"{name}: {result['title']} ({', '.join([*result['evidence'], *left_out])})",
-        *(f"  Note: {note}" for note in result["notes"]),
-        *aligned(header, rows),
-    ]
+    return aligned(header, rows)
 
 
 def _in_order(result: Result) -> list[Cell]:

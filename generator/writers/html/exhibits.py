@@ -12,6 +12,7 @@ from ...document.exhibits import Exhibit, Pane, Panel, Plot, RowChart
 from ...document.layouts.entries import heading
 from ...document.text import badges
 from ...document.tree import Document
+from ..palette import variable
 from ..plotly import plotly_figure
 from .charts import column_widths, plot_html, rows_html
 from .inline import classes_of, in_views, inline
@@ -68,7 +69,7 @@ def exhibit_files(exhibit: Exhibit) -> dict[str, bytes]:
 
 def _css_variable(colour: str) -> str:
     """figures.js looks it up, so that Plotly follows the site's palette and dark mode."""
-    return f"var(--sp-series-{colour[1]})" if colour[1].isdigit() else f"var(--sp-{colour})"
+    return f"var({variable(colour)})"
 
 
 def selector(render: Render, document: Document) -> Markup:

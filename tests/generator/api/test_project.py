@@ -28,7 +28,7 @@ def test_two_projects_build_side_by_side_with_their_own_data_and_overrides(two, 
     one, other = (project.paths.root for project in two)
     write_files(one, {"overrides/site/index.md.jinja": "Only in one"})
     with ThreadPoolExecutor() as pool:
-        assert [built for built, _ in pool.map(Project.build, two)] == [one / "site", other / "site"]
+        assert [built.folder for built in pool.map(Project.build, two)] == [one / "site", other / "site"]
     assert "moves by −1.50 points" in page_text(one) and "moves by −3.00 points" in page_text(other)
     assert ["Only in one" in page_text(root, "") for root in (one, other)] == [True, False]
     assert capsys.readouterr() == ("", "")

@@ -1,0 +1,84 @@
+"""A reader's download."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from corpus_tools.errors import InputError
+
+from .boundary import public, python_warning
+from .contents import findings_of, results_of, tables_of
+from .result import Result
+from .table import Table
+
+if TYPE_CHECKING:
+    from ..datasets.verify import OnFiles, Verification
+
+
+@dataclass(frozen=True, repr=False)
+class Download:
+    """A released version of a study, verified and held in memory. Printed, it says what was checked."""
+
+    title: str
+    """The study's title."""
+    version: str
+    """Such as "1.0.0"."""
+    digest: str
+    """The release's SHA-256, to compare with the one on the study's page."""
+    results: Mapping[str, Result]
+    """By name, as they were released."""
+    tables: Mapping[str, Table]
+    """The public tables, by name."""
+    findings: list[dict[str, Any]]
+    """As in `Study.findings`."""
+    _report: str = field(compare=False)
+
+    def __repr__(self) -> str:
+        return self._report
+
+
+def verify(path: Path, digest: str | None, on_files: OnFiles | None = None, place: str = "digest") -> Verification:
+    from ..datasets.verify import verify
+
+    expected = None if digest is None else digest.strip().lower().removeprefix("sha256:")
+    if expected is not None and not re.fullmatch(r"[0-9a-f]{64}", expected):
+        raise InputError("this is not a digest", place=place, fix="Copy all 64 digits from the study's page.")
+    return verify(path, expected, on_files)
+
+
+@public
+def load(path: str | PathLike[str], *, digest: str | None = None) -> Download:
+    """Opens a version's archive, or the folder that it was unpacked to, and verifies it as `studypress verify` does.
+
+    It uses no network and runs nothing from the archive. One that fails raises `InputError`, as does one without the
+    `digest` that is given. It warns if the study is retracted, or if studypress has since corrected how it reads the
+    study's files.
+    """
+    from ..datasets.layout import STUDY
+    from ..datasets.report import report_lines
+
+    tables: list[Mapping[str, Table]] = []
+
+    def keep_tables(root: Path, report: Verification) -> None:
+        if report.released and not report.is_at_fault:
+            tables.append(tables_of(report.released, report.tables, (root / STUDY).joinpath))
+
+    report = verify(Path(path), digest, keep_tables)
+    lines = list(filter(None, report_lines(report)))
+    if not (tables and report.released and report.manifest and report.digest):
+        fix = "Download it again from the study's page. If that fails too, tell its authors."
+        raise InputError("this archive fails verification", file=path, found="\n    ".join(["", *lines]), fix=fix)
+    if report.retraction:
+        cause = f"this study was retracted in version {report.retraction['version']}"
+        python_warning(InputError(cause, file=path, found=repr(report.retraction["reason"])))
+    if report.corrected or report.unchecked_tables:
+        cause = "studypress has since corrected how it reads such files: the results are as released, the tables as now"
+        python_warning(InputError(cause, file=path, found="\n    ".join(["", *lines]), fix="Look for a later version."))
+    released, text = report.released, "\n".join(lines)
+    about = released.about["title"], report.manifest.version, report.digest
+    return Download(*about, results_of(released), tables[0], findings_of(released), text)

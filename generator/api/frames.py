@@ -1,0 +1,138 @@
+"""A caller's table as Arrow, whichever library it comes from."""
+
+import sys
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+import pyarrow as pa
+
+from corpus_tools.errors import InputError, listed
+from corpus_tools.tabular.cells import fold
+
+_FAILURES = (pa.ArrowException, TypeError, ValueError, OverflowError)
+
+
+class Frame:
+    """A pandas column is converted only when it is asked for."""
+
+    def __init__(self, data: Any) -> None:
+        pandas = sys.modules.get("pandas")
+        self._is_pandas = bool(pandas and isinstance(data, pandas.DataFrame))
+        self._data = _with_index_as_columns(data) if self._is_pandas else _arrow_table(data)
+        self.names = [str(name) for name in (self._data.columns if self._is_pandas else self._data.column_names)]
+        self.rows = len(self._data)
+
+    def arrow(self, names: Sequence[str]) -> pa.Table:
+        if repeated := [name for name in names if Counter(map(fold, names))[fold(name)] > 1]:
+            cause = "two columns have the same name, or names that differ only by case or spaces"
+            raise InputError(cause, found=listed(repeated), fix="Rename one of them.")
+        places = [self.names.index(name) for name in names]
+        table = _from_pandas(self._data.iloc[:, places]) if self._is_pandas else self._data.select(places)
+        for place, field in enumerate(table.schema):
+            if (kind := _storable(field)) != field.type:
+                table = table.set_column(place, field.with_type(kind), _cast(table[place], kind))
+        return table
+
+
+def _arrow_table(data: Any) -> pa.Table:
+    if isinstance(data, Mapping) or hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+        try:
+            return pa.table(dict(data) if isinstance(data, Mapping) else data)
+        except _FAILURES as error:
+            fix = "Give columns of one length, each with values of one type."
+            raise InputError("the data cannot be read as a table", found=str(error)[:200], fix=fix) from None
+    fix = "Give a pandas or Polars DataFrame, a dict of columns, or any table that speaks Arrow."
+    if isinstance(data, str | PathLike):
+        fix = "Read the file first, as with `pandas.read_csv`."
+    raise InputError(f"the data are a {type(data).__name__}, and not a table", fix=fix)
+
+
+def _with_index_as_columns(frame: Any) -> Any:
+    """Only an index of bare whole numbers is left behind: it numbers the rows."""
+    if frame.columns.nlevels > 1:
+        fix = "Give each column one name, as with `frame.columns = frame.columns.map('_'.join)`."
+        raise InputError("the columns' names have several levels", found=listed(frame.columns), fix=fix)
+    flat, index = frame.reset_index(drop=True), frame.index
+    for level in reversed(range(index.nlevels)):
+        values = index.get_level_values(level)
+        if values.name is None and values.dtype.kind in "iu":
+            continue
+        name = values.name if values.name is not None else "index" if index.nlevels == 1 else f"level_{level}"
+        if name not in flat.columns or flat[name].to_numpy().tolist() != values.tolist():
+            flat.insert(0, name, values.array, allow_duplicates=True)
+    flat.attrs = {}
+    return flat.rename(columns=str)
+
+
+def _from_pandas(frame: Any) -> pa.Table:
+    frame = frame.copy(deep=False)
+    for name, column in frame.items():
+        # Parquet has no such types, and as labels they are their names: "(0, 10]", "2026-06".
+        if _is_span(column.dtype):
+            frame[name] = column = column.astype("category")
+        if column.dtype == "category" and _is_span(column.cat.categories.dtype):
+            frame[name] = column.cat.rename_categories(str)
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    except _FAILURES:
+        for name, column in frame.items():
+            try:
+                pa.Table.from_pandas(column.to_frame(), preserve_index=False)
+            except _FAILURES:
+                kinds = dict.fromkeys(type(value).__name__ for value in column.dropna())
+                fix = "Convert it to one of text, numbers, true and false, or dates, or leave it out."
+                found = f"values of type {listed(kinds)}, as {column.dtype}"
+                raise InputError(
+                    "its values cannot be stored", place=f"column {name!r}", found=found, fix=fix
+                ) from None
+        raise
+
+
+def _is_span(dtype: Any) -> bool:
+    return str(dtype).startswith(("interval", "period"))
+
+
+def _storable(field: pa.Field) -> pa.DataType:
+    kind = field.type
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(pa.int32(), _storable(field.with_type(kind.value_type)), kind.ordered)
+    if pa.types.is_duration(kind) or pa.types.is_interval(kind):
+        fix = "Make it a number in a unit of your choice, as with `.dt.total_seconds()`."
+        raise InputError("a duration would be read as a number with no unit", place=f"column {field.name!r}", fix=fix)
+    if pa.types.is_union(kind):
+        fix = "Convert it to one type, or leave it out."
+        raise InputError("its values are of several types", place=f"column {field.name!r}", fix=fix)
+    if pa.types.is_run_end_encoded(kind):
+        return _storable(field.with_type(kind.value_type))
+    return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+
+def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray:
+    if pa.types.is_run_end_encoded(column.type):
+        from pyarrow.compute import run_end_decode
+
+        column = run_end_decode(column)
+    return column.cast(kind)
+
+
+def categories(column: pa.ChunkedArray) -> pa.Array:
+    return (
+        column.unify_dictionaries().chunk(0).dictionary if column.num_chunks else pa.array([], column.type.value_type)
+    )
+
+
+def category_orders(table: pa.Table, columns: Collection[str]) -> dict[str, list[str]]:
+    """Among these folded names, each column of categories whose order somebody chose, with the levels that it uses."""
+    orders = {}
+    for field, column in zip(table.schema, table.columns, strict=True):
+        # Polars' Categorical, unlike its Enum, is in the order that the process first met the values.
+        is_chance = any(key.startswith(b"_PL_CATEGORICAL") for key in field.metadata or ())
+        if pa.types.is_dictionary(field.type) and fold(field.name) in columns and not is_chance:
+            levels = categories(column)
+            if field.type.ordered or not levels.equals(levels.sort()):
+                used = set(column.unique().dictionary_decode().cast(pa.string()).to_pylist())
+                names = (level for level in levels.cast(pa.string()).to_pylist() if level and level in used)
+                orders[field.name] = list(dict.fromkeys(filter(None, map(str.strip, names))))
+    return orders

@@ -1,0 +1,78 @@
+"""A study of one table and one result, which exists only in memory."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus_tools.errors import InputError, Warn, suggest
+from corpus_tools.tabular.cells import fold
+from corpus_tools.tabular.read import read_arrow
+from corpus_tools.yaml_text import Document, KeyPath
+
+from ..model.snapshot import Snapshot
+from ..results.kinds import all_kinds
+from ..results.metrics import Metric
+from ..results.score_spec import ScoreSpec
+from ..study.analysis import Analysis
+from ..study.lineage import Lineage
+from ..study.load import StudyFile
+from ..study.schema import Study
+from ..tables.sources import Scan
+from ..tables.table import Table
+from .frames import Frame, category_orders
+
+_TABLE, _RESULT = "data", "result"
+
+
+class _Call(Document):
+    def place(self, path: KeyPath) -> str:
+        """The argument."""
+        name, *inside = path[2:] or [""] if path[:1] == ("results",) else path or [""]
+        return f"{name}{''.join(f'[{key!r}]' for key in inside if isinstance(key, str))}"
+
+
+def one_result(data: Any, settings: dict[str, Any], keys: dict[str, Any], warn: Warn) -> Snapshot:
+    _refuse_unknown(keys)
+    document = _Call(
+        "", {"title": _RESULT, "tables": {_TABLE: {"from": _TABLE}}, "results": {_RESULT: keys}} | settings, {}
+    )
+    file = StudyFile(Path(), "", document, document.validate(Study))
+    expected, frame = Lineage(file).expected(_TABLE), Frame(data)
+
+    # Only the columns that the call names are read, so no other can slow it down or stop it.
+    named = {fold(part) for name in expected.named for part in (name, name.partition(".")[0])}
+    given = frame.arrow([name for name in frame.names if fold(name) in named])
+    rows = read_arrow(given, expected, warn) if given.num_columns else pa.table({})
+    for name in {fold(name): name for name in frame.names if fold(name) not in named}.values():
+        rows = pa.table([*rows.columns, pa.nulls(frame.rows, pa.bool_())], [*rows.column_names, name])
+
+    study, spec = file.study, file.study.results[_RESULT]
+    shown = {fold(name): name for name in (*spec.by, spec.arm) if name}
+    orders = {shown[fold(c)]: dict.fromkeys(order) for c, order in category_orders(given, shown).items()}
+    metrics = dict(study.metrics)
+    if isinstance(spec, ScoreSpec) and _is_share_of_successes(spec, rows):
+        own = metrics.get(spec.column, Metric())
+        metrics[spec.column] = own.model_copy(update={"unit": own.unit or "proportion"})
+    study = study.model_copy(update={"levels": orders | study.levels, "metrics": metrics})
+    table = Table(_TABLE, rows, ["measured"], True, [])
+    return Analysis(replace(file, study=study), Scan(Path()), warn, read={_TABLE: table}).snapshot()
+
+
+def _refuse_unknown(keys: dict[str, Any]) -> None:
+    known = {field.alias or name for spec in all_kinds().values() for name, field in spec.model_fields.items()}
+    known = known - {"table"} | {"metrics", "levels", "format"}
+    for name in (name for name in keys if name not in known):
+        raise InputError(f"{name!r} is not an argument of `analyse`", fix=suggest(name, sorted(known)))
+
+
+def _is_share_of_successes(spec: ScoreSpec, rows: pa.Table) -> bool:
+    """Such a column is tested as a rate whatever its unit, so calling it a proportion moves no number."""
+    if spec.gold or spec.empty not in (None, 0, 1) or getattr(spec, "stat", "mean") != "mean":
+        return False
+    if spec.column not in rows.column_names:
+        return False
+    values = rows[spec.column]
+    return bool(values.type == pa.bool_() or pc.all(pc.or_(pc.equal(values, 0), pc.equal(values, 1))).as_py())

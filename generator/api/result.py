@@ -1,0 +1,106 @@
+"""A result, as a caller meets it."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from corpus_tools.errors import InputError
+
+from .arguments import as_typed, speaking_python
+from .boundary import public, python_warning
+from .table import Table
+
+if TYPE_CHECKING:
+    import pyarrow
+    from plotly.graph_objects import Figure
+
+    from ..document.exhibits import Exhibit
+    from ..model.result import Cell
+    from ..model.snapshot import Snapshot
+
+
+class Result(Table):
+    """A `Table` with a row for each cell. Printed, or last in a notebook's cell, it says what the data show."""
+
+    def __init__(self, snapshot: Snapshot, name: str) -> None:
+        # With no page there is no selector, so a figure shows every level at once.
+        self._snapshot = replace(snapshot, about={**snapshot.about, "selector": None})
+        self._name, self._result = name, snapshot.results[name]
+
+    @property
+    @public
+    def cells(self) -> list[Cell]:
+        """A dict for each cell, as `studypress results --json` prints it: `at`, `estimate`, `low`, `high`, `p`, `n`,
+        `verdict`, `label`, and what its kind adds."""
+        return deepcopy(self._result["cells"])
+
+    @property
+    @public
+    def pairs(self) -> Table:
+        """Under `compare`, a row for every two cells that were tested against each other: one less its `versus`."""
+        from ..model.result import VERSUS
+        from ..results.rankings import Ranking
+        from .cell_rows import cell_rows
+
+        with speaking_python(python_warning):
+            if "compare" not in self._result:
+                raise InputError("this result tests no cell against another", fix="Add `compare: COLUMN` to it.")
+        ranking = Ranking(self._result)
+        return Table(cell_rows(ranking.differences, {VERSUS: ranking.column}))
+
+    @property
+    @public
+    def method(self) -> str:
+        """The method, in one line."""
+        return self._result["method"]
+
+    @public
+    def to_arrow(self) -> pyarrow.Table:
+        """A row for each cell, the most pooled first and then in the order of the levels.
+
+        The first columns say where a cell is. They are ordered categories of text, and empty where it is pooled. The
+        cell's fields follow, unrounded.
+        """
+        from .cell_rows import cell_rows
+
+        return cell_rows(self._result)
+
+    @public
+    def figure(self, **options: Any) -> Figure:
+        """A new Plotly figure. `options` are those of `figure` on a page, such as `layout="matrix"` or a filter."""
+        from plotly.graph_objects import Figure
+
+        from ..document.layouts.figures import figure
+        from ..writers.palette import light
+        from ..writers.plotly_exhibit import exhibit_figure
+
+        with speaking_python(python_warning):
+            plain = {k: v if isinstance(v, bool) else as_typed(v, k) for k, v in options.items()}
+            return Figure(exhibit_figure(self._exhibit(figure, **plain), light))
+
+    def _exhibit(self, maker: Any, /, **options: Any) -> Exhibit:
+        from ..document.tree import Document
+
+        exhibit: Exhibit = maker(Document(self._snapshot), [self._name], **options)
+        return exhibit
+
+    def __repr__(self) -> str:
+        from ..writers.terminal import result_at_a_glance
+
+        return result_at_a_glance(self._result)
+
+    def _repr_html_(self) -> str | None:
+        from ..document.layouts.figures import figure
+        from ..document.layouts.tables import table
+        from ..results.view import view_of
+        from ..writers.notebook import result_html
+
+        # Text cannot be drawn, and past a figure's limit of cells the notebook falls back on `repr`.
+        for maker in (table,) if view_of(self._result).table_layout else (figure, table):
+            try:
+                return result_html(self._result, self._exhibit(maker))
+            except InputError:
+                continue
+        return None

@@ -1,0 +1,82 @@
+"""Puts a caller's frame into a study: a new one, or in place of a table's file."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from corpus_tools.errors import InputError, Warn, listed, suggest
+from corpus_tools.patterns import is_literal
+from corpus_tools.tabular.cells import fold
+
+from ..document.snapshots import compute_results
+from ..model.files import staged, write_file
+from ..model.folder import STUDY_FILE, SiteFolder
+from ..model.result import Result
+from ..releases.store import open_store
+from ..starter.plan import Plan, Request
+from ..starter.start import start_study
+from ..study.load import load_study
+from ..study.wanted import wanted_files
+from ..tables.sources import scan_sources
+from .frames import category_orders
+from .saved_frames import parquet_bytes, storable
+
+TABLE = "runs"
+
+
+def start_from_frame(site: SiteFolder, slug: str, data: Any, request: Request, warn: Warn) -> Plan:
+    table = storable(data)
+    orders = category_orders(table, set(map(fold, table.column_names)))
+
+    def unfiled(fault: InputError) -> InputError:
+        fault.file = None if (fault.file or "").endswith(file.name) else fault.file
+        return fault
+
+    with TemporaryDirectory(prefix="studypress-") as scratch:
+        write_file(file := Path(scratch, f"{TABLE}.parquet"), parquet_bytes(table))
+        try:
+            return start_study(site, slug, [str(file)], request, lambda fault: warn(unfiled(fault)), TABLE, orders)
+        except InputError as error:
+            raise unfiled(error) from None
+
+
+def replace_source(folder: Path, data: Any, name: str | None, warn: Warn) -> None:
+    table, file = storable(data), _file_of(folder, name)
+    content, before = parquet_bytes(table), file.read_bytes()
+    _write(file, content)
+    try:
+        results = compute_results(folder, warn, open_store(folder).attestation, cached=True).results
+    except BaseException:
+        _write(file, before)
+        raise
+    for column, order in category_orders(table, set(map(fold, table.column_names))).items():
+        if not _is_in_order(results, column, order):
+            cause = f"the study shows the levels of {column!r} in another order than the new data's categories"
+            warn(InputError(cause, file=folder / STUDY_FILE, found=listed(order), fix="List them under `levels`."))
+
+
+def _write(file: Path, content: bytes) -> None:
+    with staged(file) as new:
+        new.write_bytes(content)
+
+
+def _file_of(folder: Path, name: str | None) -> Path:
+    file = load_study(folder)
+    tables = {key: spec.patterns for key, spec in file.study.tables.items() if spec.patterns}
+    name = next(iter(tables)) if name is None and len(tables) == 1 else name
+    if name not in tables:
+        cause = "the study reads several tables" if name is None else f"no table called {name!r} reads a file"
+        raise InputError(cause, place="table", fix=suggest(name or "", tables))
+    path, *others = tables[name]
+    if others or not is_literal(path) or not path.lower().endswith(".parquet") or path in file.study.remote:
+        fix = "Write the data over those files yourself, or point `from` at one .parquet file."
+        raise file.document.error(("tables", name, "from"), "a frame can only replace one Parquet file of its own", fix)
+    # Refuses a path or a link that leaves the study's folder.
+    scan_sources(folder, [want for want in wanted_files(file) if want.table == name], [], ())
+    return folder / path
+
+
+def _is_in_order(results: Mapping[str, Result], column: str, order: list[str]) -> bool:
+    shown = ([level for level, _ in result["levels"].get(column, ()) if level in order] for result in results.values())
+    return all(levels == sorted(levels, key=order.index) for levels in shown)

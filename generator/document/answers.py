@@ -1,0 +1,108 @@
+"""What a result shows, in a few sentences, for where there is no page to say it."""
+
+from typing import NamedTuple
+
+from ..model import formats
+from ..model.result import Cell, Result
+from ..results.obstacles import lost_sentence
+from ..results.rankings import Ranking, rank_range
+from ..results.view import interval_name, verdict_sentence, verdict_words, view_of
+from . import wording
+
+_MOST_CELLS = 4
+_MOST_PAIRS = 3
+
+
+class Answer(NamedTuple):
+    lead: str
+    """Whether the data settle it, or nothing for a tally or a description."""
+    text: str
+    established: bool = False
+
+
+def answers(result: Result) -> list[Answer]:
+    return [*_of_cells(result), *(_of_pairs(Ranking(result)) if "compare" in result else ())]
+
+
+def _judged(cell: Cell, text: str) -> Answer:
+    established = cell["label"] == "established"
+    return Answer("Established" if established else "Not established", text, established)
+
+
+def _most_pooled(cells: list[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell["at"].keys() == cells[0]["at"].keys()]
+
+
+def _of_cells(result: Result) -> list[Answer]:
+    tested = [cell for cell in result["cells"] if cell["label"] != "descriptive"]
+    if not tested:
+        return [] if "compare" in result else [Answer("", "A description of the data: no test was made.")]
+    shown = tested if len(tested) <= _MOST_CELLS else _most_pooled(tested)
+    found = [_judged(cell, _sentence(result, cell)) for cell in shown if len(shown) <= _MOST_CELLS]
+    if len(found) < len(tested):
+        rest = tested[len(found) :]
+        sure = [verdict_words(result, cell) for cell in rest if cell["label"] == "established"]
+        kinds = ", ".join(f"{sure.count(words):,} {words}" for words in dict.fromkeys(sure))
+        cells = formats.counted(len(rest), "other cell" if found else "cell")
+        found.append(Answer("", f"Established in {len(sure):,} of {cells}{f': {kinds}' * bool(kinds)}."))
+    return found
+
+
+def _sentence(result: Result, cell: Cell) -> str:
+    place = formats.at_text(result, cell["at"]) + ": " if cell["at"] else ""
+    if cell["estimate"] is None:
+        return place + verdict_sentence(result, cell)
+    span = formats.range_text(result, cell, unit=False)
+    facts = [f"{interval_name(result)} {span}"] if span else []
+    if (adjusted := cell.get("p_adjusted")) is not None:
+        facts.append(f"adjusted {formats.p_equals(adjusted)}")
+    elif cell["p"] is not None:
+        facts.append(formats.p_equals(cell["p"]))
+    size = formats.estimate_text(result, cell) + f" ({', '.join(facts)})" * bool(facts)
+    return " ".join([f"{place}{size}.", verdict_sentence(result, cell), *wording.caveats(result, cell)])
+
+
+def _of_pairs(ranking: Ranking) -> list[Answer]:
+    result, pairs = ranking.result, ranking.result["pairs"]
+    firsts = _most_pooled([cell for cell in result["cells"] if cell.get("rank") == 1])
+    families = {ranking.place(cell): ranking.family(cell) for cell in firsts}.values()
+    found = []
+    for family in (family for family in families if len(families) <= _MOST_CELLS and len(family) > 1):
+        first, second, *others = family
+        if len(pairs) <= _MOST_PAIRS:
+            every = [ranking.pair(a, b) for place, a in enumerate(family) for b in family[place + 1 :]]
+            found += [_judged(pair, _pair_sentence(ranking, pair)) for pair in every]
+            continue
+        text = _pair_sentence(ranking, ranking.pair(first, second))
+        alone = first["rank_high"] == 1
+        if others:
+            place = formats.at_text(result, first["at"]) if len(families) > 1 else ranking.name(first)
+            sure = "and is told from every other" if alone else f"but its rank could be {rank_range(first)}"
+            text = f"{place} is first of {len(family):,}, {sure}. {text}"
+        elif len(families) > 1:
+            text = f"{formats.at_text(result, first['at'])}: {text}"
+        found.append(Answer("Established" if alone else "Not established", text, alone))
+    if len(found) < len(pairs):
+        differing = sum(pair["label"] == "established" for pair in pairs)
+        found.append(
+            Answer("", f"A difference is established in {differing:,} of {formats.counted(len(pairs), 'pair')}.")
+        )
+    return found
+
+
+def _pair_sentence(ranking: Ranking, pair: Cell) -> str:
+    return " ".join([ranking.pair_sentence(pair), *(wording.CAUTIONS[each] for each in pair.get("cautions", ()))])
+
+
+def heading(result: Result) -> str:
+    if view_of(result).against_baseline and (baseline := result["baseline"]):
+        return f"{result['title']}, against {formats.level_name(result, result['arm'] or '', baseline)}"
+    return result["title"]
+
+
+def remarks(result: Result) -> list[str]:
+    """What the numbers leave out, and how they were made."""
+    found = [f"Only rows where {result['where']}."] if result["where"] else []
+    found += [f"Left out: {left_out}."] if (left_out := wording.left_out(result)) else []
+    found += [f"{lost[0].upper()}{lost[1:]}."] if (lost := lost_sentence(result)) else []
+    return [*found, f"Method: {result['method']}. n counts {result['n_counts']}."]
