@@ -1,15 +1,17 @@
 """Figures and tables as data. Places are on the axes' own scales, and looks are named, so any writer can draw them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
+from .family import Family
 from .text import Number, Text
 
 Colour = Literal["accent", "muted", "ink", "c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8"]
 COLOURS = get_args(Colour)
 Trait = Literal["pale", "hollow", "thin", "thick", "dashed", "dotted", "run", "part", "tinted", "marked", "undefined"]
-Swatch = Literal["round", "stroke", "upright", "band", "about"]
+Swatch = Literal["round", "stroke", "upright", "band", "about", "tied"]
 Style = tuple[Colour | Trait | Swatch, ...]
 
 POOLED, ALL = "p", "a"
@@ -34,10 +36,20 @@ class Axis:
     """The % or currency that its ticks carry."""
     has_names: bool = False
     """Its ticks name steps, so nothing lies between them."""
+    log: bool = False
 
     def place(self, value: float) -> float:
         """How far along the axis a value is, in percent."""
+        if self.log:
+            return round(100 * math.log(self.within(value) / self.low) / math.log(self.high / self.low), 2)
         return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+    def within(self, value: float) -> float:
+        """A logarithmic axis has no place for zero, so what reaches that stops at its edge."""
+        return max(value, self.low) if self.log else value
+
+    def retitled(self, title: str) -> "Axis":
+        return replace(self, title=title)
 
 
 class Tip(NamedTuple):
@@ -96,12 +108,34 @@ class RowChart:
     """The band around the reference in which a difference is too small to matter."""
 
 
+class Label(NamedTuple):
+    """Words beside a point. A plot has one arrangement of them for a page, and a `narrow` one for a phone."""
+
+    x: float
+    y: float
+    text: str
+    side: tuple[int, int]
+    """To the right and upwards of the point, each from −1 to 1."""
+    narrow: bool = False
+
+
+class Legend(NamedTuple):
+    """A line under a plot: a curve's slope, or the name behind a point's number."""
+
+    style: Style
+    name: str
+    text: Text
+    narrow: bool = False
+    """Only the narrow arrangement of the labels needs it."""
+
+
 class Series(NamedTuple):
     name: str
     """Its words in the key, if it has any there."""
     marks: Sequence[Dot | Line]
     behind: Sequence[Line] = ()
     """Its intervals, which go under the marks of every series."""
+    labels: Sequence[Label] = ()
 
 
 @dataclass
@@ -114,12 +148,15 @@ class Plot:
     title: str = ""
     summary: Text = ()
     upright_lines: bool = False
+    legend: Sequence[Legend] = ()
+    legend_title: str = ""
 
 
 class Head(NamedTuple):
     name: str
     numeric: bool = False
     views: Views = ()
+    better: str | None = None
 
 
 class TableCell(NamedTuple):
@@ -151,7 +188,61 @@ class Table:
     note: str = ""
 
 
-Panel = RowChart | Plot | Table
+class BoardRow(NamedTuple):
+    key: str
+    """Its cell's id."""
+    name: str
+    ranks: tuple[int, int, int] | None
+    """Its rank, and the best and worst that the tests leave open."""
+    tier: int
+    scores: Sequence[TableCell]
+    """One for each of the board's heads."""
+    marks: Sequence[Mark]
+
+
+@dataclass
+class Board:
+    """A leaderboard. The rows with ranks come first, and are those of its family."""
+
+    column: str
+    heads: Sequence[Head]
+    """Of the score that ranks it, and then of the other results."""
+    rows: Sequence[BoardRow]
+    family: Family
+    axis: Axis | None = None
+    """Where the scores are drawn."""
+    reference: float = 0
+    title: str = ""
+
+    def record(self, place: int) -> str:
+        """How a row fares against the others."""
+        standings = self.family.standings[place]
+        ranks = [cell["rank"] for i, cell in enumerate(self.family.cells) if i != place and not standings[i]]
+        among = f" (ranked {' to '.join(map(str, sorted({min(ranks), max(ranks)})))})" if ranks else ""
+        wins, losses = standings.count(1), standings.count(-1)
+        return f"Beats {wins}, loses to {losses}, cannot be told from {len(ranks)}{among}."
+
+
+@dataclass(eq=False)
+class Matrix:
+    """Each member of a family, as a row, less each, as a column."""
+
+    family: Family
+    largest: float = 0
+    """The size of the difference that gets the deepest colour."""
+    title: str = ""
+
+    def strengths(self) -> list[list[float]]:
+        """Up to 1 where the row beats the column, down to −1 where it loses, and 0 unless that is established."""
+        pairs = self.family.pairs
+
+        def size(row: int, column: int) -> float:
+            return abs(float(pairs[min(row, column)][abs(row - column) - 1]["estimate"] or 0)) / self.largest
+
+        return [[s and s * size(y, x) for x, s in enumerate(row)] for y, row in enumerate(self.family.standings)]
+
+
+Panel = RowChart | Plot | Table | Board | Matrix
 
 
 class Pane(NamedTuple):

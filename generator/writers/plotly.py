@@ -1,11 +1,13 @@
 """A plot as a Plotly figure: plain data that plotly.js and `plotly.graph_objects.Figure` both take."""
 
 import html
+import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
 from typing import Any
 
-from ..document.exhibits import COLOURS, Axis, Dot, Line, Plot, Style
+from ..document.exhibits import COLOURS, Axis, Dot, Label, Line, Place, Plot, Style
 
 Paint = Callable[[str], str]
 """Gives the colour for a style's colour, or for `paper`, `rule`."""
@@ -17,10 +19,13 @@ def plotly_figure(plot: Plot, paint: Paint) -> dict[str, Any]:
     traces = []
     for name, marks in layers:
         group = {"type": "scatter", "name": _inert(name), "legendgroup": name}
-        traces += [group | _line(mark, plot, paint) for mark in marks if isinstance(mark, Line)]
+        traces += [group | _line(lines, plot, paint) for lines in _together(m for m in marks if isinstance(m, Line))]
         for style in dict.fromkeys(mark.style for mark in marks if isinstance(mark, Dot)):
             traces.append(group | _dots([m for m in marks if isinstance(m, Dot) and m.style == style], plot, paint))
     last = {trace["legendgroup"]: trace for trace in traces}
+    for series, narrow in product(plot.series, (False, True)):
+        if labels := [label for label in series.labels if label.narrow == narrow]:
+            traces.append({"type": "scatter", "name": "", "legendgroup": series.name} | _labels(labels, plot, paint))
     layout = {
         "xaxis": _axis(plot.x, paint) | {"showgrid": plot.upright_lines, "zeroline": False},
         "yaxis": _axis(plot.y, paint),
@@ -36,18 +41,27 @@ def plotly_figure(plot: Plot, paint: Paint) -> dict[str, Any]:
 
 def _axis(axis: Axis, paint: Paint) -> dict[str, Any]:
     ticks: dict[str, Any] = {"ticksuffix" if axis.sign in "%×" else "tickprefix": axis.sign, "nticks": 7}
-    if axis.has_names:
-        ticks = {"tickvals": [value for value, _ in axis.ticks], "ticktext": [_inert(name) for _, name in axis.ticks]}
-    return ticks | {
-        "title": {"text": _inert(axis.title)},
-        "range": [axis.low * axis.scale, axis.high * axis.scale],
-        "gridcolor": paint("rule"),
-        "zerolinecolor": paint("muted"),
-    }
+    if axis.has_names or axis.log:
+        ticks = {
+            "tickvals": [value * axis.scale for value, _ in axis.ticks],
+            "ticktext": [_inert(name) for _, name in axis.ticks],
+        }
+    ends = [axis.low * axis.scale, axis.high * axis.scale]
+    return (
+        ticks
+        | ({"type": "log"} if axis.log else {})
+        | {
+            "title": {"text": _inert(axis.title)},
+            "range": list(map(math.log10, ends)) if axis.log else ends,
+            "gridcolor": paint("rule"),
+            "zerolinecolor": paint("muted"),
+        }
+    )
 
 
-def _trace(places: Sequence[tuple[float, float]], style: Style, plot: Plot) -> dict[str, Any]:
-    x, y = [x * plot.x.scale for x, _ in places], [y * plot.y.scale for _, y in places]
+def _trace(places: Sequence[Place | None], style: Style, plot: Plot) -> dict[str, Any]:
+    """None breaks a line."""
+    x, y = ([at and axis.within(at[i]) * axis.scale for at in places] for i, axis in enumerate((plot.x, plot.y)))
     return {"x": x, "y": y, "opacity": 0.4 if "pale" in style else 0.75 if "run" in style else 1}
 
 
@@ -55,8 +69,32 @@ def _colour(style: Style, paint: Paint) -> str:
     return paint(next(word for word in style if word in COLOURS))
 
 
-def _line(line: Line, plot: Plot, paint: Paint) -> dict[str, Any]:
-    trace, colour = _trace(line.places, line.style, plot) | {"hoverinfo": "skip"}, _colour(line.style, paint)
+def _together(lines: Iterable[Line]) -> list[list[Line]]:
+    """Whiskers of one style share a trace, since Plotly is slow with hundreds."""
+    groups: dict[object, list[Line]] = {}
+    for index, line in enumerate(lines):
+        groups.setdefault(line.style if "pale" in line.style and not line.filled else index, []).append(line)
+    return list(groups.values())
+
+
+def _labels(labels: Sequence[Label], plot: Plot, paint: Paint) -> dict[str, Any]:
+    """figures.js shows the narrow arrangement in place of the wide one where there is little room."""
+    sides = [f"{('middle', 'top', 'bottom')[up]} {('center', 'right', 'left')[right]}" for *_, (right, up), _ in labels]
+    return _trace([(label.x, label.y) for label in labels], (), plot) | {
+        "mode": "markers+text",
+        "marker": {"size": 5, "opacity": 0},
+        "text": [_inert(label.text) for label in labels],
+        "textposition": sides,
+        "textfont": {"color": paint("ink"), "size": 11},
+        "hoverinfo": "skip",
+        "meta": "narrow" if labels[0].narrow else "wide",
+        "visible": not labels[0].narrow,
+    }
+
+
+def _line(lines: Sequence[Line], plot: Plot, paint: Paint) -> dict[str, Any]:
+    line, places = lines[0], [place for each in lines for place in (None, *each.places)][1:]
+    trace, colour = _trace(places, line.style, plot) | {"hoverinfo": "skip"}, _colour(line.style, paint)
     if line.filled:
         return trace | {"mode": "none", "fill": "toself", "fillcolor": colour, "opacity": 0.15}
     dash = "6px,4px" if "dashed" in line.style else "2px,3px" if "dotted" in line.style else "solid"

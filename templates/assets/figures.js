@@ -73,11 +73,13 @@
       const fresh = !panel.querySelector(".sp-zoomable");
       const host = fresh ? addHost(panel) : panel.querySelector(".sp-zoomable");
       const { data, layout } = painted(all[index], exhibit);
-      const off = [...exhibit.querySelectorAll(".sp-key [aria-pressed=false]")].map((button) => button.textContent);
-      for (const trace of data) trace.visible = !off.includes(trace.legendgroup);
+      const switches = [...exhibit.querySelectorAll(".sp-key [aria-pressed=false]")];
+      const off = switches.filter((button) => (button.closest(".sp-plane") ?? panel) === panel).map((button) => button.textContent);
+      const unused = getComputedStyle(panel).getPropertyValue("--sp-labels") === "narrow" ? "wide" : "narrow";
+      for (const trace of data) trace.visible = !off.includes(trace.legendgroup) && trace.meta !== unused;
       // The page has the titles, the key and the names of steps already, where they can wrap.
       const [box, own] = [panel.querySelector(".sp-plot"), host].map((part) => part.getBoundingClientRect());
-      const named = Boolean(layout.xaxis.ticktext);
+      const named = Boolean(layout.xaxis.ticktext) && layout.xaxis.type !== "log";
       const margin = { l: box.left - own.left, r: own.right - box.right, t: box.top - own.top, b: own.bottom - box.bottom };
       const dragmode = matchMedia("(pointer: coarse)").matches ? false : "zoom";
       Object.assign(layout, { margin, dragmode, showlegend: false, paper_bgcolor: "rgba(0,0,0,0)" });

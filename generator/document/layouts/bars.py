@@ -33,7 +33,9 @@ def bars(scope: Scope) -> Chart:
     if together:
         axis = replace(next(iter(axes.values())), title=scope.common_title)
         places = ([*(column for column in view.columns if column != RESULT), RESULT] for view in scope.views)
-        panels = [[RowChart(axis, rows_of(view.finest, by))] for view, by in zip(scope.views, places, strict=True)]
+        (reference, *others) = {result.get("against", 0) for result in scope.results.values()}
+        chart = RowChart(axis, reference=0 if others else reference)
+        panels = [[replace(chart, rows=rows_of(view.finest, by))] for view, by in zip(scope.views, places, strict=True)]
     else:
         panels = rows.by_result(scope, {n: rows.chart_of(scope, n, axes[n]) for n in axes}, rows_of, finest=True)
     return Chart(panels, marks.label_key(scope.entries))

@@ -1,20 +1,26 @@
 """`figure(result, …)`: chooses a layout that fits the results, unless the author names one."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from corpus_tools.errors import InputError
 
 from ...model import formats
 from ...results.view import view_of
-from ..exhibits import Exhibit
+from ..exhibits import Exhibit, KeyItem
 from ..tree import Document
+from . import boards, marks
 from .bars import bars, stacked
+from .curves import curve, means_table, own_log
 from .entries import RESULT, columns_of
 from .forest import forest
 from .frame import framed
+from .frontier import frontier, frontier_scope
+from .logarithmic import logarithmic, wanted
 from .long_tables import long_table, points_table
 from .marks import Chart
+from .matrix import matrix
 from .pivots import grid
 from .plots import line, numeric, scatter
 from .runs import before_after, comes_first, dots
@@ -29,6 +35,10 @@ LAYOUTS = {
     "scatter": (),
     "dots": (),
     "before-after": (),
+    "ranks": (),
+    "matrix": (),
+    "frontier": (),
+    "curve": (),
 }
 """Each layout, with the options that only it takes."""
 _CHARTS: dict[str, Callable[[Scope], Chart]] = {
@@ -38,18 +48,24 @@ _CHARTS: dict[str, Callable[[Scope], Chart]] = {
     "scatter": scatter,
     "dots": dots,
     "before-after": before_after,
+    "ranks": partial(boards.leaderboard, drawn=True),
+    "matrix": matrix,
+    "frontier": frontier,
+    "curve": curve,
 }
 _CURVE_FROM_STEPS = 5
 _GRID_FROM_CELLS = 13
 
 
 def figure(page: Document, names: Sequence[str], /, **keywords: Any) -> Exhibit:
-    options = options_for(page, names, keywords, [option for own in LAYOUTS.values() for option in own])
+    options = options_for(page, names, keywords, ["log", *(option for own in LAYOUTS.values() for option in own)])
     scope = Scope(page, names, options, axis=options.text("columns"))
     layout = options.layout(LAYOUTS) or _fitting(scope)
     for entry in scope.entries:
         if isinstance(entry.cell["estimate"], str):
             raise InputError(f"the result {entry.name!r} holds text, which cannot be drawn", fix="Use table(…).")
+    if layout in ("ranks", "matrix", "frontier"):
+        scope = frontier_scope(scope) if layout == "frontier" else boards.ranked(scope, layout)
     if not scope.entries:
         chart = Chart([[]])
     elif layout in _CHARTS:
@@ -58,11 +74,30 @@ def figure(page: Document, names: Sequence[str], /, **keywords: Any) -> Exhibit:
         axis = _step(scope) if layout == "line" else _part(scope)
         scope = Scope(page, names, options, axis)
         chart = (line if layout == "line" else stacked)(scope, axis)
+    logarithmic(chart, wanted(options, own_log(scope) if layout == "curve" else ""))
+    if layout in ("forest", "bars", "dots", "line", "ranks"):
+        chart.key += _tested_against(scope, upright=layout != "line")
+    if layout in ("ranks", "matrix") and scope.entries:
+        # A leaderboard is a table already, and it is a matrix's.
+        tables = boards.shared_panes(scope, boards.leaderboard(scope, drawn=False).panels) if layout == "matrix" else []
+        exhibit = framed(scope, layout, tables, chart)
+        exhibit.chart = boards.shared_panes(scope, chart.panels)
+        return exhibit
     exhibit = framed(scope, layout, long_table(scope), chart)
+    if layout == "curve" and scope.entries:
+        means, exhibit.sheets["-curve"] = means_table(scope)
+        exhibit.tables.append(means)
     if layout in ("scatter", "dots") and any(entry.points for entry in scope.entries):
         points, exhibit.sheets["-points"] = points_table(scope)
         exhibit.tables.append(points)
     return exhibit
+
+
+def _tested_against(scope: Scope, *, upright: bool) -> list[KeyItem]:
+    numbers = {formats.value_text(r, r["against"], signed=False): 0 for r in scope.results.values() if r.get("against")}
+    return [KeyItem(("upright" if upright else "stroke", "muted"), f"Tested against {', '.join(numbers)}")] * bool(
+        numbers
+    )
 
 
 def _fitting(scope: Scope) -> str:
@@ -71,8 +106,13 @@ def _fitting(scope: Scope) -> str:
     view = scope.views[0]
     if own and not others:
         return own
-    if _numeric_steps(scope):
+    steps, compared = _numeric_steps(scope), scope.first.get("compare")
+    if boards.suits(scope) and (steps in (None, compared) or len(scope.levels(compared or "")) > len(marks.SERIES)):
+        return "ranks"
+    if steps:
         return "line"
+    if wanted(scope.options):
+        return "forest"
     if any(entry.cell["label"] != "descriptive" for entry in scope.entries):
         crossed = [column for column in view.columns if column not in (RESULT, scope.driver)]
         return "grid" if len(results) == 1 and len(crossed) > 1 and len(view.finest) >= _GRID_FROM_CELLS else "forest"
@@ -93,7 +133,8 @@ def _numeric_steps(scope: Scope) -> str | None:
     for column in scope.whole.columns:
         steps = sum(level is not None for level in scope.levels(column))
         shared = all(column in columns_of(result) for result in scope.results.values())
-        if shared and steps >= _CURVE_FROM_STEPS and numeric(scope, column):
+        fewest = 2 if column in scope.first.get("made", ()) else _CURVE_FROM_STEPS
+        if shared and steps >= fewest and numeric(scope, column):
             return column
     return None
 

@@ -1,6 +1,6 @@
 """The forest plot: each estimate with its interval, against the reference line and the equivalence band."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ...model import formats
@@ -22,19 +22,21 @@ def shared_axes(
     values_of: Callable[[Entry], list[float | None]] = extent,
     *,
     from_zero: bool = False,
+    only: Sequence[str] = (),
 ) -> dict[str, Axis]:
     """Each result's axis: the same one for results on the same scale."""
-    keys = {name: scale_key(result) for name, result in scope.results.items()}
+    results = {name: scope.results[name] for name in only or scope.results}
+    keys = {name: scale_key(result) for name, result in results.items()}
     values: dict[object, list[float | None]] = {key: [] for key in keys.values()}
     for entry in entries:
         values[keys[entry.name]] += values_of(entry)
-    for name, result in scope.results.items():
+    for name, result in results.items():
         if result["quantity"] in formats.SIGNED or any(cell["verdict"] for cell in result["cells"]):
             reference, margin = result.get("against", 0), result["margin"] or 0
             values[keys[name]] += [reference - margin, reference + margin]
     return {
         name: axis_for(values[keys[name]], r["metric"], r["quantity"], r["title"], from_zero=from_zero)
-        for name, r in scope.results.items()
+        for name, r in results.items()
     }
 
 
@@ -53,8 +55,7 @@ def forest(
 ) -> Chart:
     axes = shared_axes(scope, scope.entries, values_of)
     charts = {
-        name: replace(rows.chart_of(scope, name, axes[name]), reference=r.get("against", 0), margin=r["margin"])
-        for name, r in scope.results.items()
+        name: replace(rows.chart_of(scope, name, axes[name]), margin=r["margin"]) for name, r in scope.results.items()
     }
     panels = rows.by_result(scope, charts, lambda own, by: (rows.estimate_row(scope, e, by, marks_of(e)) for e in own))
     key = marks.label_key(scope.entries, coloured=True)

@@ -19,7 +19,7 @@ MOST_POINT_ROWS = 300
 _Column = tuple[str, Callable[[Entry], TableCell]]
 
 
-def _coordinates(scope: Scope, also: Sequence[str] = ()) -> tuple[list[Head], Callable[[Entry], list[TableCell]]]:
+def coordinates_of(scope: Scope, also: Sequence[str] = ()) -> tuple[list[Head], Callable[[Entry], list[TableCell]]]:
     """The leading column heads, and a function for a row's. The selector's column shows only where it varies."""
     columns = list(dict.fromkeys([*scope.whole.columns, *also])) or scope.arms[:1] or [RESULT]
     views = {c: scope.whole.keys if c == scope.driver and len(columns) > 1 else [] for c in columns}
@@ -32,7 +32,7 @@ def _coordinates(scope: Scope, also: Sequence[str] = ()) -> tuple[list[Head], Ca
 
 def long_table(scope: Scope) -> list[Pane]:
     """A column that is empty in every row is left out."""
-    entries, (heads, coordinates) = scope.whole.entries, _coordinates(scope)
+    entries, (heads, coordinates) = scope.whole.entries, coordinates_of(scope)
     rows = list(map(coordinates, entries))
     for name, cell_of in _columns(scope):
         cells = list(map(cell_of, entries))
@@ -143,7 +143,7 @@ def points_table(scope: Scope) -> tuple[Pane, Sheet]:
     }
     first = scope.first
     single, paired, sides = len(scope.results) == 1, "x_metric" in first, has_sides(first)
-    heads, coordinates = _coordinates(scope, scope.arms if sides else ())
+    heads, coordinates = coordinates_of(scope, scope.arms if sides else ())
     heads.append(Head(heading(" × ".join(first["unit"]) or "row")))
     if paired:
         heads.append(Head(first["x_metric"]["label"] if single else "x", numeric=True))

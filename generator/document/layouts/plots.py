@@ -1,5 +1,6 @@
 """Charts with two axes: a curve over ordered steps, and a scatter plot with its correlation."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
@@ -14,6 +15,7 @@ from . import marks
 from .axes import PLAIN, axis_for
 from .entries import RESULT, Entry, grouped, heading
 from .forest import forest, shared_axes
+from .logarithmic import wanted
 from .marks import Chart
 from .notes import missing_points
 from .scope import NUMBER, Scope
@@ -21,7 +23,8 @@ from .scope import NUMBER, Scope
 MOST_POINTS = 600
 _POINTS_IN_ALL_PANELS = 4000
 _MOST_NAMED_STEPS = 6
-_DASHES: tuple[Style, ...] = ((), ("dashed",), ("dotted",))
+DASHES: tuple[Style, ...] = ((), ("dashed",), ("dotted",))
+_BENDS = 60
 _FITTED = "Least-squares line"
 
 
@@ -56,18 +59,18 @@ def line(scope: Scope, step: str) -> Chart:
     coloured = next((c for c in preferred if c in varying and len(scope.levels(c)) <= len(marks.SERIES)), "")
     curves = scope.levels(coloured, entries) if coloured else [None]
     curves.sort(key=lambda level: level is not None)  # Pooled shows first, so it gets the plainest style.
-    styles = {level: marks.series(index) + _DASHES[index % len(_DASHES)] for index, level in enumerate(curves)}
+    styles = {level: marks.series(index) + DASHES[index % len(DASHES)] for index, level in enumerate(curves)}
 
     def plot(own: list[Entry], apart: list[str]) -> Panel:
         series = []
         for (level,), curve in grouped(own, [coloured]).items():
             steps = sorted(((places[entry.at[step]], entry) for entry in curve), key=lambda pair: pair[0])
             name = scope.title(coloured, level) if coloured else ""
-            series.append(
-                Series(
-                    name, _curve(steps, styles[level], name * (coloured == RESULT)), _ribbons(steps, styles[level][:1])
-                )
-            )
+            bands = ribbons(((at, e.cell["low"], e.cell["high"]) for at, e in steps), styles[level][:1])
+            series.append(Series(name, _curve(steps, styles[level], name * (coloured == RESULT)), bands))
+        for against in dict.fromkeys(filter(None, (entry.result.get("against") for entry in own))):
+            ends = [(min(places.values()), against), (max(places.values()), against)]
+            series.append(Series("", [], [Line(ends, ("muted", "thin"))]))
         y = axes[own[0].name]
         return Plot(
             x, replace(y, title=scope.common_title) if coloured == RESULT else y, series, scope.label(own[0], apart)
@@ -91,14 +94,15 @@ def line(scope: Scope, step: str) -> Chart:
     return Chart(panels, key + marks.label_key(entries))
 
 
-def _ribbons(steps: list[tuple[float, Entry]], colour: Style) -> list[Line]:
-    ribbons = []
-    for bounded, group in groupby(steps, lambda step: None not in (step[1].cell["low"], step[1].cell["high"])):
+def ribbons(steps: Iterable[tuple[float, float | None, float | None]], colour: Style) -> list[Line]:
+    """From each x with its interval's ends."""
+    drawn = []
+    for bounded, group in groupby(steps, lambda step: None not in step):
         if bounded:
-            run = [(x, entry.cell["low"] or 0, entry.cell["high"] or 0) for x, entry in group]
+            run = [(x, low or 0, high or 0) for x, low, high in group]
             edge = [(x, low) for x, low, _ in run] + [(x, high) for x, _, high in reversed(run)]
-            ribbons.append(Line(edge, colour, filled=True) if len(run) > 1 else Line(edge, (*colour, "pale")))
-    return ribbons
+            drawn.append(Line(edge, colour, filled=True) if len(run) > 1 else Line(edge, (*colour, "pale")))
+    return drawn
 
 
 def _curve(steps: list[tuple[float, Entry]], style: Style, name: str) -> list[Dot | Line]:
@@ -132,7 +136,10 @@ def scatter(scope: Scope) -> Chart:
 
     def cloud(entry: Entry, columns: list[str]) -> Panel:
         plot = plots[entry.name]
-        series = [Series(_FITTED, _fitted(entry, plot.y)), Series(one, _points(entry, most))]
+        series = [
+            Series(_FITTED, _fitted(entry, plot.y, bent=bool(wanted(scope.options)))),
+            Series(one, _points(entry, most)),
+        ]
         interval = interval_text(entry.result, entry.cell) if entry.estimate is not None else ""
         summary = ["r: ", *scope.with_cautions(entry), *small(interval)]
         return replace(plot, series=series, title=scope.label(entry, columns), summary=summary)
@@ -157,8 +164,8 @@ def _points(entry: Entry, most: int) -> list[Dot]:
     return dots
 
 
-def _fitted(entry: Entry, axis: Axis) -> list[Line]:
-    """From the first point to the last, cut where it would leave the axis."""
+def _fitted(entry: Entry, axis: Axis, *, bent: bool) -> list[Line]:
+    """From the first point to the last, cut where it would leave the axis. A logarithmic axis bends it."""
     known = _pairs(entry)
     if not (known and (fit := fitted_line(entry.cell, [(x, y) for x, y, _ in known]))):
         return []
@@ -166,4 +173,8 @@ def _fitted(entry: Entry, axis: Axis) -> list[Line]:
     for x in (known[0][0], known[-1][0]):
         y = min(axis.high, max(axis.low, intercept + slope * x))
         ends.append(((y - intercept) / slope if y in (axis.low, axis.high) and slope else x, y))
+    if bent and (least := known[0][0]) > 0:
+        along = (least * (known[-1][0] / least) ** (step / _BENDS) for step in range(_BENDS + 1))
+        floor, ceiling = min(y for _, y, _ in known), max(y for _, y, _ in known)
+        ends = [(x, y) for x in along if floor <= (y := intercept + slope * x) <= ceiling]
     return [Line(ends, ("ink", "thin", "dashed"))]

@@ -30,7 +30,8 @@ def chart_of(scope: Scope, name: str, axis: Axis, *, of_levels: bool = False) ->
     """A result's chart, with no rows yet."""
     result = scope.results[name]
     better = result["metric"]["better"] if of_levels or result["quantity"] not in ("correlation", "count") else None
-    return RowChart(axis, title=scope.name(RESULT, name) if len(scope.results) > 1 else "", better=better)
+    title = scope.name(RESULT, name) if len(scope.results) > 1 else ""
+    return RowChart(axis, title=title, better=better, reference=0 if of_levels else result.get("against", 0))
 
 
 def by_result(

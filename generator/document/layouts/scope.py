@@ -13,11 +13,13 @@ from ...model.result import Result
 from ...results.view import view_of
 from .. import wording
 from ..exhibits import ALL, POOLED, Pane, Panel, Sheet
+from ..family import Family
 from ..text import Inline, Number, Span
 from ..tree import Document
 from .axes import scale_key, with_unit
 from .entries import RESULT, Entry, Slice, columns_of, grouped, heading
-from .options import Filters, Options, read_options
+from .options import Filters, Options, as_level, read_options
+from .order import SORTS, Key, by_merit, by_name, nested, sorted_columns
 
 MOST_CELLS = 5000
 NUMBER = re.compile(r"-?\d{1,15}(\.\d+)?")
@@ -51,13 +53,29 @@ def options_for(page: Document, names: Sequence[str], keywords: dict[str, Any], 
     if len(set(names)) < len(names):
         raise InputError("it needs one or more different results", fix="Name each result once.")
     columns = dict.fromkeys(column for name in names for column in columns_of(page.snapshot.results[name]))
-    return read_options(keywords, ["caption", "layout", "labels", "side_by_side", "compact", *own], columns)
+    levels = (each for name in names for each in page.snapshot.results[name]["levels"].items())
+    # A page may have filtered on a column of that name since before there was such an option.
+    filters = {c for c, known in levels if c in ("sort", "log") and _names_levels(keywords.get(c), dict(known))}
+    options = ["caption", "layout", "labels", "side_by_side", "compact", "sort", *own]
+    return read_options(keywords, [option for option in options if option not in filters], columns)
+
+
+def _names_levels(given: object, levels: dict[str, str]) -> bool:
+    return all(
+        v is None or as_level(v) in levels for v in (given if isinstance(given, list | tuple | range) else [given])
+    )
 
 
 class Scope:
-    def __init__(self, page: Document, names: Sequence[str], options: Options, axis: str | None = None) -> None:
-        """`axis` is a column that the layout needs whole, so the selector leaves it alone."""
-        self.page, self.options = page, options
+    def __init__(
+        self, page: Document, names: Sequence[str], options: Options, axis: str | None = None, *, ranked: bool = False
+    ) -> None:
+        """`axis` is a column that the layout needs whole, so the selector leaves it alone.
+
+        With `ranked`, its levels are what is set against each other, so no cell that pools over it is shown.
+        """
+        self.page, self.options, self.axis, self._ranked = page, options, axis, ranked
+        self.families: dict[tuple[int, ...], Family] = {}
         self._side_by_side = options.flag("side_by_side")
         self.results = {name: _with_even_digits(page.snapshot.results[name]) for name in names}
         if options.flag("compact"):
@@ -82,6 +100,11 @@ class Scope:
         self._check(options.filters)
         orders = {column: options.filters.get(column, list(levels)) for column, levels in self.names.items()}
         self._ranks = {column: {level: rank for rank, level in enumerate(order)} for column, order in orders.items()}
+        compared = self.first.get("compare")
+        listed = not ranked and len(options.filters.get(compared or "", ())) > 1
+        by_default = "best" if compared and not listed else None
+        self.sort = options.choice("sort", SORTS) if "sort" in options.given else by_default
+        self._sorted = sorted_columns(self.sort, compared, self.columns, None if ranked else axis)
         self.entries = [entry for name in names for entry in self._entries(name, options.filters)]
         if len(self.entries) > MOST_CELLS:
             cause = f"this would show {len(self.entries):,} cells, and the limit is {MOST_CELLS:,}"
@@ -121,10 +144,13 @@ class Scope:
         result = self.results[name]
         points = self.page.snapshot.points.get(name)
         own = {column: set(levels) for column, levels in filters.items() if column in columns_of(result)}
-        free = [column for column in result["by"] if column != self.driver and column not in own]
+        never_pooled = [*result.get("made", ()), *([self.axis] if self._ranked and self.axis else [])]
+        free = [column for column in result["by"] if column not in (self.driver, *own, *never_pooled)]
         for index, cell in enumerate(result["cells"]):
             at = cell["at"]
             pooled_over = sum(column not in at for column in free)
+            if any(column not in at for column in never_pooled):
+                continue
             if pooled_over in (0, len(free)) and all(at.get(column) in levels for column, levels in own.items()):
                 yield Entry(name, result, cell, points[index] if points else None, at | {RESULT: name}, pooled_over > 0)
 
@@ -171,8 +197,20 @@ class Scope:
         return [number, Span("caution-sign", "".join(SIGNS[c] for c in cautions), words)] if cautions else [number]
 
     def in_order(self, entries: Iterable[Entry], columns: Sequence[str]) -> list[Entry]:
-        ranks = [(column, self._ranks[column]) for column in columns]
-        return sorted(entries, key=lambda e: [rank.get(e.at.get(column), len(rank)) for column, rank in ranks])
+        return nested(entries, columns, self._key)
+
+    def _key(self, column: str, level: str | None, entries: list[Entry]) -> Key:
+        rank = self._ranks[column].get(level, len(self._ranks[column]))
+        if column not in self._sorted:
+            return (rank,)
+        if level is None:
+            return (True,)
+        own = (
+            by_name(self.name(column, level))
+            if self.sort == "name"
+            else by_merit(entries, every_result=self.axis == RESULT)
+        )
+        return False, own, rank
 
     def levels(self, column: str, entries: Iterable[Entry] | None = None) -> list[str | None]:
         """The levels that some entries have, in order."""

@@ -8,13 +8,14 @@ from corpus_tools.errors import InputError
 from ...results.view import view_of
 from ..exhibits import Exhibit
 from ..tree import Document
+from . import boards
 from .frame import framed
 from .long_tables import conditions_table, long_table
 from .marks import label_key
 from .pivots import pivot
 from .scope import Scope, options_for
 
-LAYOUTS = {"long": (), "pivot": ("columns",), "conditions": ()}
+LAYOUTS = {"long": (), "pivot": ("columns",), "conditions": (), "ranks": ()}
 
 
 def table(page: Document, names: Sequence[str], /, **keywords: Any) -> Exhibit:
@@ -25,7 +26,13 @@ def table(page: Document, names: Sequence[str], /, **keywords: Any) -> Exhibit:
     if layout == "conditions" and not gates:
         raise InputError("only a gate has conditions", fix='Use layout="long" or "pivot".')
     layout = layout or ("conditions" if gates else _fitting(scope))
-    if layout == "pivot" and scope.entries:
+    if layout == "ranks":
+        scope = boards.ranked(scope, layout)
+        board = boards.leaderboard(scope, drawn=False)
+        exhibit = framed(scope, layout, boards.shared_panes(scope, board.panels))
+        exhibit.key = board.key
+        exhibit.notes += [([], note) for note in board.notes]
+    elif layout == "pivot" and scope.entries:
         exhibit = framed(scope, layout, scope.panes(pivot(scope)))
         exhibit.key = label_key(scope.entries)
     elif layout == "conditions":
@@ -38,7 +45,9 @@ def table(page: Document, names: Sequence[str], /, **keywords: Any) -> Exhibit:
 
 
 def _fitting(scope: Scope) -> str:
-    """A pivot where the cells fill at least half of a rectangle."""
+    """A leaderboard of what is ranked, or a pivot where the cells fill at least half of a rectangle."""
+    if boards.suits(scope):
+        return "ranks"
     view = scope.views[0]
     places = 1
     for column in view.columns:

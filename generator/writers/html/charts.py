@@ -4,8 +4,9 @@ Names and numbers are HTML beside the SVG, so they wrap, and each number opens i
 """
 
 from collections.abc import Callable, Iterable, Set
+from itertools import pairwise
 
-from ...document.exhibits import Axis, Bar, Dot, Line, Mark, Plot, Row, RowChart, Tip
+from ...document.exhibits import Axis, Bar, Dot, Label, Line, Mark, Plot, Row, RowChart, Tip
 from ...document.text import plain
 from ...model.escaping import escaped
 from .inline import classes_of, inline
@@ -74,9 +75,13 @@ def rows_html(chart: RowChart, widths: str, changed: Set[str]) -> str:
     )
 
 
+def row_marks(marks: Iterable[Mark], axis: Axis) -> str:
+    shapes = "".join(_mark(mark, axis, float) for mark in marks)
+    return shapes and f'<svg class="sp-marks" aria-hidden="true">{shapes}</svg>'
+
+
 def _row(row: Row, axis: Axis, changed: Set[str]) -> str:
-    shapes = "".join(_mark(mark, axis, float) for mark in row.marks)
-    shapes = shapes and f'<svg class="sp-marks" aria-hidden="true">{shapes}</svg>'
+    shapes = row_marks(row.marks, axis)
     detail = f" <small>{inline(row.detail, changed)}</small>" if plain(*row.detail) else ""
     under = " ".join(
         f'<span><i class="sp-swatch {classes_of(style)}"></i><span class="sp-visually-hidden">{escaped(name)} </span>'
@@ -122,8 +127,9 @@ def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
     backdrop += [_line(x.place(at), 0, x.place(at), 100, "sp-gridline") for at, _ in x.ticks if plot.upright_lines]
     marks: list[Dot | Line] = [mark for series in plot.series for mark in series.behind]
     shapes = "".join(_mark(mark, x, down) for mark in marks + [mark for s in plot.series for mark in s.marks])
+    shapes += "".join(_label(label, x, down) for series in plot.series for label in series.labels)
     # HTML, so that a bucket's long name can wrap. Each is a box as wide as the gap between ticks.
-    gap = x.place(x.ticks[1][0]) - x.place(x.ticks[0][0]) if len(x.ticks) > 1 else 100
+    gap = min((x.place(right) - x.place(left) for (left, _), (right, _) in pairwise(x.ticks)), default=100)
     steps = "".join(
         f'<bdi style="margin-left:{x.place(value) - gap / 2:.2f}%">{escaped(label)}</bdi>' for value, label in x.ticks
     )
@@ -137,5 +143,28 @@ def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
         f'<div class="sp-plot" data-x="{_span(x)}" data-y="{_span(y)}" role="img" aria-label="{described}">'
         f'<svg class="sp-backdrop">{"".join(backdrop)}</svg><svg class="sp-marks">{shapes}</svg></div>'
         f'<div class="sp-steps" style="--sp-gap:{gap:.2f}%" aria-hidden="true">{steps}</div>'
-        f'<div class="sp-axis-title"><bdi>{escaped(x.title)}</bdi></div></div>'
+        f'<div class="sp-axis-title"><bdi>{escaped(x.title)}</bdi></div>{_legend(plot, changed)}</div>'
     )
+
+
+def _label(label: Label, x: Axis, down: Callable[[float], float]) -> str:
+    (right, up), gap = label.side, 7 - 2 * (0 not in label.side)
+    return (
+        f'<text class="sp-for-{"narrow" if label.narrow else "wide"}" x="{x.place(label.x):g}%" y="{down(label.y):g}%" '
+        f'dx="{gap * right}" dy="{4 - up * (gap + 5)}" text-anchor="{("middle", "start", "end")[right]}">'
+        f"{escaped(label.text)}</text>"
+    )
+
+
+def _legend(plot: Plot, changed: Set[str]) -> str:
+    """A curve's entry is a key too, so figures.js makes it a switch."""
+    items = []
+    for item in plot.legend:
+        name = f"<b>{escaped(item.name)}</b>" * bool(item.name)
+        if item.style and item.name:
+            swatch = f'<i class="sp-swatch {classes_of(item.style)}"></i>'
+            name = f'<span class="sp-key"><span>{swatch}<bdi>{escaped(item.name)}</bdi></span></span>'
+        narrow = ' class="sp-for-narrow"' * item.narrow
+        items.append(f"<li{narrow}>{name} <span>{inline(item.text, changed)}</span></li>")
+    title = f'<div class="sp-legend-title"><bdi>{escaped(plot.legend_title)}</bdi></div>' * bool(plot.legend_title)
+    return f'{title}<ul class="sp-plot-legend">{"".join(items)}</ul>' if items else ""

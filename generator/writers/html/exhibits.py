@@ -8,12 +8,13 @@ from markupsafe import Markup
 
 from corpus_tools.csv_out import write_csv
 
-from ...document.exhibits import Exhibit, Pane, Panel, Plot, RowChart
+from ...document.exhibits import Board, Exhibit, Matrix, Pane, Panel, Plot, RowChart
 from ...document.layouts.entries import heading
 from ...document.text import badges
 from ...document.tree import Document
 from ..palette import variable
 from ..plotly import plotly_figure
+from .boards import board_html, families, matrix_html, pairs_json
 from .charts import column_widths, plot_html, rows_html
 from .inline import classes_of, in_views, inline
 from .tables import table_html
@@ -29,6 +30,10 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
             return rows_html(panel, widths, changed)
         if isinstance(panel, Plot):
             return plot_html(panel, f"{name}-plotly.json", changed)
+        if isinstance(panel, Board):
+            return board_html(panel, exhibit, changed)
+        if isinstance(panel, Matrix):
+            return matrix_html(panel, exhibit)
         return table_html(panel, changed, named_by)
 
     def shown(pane: Pane, named_by: str = "") -> str:
@@ -64,6 +69,8 @@ def exhibit_files(exhibit: Exhibit) -> dict[str, bytes]:
     if plots := [panel for pane in exhibit.chart for panel in pane.panels if isinstance(panel, Plot)]:
         figures = [plotly_figure(plot, _css_variable) for plot in plots]
         files[f"{exhibit.name}-plotly.json"] = json.dumps(figures, separators=(",", ":")).encode()
+    if every := families(exhibit):
+        files[f"{exhibit.name}-pairs.json"] = pairs_json(every)
     return files
 
 

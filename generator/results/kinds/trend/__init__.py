@@ -43,6 +43,7 @@ VIEW = View(
     },
     claims=tested.CLAIMS | {"is_flat": tested.is_equivalent},
     estimate_name="Slope",
+    figure_layout="curve",
     points="estimates",
     adds_up=False,
 )

@@ -1,0 +1,160 @@
+"""The leaderboard: a family best first, with rank ranges, tiers, and other results as columns."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from corpus_tools.errors import InputError
+
+from ...model import formats
+from ...results.view import view_of
+from ..exhibits import MIDDLE, Axis, Board, BoardRow, Colour, Head, KeyItem, Mark, Pane, Panel, TableCell
+from ..family import Family
+from ..text import Span, small
+from ..tree import cell_id
+from . import marks
+from .axes import with_unit
+from .entries import RESULT, Entry, Slice, columns_of, grouped, heading
+from .forest import shared_axes
+from .marks import Chart
+from .scope import Scope
+
+_MOST_COLUMNS = 30
+
+T = TypeVar("T")
+
+
+def suits(scope: Scope) -> bool:
+    """Whether the first result is a ranking of several, to which the others can be columns."""
+    column = scope.first.get("compare", "")
+    if view_of(scope.first).compared_layout != "ranks" or any(
+        column not in columns_of(r) for r in scope.results.values()
+    ):
+        return False
+    return sum(level is not None for level in scope.levels(column)) > 1
+
+
+def ranked(scope: Scope, layout: str) -> Scope:
+    """The same cells, with every family whole."""
+    if "compare" not in scope.first:
+        fix = f"Add `compare: COLUMN` to {next(iter(scope.results))!r} in study.yml, naming its `arm` or one of `by`."
+        raise InputError(f"the layout {layout!r} needs a result whose cells are compared", fix=fix)
+    return Scope(scope.page, list(scope.results), scope.options, scope.first["compare"], ranked=True)
+
+
+def leaderboard(scope: Scope, *, drawn: bool) -> Chart:
+    """Without `drawn`, it is a table."""
+    name = next(iter(scope.results))
+    own = [entry for entry in scope.entries if entry.name == name]
+    axis = shared_axes(scope, own, only=[name])[name] if drawn else None
+    boards = for_each_family(scope, lambda family, others, title: _board(scope, family, others, axis, title))
+    every = [board for view in boards for board in view]
+    key = []
+    if drawn and any(entry.cell["label"] != "descriptive" for entry in own):
+        key = marks.label_key(own, coloured=True)
+    if any(row.tier > 1 for board in every for row in board.rows):
+        key.append(KeyItem(("stroke", "ink"), "Each one above such a line beats each one below it"))
+    return Chart([list(view) for view in boards], key, ranking_notes(scope, [board.family for board in every]))
+
+
+def ranking_notes(scope: Scope, families: Sequence[Family]) -> list[str]:
+    notes = [
+        "A rank range has every place that the tests of all pairs leave open, after Holm's adjustment. "
+        "Two whose intervals overlap can still differ."
+    ]
+    if any(len(f.cells) < len(f.ranking.family(f.cells[0])) for f in families if f.cells):
+        notes.append(f"Only some are shown, and ranks are among every {scope.first['compare'].replace('_', ' ')}.")
+    return notes
+
+
+def for_each_family(scope: Scope, make: Callable[[list[Entry], list[list[Entry]], str], T]) -> list[list[T]]:
+    """`make` gets a family's entries, the entries of each further column, and a title. Views share what it makes."""
+    made: dict[tuple[Entry, ...], T] = {}
+    apart = [column for column in columns_of(scope.first) if column != scope.first["compare"]]
+    titled = [column for column in apart if column in scope.whole.columns]
+
+    def families(view: Slice) -> Iterable[T]:
+        first, *others = ([entry for entry in view.entries if entry.name == name] for name in scope.results)
+        for family in sorted(grouped(first, apart).values(), key=lambda family: len(family[0].at)):
+            columns = [column for entries in others if entries for column in _columns(scope, entries, family[0])]
+            if (key := (family[0], *(column[0] for column in columns))) not in made:
+                made[key] = make(family, columns, scope.label(family[0], titled))
+            yield made[key]
+
+    return [list(families(view)) for view in scope.views]
+
+
+def shared_panes(scope: Scope, panels: Sequence[Sequence[Panel]]) -> list[Pane]:
+    """A panel that several views show is written once."""
+    panes: dict[int, tuple[list[str], Panel]] = {}
+    for view, own in sorted(zip(scope.views, panels, strict=True), key=lambda each: each[0] is not scope.whole):
+        for panel in own:
+            panes.setdefault(id(panel), ([], panel))[0].extend(scope.keys_of(view))
+    return [Pane(keys, [panel]) for keys, panel in panes.values()]
+
+
+def family_of(scope: Scope, entries: Sequence[Entry]) -> Family:
+    """One for each set of entries, so that a matrix and its table share their pairs."""
+    cells, column = [entry.cell for entry in entries if "rank" in entry.cell], scope.first["compare"]
+    family = Family(scope.page.ranking(entries[0].name), cells, [scope.name(column, c["at"][column]) for c in cells])
+    return scope.families.setdefault(tuple(map(id, cells)), family)
+
+
+def _columns(scope: Scope, entries: list[Entry], beside: Entry) -> list[list[Entry]]:
+    """Another result is one column, or one for each level of what it alone is broken down by."""
+    own, first = columns_of(entries[0].result), columns_of(scope.first)
+    shared = [column for column in own if column in first and column != scope.first["compare"]]
+    extra = [column for column in own if column not in first]
+    matching = (entry for entry in entries if entry.levels(shared) == beside.levels(shared))
+    columns = list(grouped(scope.in_order(matching, extra), extra).values())
+    if len(columns) > _MOST_COLUMNS:
+        cause = f"{entries[0].name!r} would add {len(columns)} columns to the leaderboard, past {_MOST_COLUMNS}"
+        raise InputError(cause, fix=f"Filter {extra[0]!r} to some of its levels, or pool over it with none.")
+    return columns
+
+
+def _head(scope: Scope, entry: Entry) -> Head:
+    result = entry.result
+    named = len(scope.results) > 1 or "labels" in scope.options.given
+    extra = [column for column in columns_of(result) if column not in columns_of(scope.first)]
+    name = scope.label(entry, [RESULT, *extra]) if named else result["title"]
+    return Head(with_unit(name, result["metric"], result["quantity"]), True, better=result["metric"]["better"])
+
+
+def _score(scope: Scope, entry: Entry | None) -> TableCell:
+    if entry is None:
+        return TableCell([Span("absent", "–", "no data")], "number")
+    text = scope.with_cautions(entry) + small(formats.range_text(entry.result, entry.cell, unit=False))
+    return TableCell(text, "number", entry.estimate, ("undefined",) if entry.cell["estimate"] is None else ())
+
+
+def _marks(entry: Entry) -> list[Mark]:
+    if entry.estimate is None:
+        return []
+    plain: Colour = "accent" if entry.cell.get("rank_low") == 1 else "muted"
+    style = (plain if entry.cell["label"] == "descriptive" else marks.colour_of(entry),)
+    dot = marks.estimate_dot(entry.estimate, MIDDLE, entry, style, 4.5)
+    return [*marks.across(entry.cell["low"], entry.cell["high"], style), dot]
+
+
+def _board(scope: Scope, entries: list[Entry], others: list[list[Entry]], axis: Axis | None, title: str) -> Board:
+    column = scope.first["compare"]
+    entries = sorted(scope.in_order(entries, [column]), key=lambda entry: "rank" not in entry.cell)
+    family = family_of(scope, entries)
+    ranks = [cell["rank"] for cell in family.cells]
+    tiers = family.ranking.tiers(family.cells) if ranks == sorted(ranks) else [family.cells]
+    tier_of = {id(cell): number for number, tier in enumerate(tiers, 1) for cell in tier}
+    by_level = [{entry.at[column]: entry for entry in own} for own in others]
+    rows = [
+        BoardRow(
+            cell_id(entry.name, entry.cell["at"]),
+            scope.name(column, entry.at[column]),
+            (entry.cell["rank"], entry.cell["rank_low"], entry.cell["rank_high"]) if "rank" in entry.cell else None,
+            tier_of.get(id(entry.cell), 0),
+            [_score(scope, each) for each in (entry, *(own.get(entry.at[column]) for own in by_level))],
+            _marks(entry) if axis else [],
+        )
+        for entry in entries
+    ]
+    heads = [_head(scope, own[0]) for own in (entries, *others)]
+    heads[0] = heads[0]._replace(better=heads[0].better or "higher")
+    return Board(heading(column), heads, rows, family, axis, scope.first.get("against", 0), title)

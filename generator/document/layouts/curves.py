@@ -1,0 +1,136 @@
+"""A trend's figure: the mean at each x, with the slope that was tested beside it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from corpus_tools.errors import InputError
+
+from ...model import formats
+from ...model.result import CurvePoint
+from ...results.view import interval_name, interval_text
+from ..exhibits import (
+    Axis,
+    Dot,
+    Head,
+    Legend,
+    Line,
+    Pane,
+    Panel,
+    Plot,
+    Series,
+    Sheet,
+    Style,
+    Table,
+    TableCell,
+    TableRow,
+    Tip,
+)
+from ..text import small
+from ..tree import cell_id
+from . import marks
+from .axes import axis_for, scale_key, with_unit
+from .entries import RESULT, Entry, grouped
+from .logarithmic import log_axis, tick_text, wanted
+from .long_tables import coordinates_of
+from .marks import Chart
+from .plots import DASHES, ribbons
+from .scope import Scope
+
+_MOST_OWN_TICKS = 8
+_POOLED: Style = ("ink", "thick")
+
+
+def own_log(scope: Scope) -> str:
+    """A slope per doubling is a straight line only on a logarithmic axis."""
+    return "x" * all("x" in result and result["x"]["log"] for result in scope.results.values())
+
+
+def _x_axis(scope: Scope, name: str) -> Axis:
+    metric = scope.results[name]["x"]["metric"]
+    alike = (entry for entry in scope.entries if entry.result["x"]["metric"] == metric)
+    steps = sorted({point["x"] for entry in alike for point in entry.cell["curve"]})
+    axis = axis_for(steps, metric, "level", metric["label"])
+    if "x" not in wanted(scope.options, own_log(scope)):
+        return axis
+    axis = log_axis(axis, steps)
+    # The values that were measured make the best ticks, if they are few and far enough apart.
+    apart = all(axis.place(b) - axis.place(a) > 100 / (_MOST_OWN_TICKS + 2) for a, b in pairwise(steps))
+    return replace(axis, ticks=[(x, tick_text(axis, x)) for x in steps]) if apart and len(steps) > 2 else axis
+
+
+def _y_axis(scope: Scope, name: str) -> Axis:
+    result = scope.results[name]
+    alike = (entry for entry in scope.entries if scale_key(entry.result) == scale_key(result))
+    values = (v for entry in alike for p in entry.cell["curve"] for v in (p["estimate"], p["low"], p["high"]))
+    return axis_for(values, result["metric"], "level", result["metric"]["label"], from_zero=True)
+
+
+def curve(scope: Scope) -> Chart:
+    if any("x" not in result for result in scope.results.values()):
+        raise InputError("a curve of means needs a trend", fix='Declare one in study.yml, or use layout="line".')
+    axes = {name: (_x_axis(scope, name), _y_axis(scope, name)) for name in scope.results}
+    varying = [column for column in (*scope.arms, *scope.columns[::-1]) if column in scope.whole.columns]
+    coloured = next((c for c in varying if sum(map(bool, scope.levels(c))) <= len(marks.SERIES)), "")
+    levels = [level for level in scope.names[coloured] if level in scope.levels(coloured)] if coloured else []
+    styles = {level: marks.series(index) + DASHES[index % len(DASHES)] for index, level in enumerate(levels)}
+
+    def plot(entries: list[Entry], apart: list[str]) -> Panel:
+        series, legend = [], []
+        for entry in entries:
+            level = entry.at.get(coloured)
+            style = styles[level] if level is not None else _POOLED if len(entries) > 1 else marks.series(0)
+            name = scope.title(coloured, level) if coloured and (level is not None or len(entries) > 1) else ""
+            series.append(_series(entry, name, style))
+            said = [interval_text(entry.result, entry.cell)] * (entry.estimate is not None)
+            slope = [*scope.with_cautions(entry, unit=True), f", {entry.verdict}" * bool(entry.verdict)]
+            legend.append(Legend(("stroke", *style), name, [*slope, *small("".join(said))]))
+        title = scope.label(entries[0], apart)
+        return Plot(*axes[entries[0].name], series, title, legend=legend, legend_title=entries[0].result["title"])
+
+    panels = []
+    for view in scope.views:
+        apart = [column for column in view.columns if column != coloured]
+        shown = scope.in_order(view.entries, [*apart, coloured or RESULT])
+        panels.append([plot(own, apart) for own in grouped(shown, apart).values()])
+    note = "The points are means, and the bands their intervals. What is tested is the slope of a straight line."
+    return Chart(panels, notes=[note])
+
+
+def _texts(entry: Entry, point: CurvePoint) -> tuple[str, str, str]:
+    """Its x, its mean and the mean's interval."""
+    metric, low, high = entry.result["metric"], point["low"], point["high"]
+    ends = [formats.amount(end, metric, "level", unit=False) for end in (low, high) if end is not None]
+    x = formats.amount(point["x"], entry.result["x"]["metric"], "level")
+    return x, formats.amount(point["estimate"], metric, "level"), " to ".join(ends)
+
+
+def _series(entry: Entry, name: str, style: Style) -> Series:
+    points, result = entry.cell["curve"], entry.result
+
+    def dots() -> Iterator[Dot]:
+        for point in points:
+            x, mean, span = _texts(entry, point)
+            said = mean + f" ({interval_name(result)} {span})" * bool(span)
+            lines = [name, f"{result['x']['metric']['label']}: {x}", said, f"n = {point['n']:,}"]
+            tip = Tip(list(filter(None, lines)), cell_id(entry.name, entry.cell["at"]))
+            yield Dot(point["x"], point["estimate"], style[:1], tip, 3.5 if len(points) <= 12 else 2.5)
+
+    joined = [Line([(point["x"], point["estimate"]) for point in points], style)] * (len(points) > 1)
+    return Series(name, [*joined, *dots()], ribbons([(p["x"], p["low"], p["high"]) for p in points], style[:1]))
+
+
+def means_table(scope: Scope) -> tuple[Pane, Sheet]:
+    first, single = scope.first, len(scope.results) == 1
+    heads, coordinates = coordinates_of(scope)
+    mean = with_unit(first["metric"]["label"], first["metric"], "level") if single else "Mean"
+    heads += [Head(name, True) for name in (first["x"]["metric"]["label"] if single else "x", mean, "Interval", "n")]
+    rows, records = [], []
+    for entry in scope.whole.entries:
+        for point in entry.cell["curve"]:
+            texts = (*_texts(entry, point), f"{point['n']:,}")
+            values = (point["x"], point["estimate"], point["low"], point["n"])
+            cells = (TableCell([text or "–"], "number", value) for text, value in zip(texts, values, strict=True))
+            rows.append(TableRow([*coordinates(entry), *cells], scope.views_of[entry]))
+            records.append((entry, [point["x"], point["estimate"], point["low"], point["high"], point["n"]]))
+    return Pane((), [Table(heads, rows)]), scope.sheet(["x", "estimate", "low", "high", "n"], records)

@@ -1,0 +1,58 @@
+"""Places names beside the points of a plot, where they cover nothing. A name that finds no room becomes a number."""
+
+from collections.abc import Sequence
+
+from ..exhibits import Axis, Label, Legend, Place
+
+WIDE, NARROW = (620, 390), (290, 300)
+"""The least room, in pixels, that each of the two arrangements is drawn in."""
+MOST_NAMED = 40
+_LETTER, _LINE, _CLEAR = 6.1, 13, 6
+_SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
+"""Corners first, since a point's intervals leave it along the axes."""
+
+Box = tuple[float, float, float, float]
+Side = tuple[int, int]
+
+
+def _box(at: Place, side: Side, letters: int) -> Box:
+    width, gap = letters * _LETTER, _CLEAR - 2 * (0 not in side)
+    x, y = at[0] + side[0] * (gap + width / 2), at[1] + side[1] * (gap + _LINE / 2)
+    return x - width / 2, y - _LINE / 2, x + width / 2, y + _LINE / 2
+
+
+def _touch(a: Box, b: Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def _arranged(places: Sequence[Place], names: Sequence[str], size: tuple[int, int]) -> dict[int, tuple[bool, Side]]:
+    """For each point with room, whether that is for its name, and on which side. Numbers are given room first."""
+    spots = [(x * size[0] / 100, y * size[1] / 100) for x, y in places]
+    dots = [(x - 4, y - 4, x + 4, y + 4) for x, y in spots]
+    boxes: dict[int, Box] = {}
+    found = {}
+    for in_full in (False, True):
+        for index, name in enumerate(names[:MOST_NAMED]):
+            others = [box for own, box in (*enumerate(dots), *boxes.items()) if own != index]
+            for side in _SIDES:
+                box = _box(spots[index], side, len(name) if in_full else min(len(name), 2))
+                inside = box[0] >= 0 and box[1] >= 0 and box[2] <= size[0] + 8 and box[3] <= size[1] + 6
+                if inside and not any(_touch(box, other) for other in others):
+                    boxes[index], found[index] = box, (in_full, side)
+                    break
+    return found
+
+
+def named(places: Sequence[Place], names: Sequence[str], x: Axis, y: Axis) -> tuple[list[list[Label]], list[Legend]]:
+    """Each point's labels, and the legend of the numbers. Earlier points have first choice."""
+    shares = [(x.place(at[0]), y.place(at[1])) for at in places]
+    labels: list[list[Label]] = [[] for _ in places]
+    numbers: dict[int, str] = {}
+    legend = []
+    for narrow, size in ((False, WIDE), (True, NARROW)):
+        for index, (in_full, side) in sorted(_arranged(shares, names, size).items()):
+            if not in_full and index not in numbers:
+                numbers[index] = str(len(numbers) + 1)
+                legend.append(Legend((), numbers[index], [names[index]], narrow))
+            labels[index].append(Label(*places[index], names[index] if in_full else numbers[index], side, narrow))
+    return labels, legend

@@ -1,0 +1,197 @@
+"""A leaderboard as a table, and the matrix of its pairs as one drawing.
+
+Neither writes anything for each pair. What boards.js says of one comes from a file that it fetches when it is asked.
+"""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import groupby
+
+from ...document.exhibits import Axis, Board, BoardRow, Exhibit, Head, Matrix, TableCell
+from ...document.family import Family
+from ...model import formats
+from ...model.escaping import escaped
+from .charts import row_marks
+from .inline import classes_of, inline
+
+_SCROLLS_FROM = 31
+_MOST_WITH_NUMBERS = 12
+_MOST_WITH_NAMES = 60
+_SHADES = 4
+_UNNAMED = ' class="sp-unnamed"'
+_LETTERS = {1: "w", 0: "t", -1: "l"}
+
+
+def families(exhibit: Exhibit) -> list[Family]:
+    panels = (panel for pane in (*exhibit.chart, *exhibit.tables) for panel in pane.panels)
+    return list(dict.fromkeys(panel.family for panel in panels if isinstance(panel, Board | Matrix)))
+
+
+def pairs_json(every: Sequence[Family]) -> bytes:
+    """For each family, each member less each later one: the difference, its ends and its adjusted p, as text."""
+
+    def rows(family: Family) -> Iterator[list[list[str]]]:
+        result = family.ranking.differences
+        for row in family.pairs:
+            yield [
+                [
+                    *(formats.value_text(result, v, unit=False) for v in values if isinstance(v, int | float)),
+                    formats.p_equals(pair["p_adjusted"]) if pair.get("p_adjusted") is not None else "not tested",
+                ]
+                for pair in row
+                for values in [(pair["estimate"], pair["low"], pair["high"])]
+            ]
+
+    result = every[0].ranking.differences
+    unit = formats.value_text(result, 1).removeprefix(formats.value_text(result, 1, unit=False))
+    document = {"unit": unit, "level": formats.confidence_text(result), "families": [list(rows(f)) for f in every]}
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+def _runs(standings: Iterable[int]) -> str:
+    """ "2l3t9w": it loses to the first two, and so on."""
+    return "".join(f"{len(list(run))}{_LETTERS[standing]}" for standing, run in groupby(standings))
+
+
+def _title(title: str) -> str:
+    return f'<div class="sp-panel-title"><bdi>{escaped(title)}</bdi></div>' if title else ""
+
+
+def _source(exhibit: Exhibit, family: Family) -> str:
+    return f'data-pairs="{exhibit.name}-pairs.json" data-family="{families(exhibit).index(family)}"'
+
+
+def board_html(board: Board, exhibit: Exhibit, changed: Set[str]) -> str:
+    heads = [
+        '<th scope="col" class="sp-rank"><bdi>Rank</bdi></th>',
+        f'<th scope="col" class="sp-who"><bdi>{escaped(board.column)}</bdi></th>',
+        '<th scope="col" class="sp-range"><bdi>Rank range</bdi></th>',
+        *(_head(head, board.axis if place == 0 else None, place == 0) for place, head in enumerate(board.heads)),
+    ]
+    rows = "".join(_row(board, place, exhibit.name, changed) for place in range(len(board.rows)))
+    widest = max((len(text) for row in board.rows for text in _lines(row.scores[0])), default=0)
+    style = f"--sp-figures:{min(widest, 22)}" + (
+        f";--sp-grid:{_grid(board.axis, board.reference)}" if board.axis else ""
+    )
+    classes = "sp-board" + " sp-drawn-board" * bool(board.axis) + " sp-long" * (len(board.rows) >= _SCROLLS_FROM)
+    return (
+        f'<div class="{classes}" style="{style}" {_source(exhibit, board.family)}>{_title(board.title)}'
+        f'<div class="sp-frame" tabindex="0" role="group" aria-labelledby="{exhibit.name}-title">'
+        f'<table class="sp-table" data-sortable><thead><tr>{"".join(heads)}</tr></thead><tbody>{rows}</tbody></table>'
+        "</div></div>"
+    )
+
+
+def _lines(cell: TableCell) -> Iterator[str]:
+    return (part if isinstance(part, str) else part.text for part in cell.text if cell.value is not None)
+
+
+def _grid(axis: Axis, reference: float) -> str:
+    """As a background, so that no row repeats its lines."""
+    lines = {value: "rule" for value, _ in axis.ticks}
+    lines |= {reference: "muted"} if axis.low <= reference <= axis.high else {}
+    return ",".join(
+        f"linear-gradient(var(--sp-{colour}) 0 0) {axis.place(value):g}% 0/1px no-repeat"
+        for value, colour in sorted(lines.items(), key=lambda line: line[1])
+    )
+
+
+def _head(head: Head, axis: Axis | None, is_score: bool) -> str:
+    first = ' data-first="descending"' * (head.better == "higher")
+    hints = ["lower is better"] * (head.better == "lower") + ["log scale"] * bool(axis and axis.log)
+    under = f"<small>{', '.join(hints)}</small>" if hints else ""
+    if axis:
+        ticks = "".join(f'<i style="left:{axis.place(at):g}%">{escaped(text)}</i>' for at, text in axis.ticks)
+        under += f'<span class="sp-ticks" aria-hidden="true">{ticks}</span>'
+    classes = "sp-num sp-score" if is_score else "sp-num sp-other"
+    return f'<th scope="col" class="{classes}"{first}><bdi>{escaped(head.name)}</bdi>{under}</th>'
+
+
+def _row(board: Board, place: int, exhibit: str, changed: Set[str]) -> str:
+    row = board.rows[place]
+    name, scores = f"<bdi>{escaped(row.name)}</bdi>", _scores(row, board, changed)
+    if row.ranks is None:
+        return (
+            f'<tr><td class="sp-rank">–</td><th scope="row" class="sp-who">{name}</th>'
+            f'<td class="sp-range"></td>{scores}</tr>'
+        )
+    (rank, low, high), key = row.ranks, f"{exhibit}-{row.key.removeprefix('n-')}"
+    new_tier = place > 0 and row.tier != board.rows[place - 1].tier
+    line = ' class="sp-tier"' * new_tier
+    tier = f'<span class="sp-visually-hidden">, starts tier {row.tier}</span>' * new_tier
+    span = f"{low}–{high}" if high > low else str(low)
+    first = f" <small>{'first' if high == 1 else 'could be first'}</small>" if low == 1 else ""
+    return (
+        f'<tr id="{key}"{line} data-runs="{_runs(board.family.standings[place])}">'
+        f'<td class="sp-rank" data-sort="{rank}">{rank}{tier}</td>'
+        f'<th scope="row" class="sp-who"><a href="#{key}">{name}</a>'
+        f'<small class="sp-record">{board.record(place)}</small></th>'
+        f'<td class="sp-range" data-sort="{low + high / 1e4:.4f}">{span}{first}</td>{scores}</tr>'
+    )
+
+
+def _scores(row: BoardRow, board: Board, changed: Set[str]) -> str:
+    cells = []
+    for place, (head, cell) in enumerate(zip(board.heads, row.scores, strict=True)):
+        sort = "" if cell.value is None else f' data-sort="{cell.value!r}"'
+        classes = f"sp-num {'sp-other' if place else 'sp-score'} {classes_of(cell.style)}".strip()
+        own = f' data-head="{escaped(head.name)}">' if place else ">"
+        if board.axis and not place:
+            own += row_marks(row.marks, board.axis) or '<svg class="sp-marks" aria-hidden="true"></svg>'
+        cells.append(f'<td class="{classes}"{sort}{own}{inline(cell.text, changed)}</td>')
+    return "".join(cells)
+
+
+def matrix_html(matrix: Matrix, exhibit: Exhibit) -> str:
+    family, count = matrix.family, len(matrix.family.cells)
+    if not count:
+        return _title(matrix.title)
+    size = "small" if count <= _MOST_WITH_NUMBERS else "large" if count > _MOST_WITH_NAMES else "medium"
+    every = 1 if size != "large" else 5 * math.ceil(count / 100)
+    names = "".join(
+        f'<li data-runs="{_runs(standings)}"{_UNNAMED * bool(place % every)}>'
+        f"<bdi>{escaped(name)}</bdi><b>{place + 1}</b></li>"
+        for place, (name, standings) in enumerate(zip(family.names, family.standings, strict=True))
+    )
+    longest = max(map(len, family.names))
+    short = size == "small" and count * longest <= 64
+    heads = "".join(
+        f'<span style="left:{100 * (place + 0.5) / count:.2f}%"><b>{place + 1}</b>'
+        f"{f'<bdi>{escaped(name)}</bdi>' * short}</span>"
+        for place, name in list(enumerate(family.names))[:: every * (1 + (count > 30))]
+    )
+    described = f"{count} by {count} differences, row less column. The table has the same rows, with whom each beats."
+    return (
+        f'<div class="sp-matrix sp-matrix-{size}" style="--sp-count:{count};--sp-name:{longest + 4}ch" '
+        f"{_source(exhibit, family)}>{_title(matrix.title)}"
+        f'<div class="sp-matrix-heads" aria-hidden="true">{heads}</div><ol aria-hidden="true">{names}</ol>'
+        f'<div class="sp-squares" role="img" aria-label="{described}">'
+        f'<svg viewBox="0 0 {count} {count}" preserveAspectRatio="none">{"".join(_squares(matrix))}</svg>'
+        f"{''.join(_numbers(matrix)) if size == 'small' else ''}</div></div>"
+    )
+
+
+def _squares(matrix: Matrix) -> Iterator[str]:
+    """One path for each shade, with a stroke for each run of squares that have it."""
+    paths: dict[int, list[str]] = {}
+    for y, strengths in enumerate(matrix.strengths()):
+        shades = (int(math.copysign(math.ceil(abs(strength) * _SHADES), strength)) for strength in strengths)
+        for shade, run in groupby(enumerate(shades), key=lambda square: square[1] if square[0] != y else None):
+            if shade is not None:
+                places = [x for x, _ in run]
+                paths.setdefault(shade, []).append(f"M{places[0]} {y}.5h{len(places)}")
+    for shade, strokes in paths.items():
+        look = f'class="sp-c{1 if shade > 0 else 2} sp-shade-{abs(shade)}"' if shade else 'class="sp-tied"'
+        yield f'<path {look} d="{"".join(strokes)}"/>'
+
+
+def _numbers(matrix: Matrix) -> Iterator[str]:
+    family = matrix.family
+    yield '<span class="sp-differences">'
+    for y, own in enumerate(family.cells):
+        for x, other in enumerate(family.cells):
+            value = family.ranking.pair(own, other)["estimate"] if x != y else None
+            text = formats.value_text(family.ranking.differences, float(value), unit=False) if value is not None else ""
+            yield f"<b>{escaped(text)}</b>" if family.standings[y][x] else f"<i>{escaped(text)}</i>"
+    yield "</span>"
