@@ -37,6 +37,8 @@ class Citation:
     publisher: str
     url: str | None
     """The version's permanent address."""
+    remark: str = ""
+    """That it no longer stands. Only a page can say so, as an archive never changes."""
 
     @classmethod
     def of(cls, snapshot: Snapshot, release: Release | None, site: SiteSettings) -> "Citation":
@@ -67,6 +69,7 @@ class Citation:
         separator = "; " if any("," in name for name in (*others, last)) else ", "
         names = f"{separator.join(others)} and {last}" if others else last
         parts = [f"{names} ({self.release.date[:4]})", self.title, f"Version {self.release.version}", self.publisher]
+        parts += [self.remark] if self.remark else []
         sentences = [part if part.endswith((".", "?", "!")) else f"{part}." for part in parts]
         return " ".join(filter(None, [*sentences, self.doi_url, self.url]))
 
@@ -78,7 +81,7 @@ class Citation:
             "year": self.release.date[:4],
             "date": self.release.date[:10],
             "version": self.release.version,
-            "note": f"Version {self.release.version}",
+            "note": ". ".join(filter(None, (f"Version {self.release.version}", self.remark.rstrip(".")))),
             "howpublished": _tex(self.publisher),
             "doi": self.about["doi"] and quote(self.about["doi"], safe="/:;()[]<>+"),
             "url": self.url,

@@ -5,13 +5,12 @@ Each paragraph is annotated as a whole, so that nothing is said twice in it.
 
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from . import wording
 from .prose import Mention, Piece, Prose
 from .text import Code, Markdown, Span, badges
 from .tree import Document
-
-_NOTE_SIGNS = "†‡§¶"
 
 
 def annotate(prose: Prose, page: Document) -> Prose:
@@ -24,7 +23,7 @@ def _annotated(paragraph: list[Piece], page: Document) -> Iterator[Piece]:
     results = [page.quoted[key].result for mention in mentions for key in mention.cells]
     mixed = len({tuple(result["evidence"]) for result in results}) > 1
     notes = dict.fromkeys(note for result in results for note in result["notes"])
-    signs = {note: _NOTE_SIGNS[index % 4] * (1 + index // 4) for index, note in enumerate(notes)}
+    signs = {note: _sign(note, page) for note in notes}
     badged: set[str] = set()
     covered = {tuple(mention.cells) for mention in mentions if not mention.is_aside}
     for piece in paragraph:
@@ -34,7 +33,7 @@ def _annotated(paragraph: list[Piece], page: Document) -> Iterator[Piece]:
             covered.add(tuple(piece.cells))
             cells = [page.quoted[key] for key in piece.cells]
             if own := dict.fromkeys(signs[note] for quoted in cells for note in quoted.result["notes"]):
-                yield Span("note-sign", "".join(own))
+                yield Span("note-sign", ",".join(own))
             classes = list(dict.fromkeys(kind for quoted in cells for kind in quoted.result["evidence"]))
             for badge in badges(classes) if mixed or not badged.issuperset(classes) else ():
                 yield from (" ", badge)
@@ -43,7 +42,13 @@ def _annotated(paragraph: list[Piece], page: Document) -> Iterator[Piece]:
                 yield from (" ", Span("caution", "; ".join(wording.SHORT_CAUTIONS[c] for c in cautions)))
     if notes:
         yield Markdown("\n\n" if _takes_nothing_after(paragraph) else " ")
-        yield from (Span("note", f"{sign} {note}") for note, sign in signs.items())
+        yield from (Span("note", note, sign) for note, sign in signs.items())
+
+
+def _sign(note: str, page: Document) -> str:
+    """A letter that means this note all down the page. Figures and tables keep † and its kin for cautions."""
+    turn, place = divmod(page.notes.setdefault(note, len(page.notes)), len(ascii_lowercase))
+    return ascii_lowercase[place] * (turn + 1)
 
 
 def _takes_nothing_after(paragraph: list[Piece]) -> bool:

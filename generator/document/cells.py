@@ -57,18 +57,19 @@ class PageCell(Traced):
         }
         show = shows.get(fields[field].scale, formats.plain_number)
         value: Any = quoted.cell.get(field)
-        return Traced(self._page, value, f"{quoted.call}.{field}", [quoted], show, is_estimate=field == "estimate")
+        part = "" if field == "estimate" else wording.field_name(quoted.result, quoted.cell, field, fields[field].title)
+        return Traced(self._page, value, f"{quoted.call}.{field}", [quoted], show, is_estimate=not part, part=part)
 
     @property
     def interval(self) -> Prose:
-        return self._part(interval_text(self._quoted.result, self._quoted.cell))
+        return self._part(interval_text(self._quoted.result, self._quoted.cell), "Interval")
 
     @property
     def equivalence_interval(self) -> Prose:
         name, result, cell = self._quoted
         if result["margin"] is None:
             raise InputError(f"{name} has no margin, so no test of equivalence", fix="Give it a `margin`.")
-        return self._part(formats.equivalence_interval_text(result, cell) or "no interval")
+        return self._part(formats.equivalence_interval_text(result, cell) or "no interval", "Interval for equivalence")
 
     def __sub__(self, other: object) -> Traced:
         if isinstance(other, PageCell) and other._quoted.name == self._quoted.name and "compare" in self._quoted.result:
@@ -83,8 +84,8 @@ class PageCell(Traced):
                 difference._show = partial(_signed, *formats.of_differences(result["metric"], result["quantity"]))
         return difference
 
-    def _part(self, shown: str) -> Prose:
-        number = self._page.number(self._quoted, shown, marker=False)
+    def _part(self, shown: str, part: str) -> Prose:
+        number = self._page.number(self._quoted, shown, marker=False, part=part)
         return Prose([number, Mention(number.cells, is_aside=True)])
 
     @property
@@ -115,7 +116,7 @@ class PageCell(Traced):
         ranking = self._ranking
         with about(self._quoted):
             ranking.family(self._quoted.cell)
-        return self._part(rank_range(self._quoted.cell))
+        return self._part(rank_range(self._quoted.cell), "Ranks that the tests leave open")
 
     def is_above(self, other: object) -> Assertion:
         return self._is_beyond(1, "is_above", other)

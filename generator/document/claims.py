@@ -116,7 +116,7 @@ def cells_of(assertions: Sequence[Assertion]) -> list[Quoted]:
 def plain_claim(text: str, holds: bool | None, seen: str, cells: Sequence[Quoted]) -> Assertion:
     """A comparison, which is no way around the test. `holds` is None where a side of it is undefined."""
     weak = [quoted for quoted in cells if quoted.cell["label"] == "suggestive"]
-    claim = Claim(text=text, status="supported", tested=False, reason=f"{seen} holds.", says=_in_words(text, cells))
+    claim = Claim(text=text, status="supported", tested=False, reason=f"{seen} holds.", says=in_words(text, cells))
     if holds is False or (holds is None and not weak):
         numbers = "; ".join(quoted.described() for quoted in cells)
         claim["status"], claim["reason"] = "contradicted", f"{seen} does not hold. {numbers}."
@@ -131,7 +131,7 @@ def _uses(text: str, quoted: Quoted) -> list[str]:
     return re.findall(rf"(?<!\w){re.escape(quoted.call)}\.(\w+)", text)
 
 
-def _in_words(text: str, cells: Sequence[Quoted]) -> str:
+def in_words(text: str, cells: Sequence[Quoted]) -> str:
     names = {
         f"{quoted.call}.{key}": quoted.subject
         if key == "estimate"

@@ -27,6 +27,8 @@ class Number:
     """A link to this number leads here."""
     cells: Sequence[str] = ()
     """The ids of the cells that it comes from."""
+    part: str = ""
+    """What it is, where that is not its cell's estimate: "p-value"."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Span:
     ]  # fmt: skip
     text: str
     about: str = ""
-    """A link's address, a cited figure's number, or what a sign or a badge means."""
+    """A link's address, a cited figure's number, a note's sign, or what a sign or a badge means."""
 
 
 Inline = str | Number | Span

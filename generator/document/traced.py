@@ -62,13 +62,14 @@ class Traced:
         show: Show | None = None,
         *,
         is_estimate: bool = False,
+        part: str = "",
     ) -> None:
         """With `show`, it is a field of its one cell and opens that cell's explanation; without, it is worked out."""
         if len(formula) > 5000:
             raise InputError("this arithmetic is too long for a page", fix="Do it in a `sql` table over the result.")
         self._page, self._value, self._formula = page, value, formula
         self._cells = list({quoted.call: quoted for quoted in cells}.values())
-        self._show, self._is_estimate = show, is_estimate
+        self._show, self._is_estimate, self._part_name = show, is_estimate, part
         self._is_field = show is not None
         self._digits: int | None = None
         self._compact = False
@@ -82,7 +83,9 @@ class Traced:
         raise InputError("a cell can be combined only with a number, text or another cell", fix="Check the brackets.")
 
     def _changed(self, value: Plain, formula: str, show: Show | None) -> "Traced":
-        traced = Traced(self._page, value, formula, self._cells, show, is_estimate=self._is_estimate)
+        traced = Traced(
+            self._page, value, formula, self._cells, show, is_estimate=self._is_estimate, part=self._part_name
+        )
         traced._digits, traced._compact = self._digits, self._compact
         traced._is_field = self._is_field and show is not None
         return traced
@@ -104,7 +107,7 @@ class Traced:
         is_field = self._is_field and len(self._cells) == 1
         if is_field:
             marker = self._is_estimate or self._cells[0].cell["label"] == "suggestive"
-            number = self._page.number(self._cells[0], self._text(), marker=marker)
+            number = self._page.number(self._cells[0], self._text(), marker=marker, part=self._part_name)
         else:
             number = self._page.worked_out(self._formula, self._text(), self._cells)
         return Prose([number, Mention(number.cells, is_aside=is_field and not self._is_estimate)])
@@ -190,6 +193,6 @@ def extreme(pick: Callable[..., Any], values: Sequence[Any]) -> Any:
     formula = f"{pick.__name__}({', '.join(operand._formula for operand in operands)})"
     cells = [quoted for traced in computed for quoted in traced._cells]
     winner = operands[numbers.index(best)]
-    traced = Traced(winner._page, best, formula, cells, winner._show)
+    traced = Traced(winner._page, best, formula, cells, winner._show, part=winner._part_name)
     traced._is_field, traced._digits, traced._compact = winner._is_field, winner._digits, winner._compact
     return traced

@@ -4,13 +4,14 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from corpus_tools.errors import InputError
 
 from ..model.snapshot import Finding, Snapshot
 from ..results.rankings import Ranking
+from . import wording
 from .claims import Quoted
 from .exhibits import Exhibit
 from .text import Inline, Number, Text
@@ -38,6 +39,14 @@ class Citation(NamedTuple):
         return self.source.startswith(("https://", "http://"))
 
 
+class Worked(NamedTuple):
+    formula: str
+    value: str
+    cells: list[str]
+    title: str
+    """What it is, where a layout worked it out and so knows."""
+
+
 @dataclass
 class Headline:
     tiles: list[tuple[Text, Text]]
@@ -59,6 +68,11 @@ class FindingSection:
     def has_cautions(self) -> bool:
         return any(quoted.cell.get("cautions") for quoted in self.cells)
 
+    @property
+    def qualifiers(self) -> list[str]:
+        """What its label alone would hide."""
+        return wording.qualifiers(self.finding, ((quoted.call, quoted.result, quoted.cell) for quoted in self.cells))
+
 
 Block = Exhibit | Headline | FindingSection
 Part = Inline | Block
@@ -74,10 +88,12 @@ class Document:
     citations: list[Citation] = field(default_factory=list)
     quoted: dict[str, Quoted] = field(default_factory=dict)
     """Each cell that the page shows, by id."""
-    worked: dict[str, tuple[str, str, list[str]]] = field(default_factory=dict)
-    """Each number that is worked out from cells, by id: its formula, its text and its cells' ids."""
-    queried: dict[str, tuple[str, str, str]] = field(default_factory=dict)
-    """Each number shown in the rows of a query, by id: its table, what it is, and its text."""
+    worked: dict[str, Worked] = field(default_factory=dict)
+    """Each number that is worked out from cells, by id."""
+    queried: dict[str, tuple[str, str, str, int]] = field(default_factory=dict)
+    """Each number shown in the rows of a query, by id: its table, what it is, its text and its row."""
+    notes: dict[str, int] = field(default_factory=dict)
+    """The results' notes that the prose shows, each with its place among them."""
     shown_tables: set[str] = field(default_factory=set)
     warnings: list[InputError] = field(default_factory=list)
     _numbered: set[str] = field(default_factory=set)
@@ -87,22 +103,24 @@ class Document:
         """Kept, since indexing a large board's pairs takes a while."""
         return self._rankings.setdefault(name, Ranking(self.snapshot.results[name]))
 
-    def number(self, quoted: Quoted, shown: str, *, marker: bool = True) -> Number:
-        """A cell's estimate, or other text about it."""
+    def number(self, quoted: Quoted, shown: str, *, marker: bool = True, part: str = "") -> Number:
+        """A cell's estimate, or with `part` to name it, another of its numbers."""
         key = self._quote(quoted)
-        return self._number(key, shown, quoted.cell["label"] if marker else "descriptive", [key])
+        return replace(self._number(key, shown, quoted.cell["label"] if marker else "descriptive", [key]), part=part)
 
-    def worked_out(self, formula: str, shown: str, cells: Sequence[Quoted]) -> Number:
+    def worked_out(self, formula: str, shown: str, cells: Sequence[Quoted], title: str = "") -> Number:
         """A number that is worked out from cells. It is hollow if any of them is, and never solid."""
         key, ids = f"n-{_digest(formula)}", list(map(self._quote, cells))
-        self.worked[key] = (formula, shown, ids)
+        if key in self.worked and self.worked[key].value != shown:
+            key = f"n-{_digest(formula + shown)}"
+        self.worked[key] = Worked(formula, shown, ids, title)
         weak = any(quoted.cell["label"] == "suggestive" for quoted in cells)
         return self._number(key, shown, "suggestive" if weak else "descriptive", ids)
 
     def from_query(self, table: str, column: str, row: int, about: str, shown: str) -> Number:
         """A number in the rows of a `sql` table."""
         key = f"n-{_digest(json.dumps([table, column, row]))}"
-        self.queried[key] = (table, about, shown)
+        self.queried[key] = (table, about, shown, row)
         return self._number(key, shown, "descriptive", [])
 
     def _quote(self, quoted: Quoted) -> str:

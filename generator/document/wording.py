@@ -1,8 +1,13 @@
 """What a cell's statistics mean, in plain sentences."""
 
+from collections.abc import Iterable
+
 from ..model import formats
 from ..model.result import Caution, Cell, Result
+from ..model.snapshot import Finding
 from ..results.explanations import joined
+from ..results.obstacles import lost_sentence
+from ..results.view import view_of
 
 CAUTIONS: dict[Caution, str] = {
     "multiplicity": "It would be inconclusive after Holm's adjustment for the number of comparisons made.",
@@ -23,6 +28,29 @@ EVIDENCE = {
     "reported": "taken from someone else's analysis",
     "synthetic": "made up by a program, not measured",
 }
+_FIELD_NAMES = {
+    "low": "Lower end of the interval",
+    "high": "Upper end of the interval",
+    "p": "p-value",
+    "n": "Size of the sample",
+    "df": "Degrees of freedom",
+}
+_MOST_NAMES = 4
+
+
+def few(names: list[str], others: str = "others") -> str:
+    """A list that stays short enough to read."""
+    kept = _MOST_NAMES - 1
+    return joined(names if len(names) <= _MOST_NAMES else [*names[:kept], f"{len(names) - kept:,} {others}"])
+
+
+def field_name(result: Result, cell: Cell, key: str, title: str) -> str:
+    """Heads the explanation of a number that is not its cell's estimate. `title` is what heads its column."""
+    arm = result["arm"] or ""
+    if level := {"arm_level": cell["at"].get(arm), "baseline_level": result["baseline"]}.get(key):
+        name = formats.level_name(result, arm, level)
+        return f"{result['metric']['label']}: the {view_of(result).side_statistic} for {name}"
+    return _FIELD_NAMES.get(key, title)
 
 
 def wider_margin_sentence(result: Result, cell: Cell) -> str | None:
@@ -43,7 +71,7 @@ def opposite_effects_sentence(result: Result, cell: Cell) -> str | None:
             if level is not None and part["verdict"] in sides and part["at"] == {**cell["at"], column: level}:
                 sides[part["verdict"]].append(formats.level_name(result, column, level))
         if all(sides.values()):
-            higher, lower = map(joined, sides.values())
+            higher, lower = map(few, sides.values())
             return f"Pooling over {column} hides opposite effects: higher for {higher}, and lower for {lower}."
     return None
 
@@ -54,6 +82,19 @@ def caveats(result: Result, cell: Cell) -> list[str]:
     return [CAUTIONS[caution] for caution in cell.get("cautions", ())] + ([opposite] if opposite else [])
 
 
+def qualifiers(finding: Finding, cells: Iterable[tuple[str, Result, Cell]]) -> list[str]:
+    """What must stand beside a finding's label. `cells` are those that it reads, each with the call that names it."""
+    found = {}
+    claimed = [claim["text"] for claim in finding["claims"] if claim["tested"]]
+    for call, result, cell in cells:
+        if opposite_effects_sentence(result, cell):
+            found["pooling hides opposite effects"] = True
+        if cell["verdict"] == "negligible" and {f"{call}.is_higher", f"{call}.is_lower"}.intersection(claimed):
+            found["too small to matter" if len(claimed) == 1 else "an effect is too small to matter"] = True
+    return list(found)
+
+
 def left_out(result: Result) -> str:
     counts = {"with an empty value": result["dropped"], "with no match": result["unmatched"]}
-    return " and ".join(f"{formats.counted(count, 'row')} {why}" for why, count in counts.items() if count)
+    rows = " and ".join(f"{formats.counted(count, 'row')} {why}" for why, count in counts.items() if count)
+    return "; ".join(filter(None, (rows, lost_sentence(result))))

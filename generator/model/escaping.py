@@ -2,6 +2,8 @@
 
 import re
 
+from .direction import isolated
+
 # Everything that HTML, Markdown or one of its common extensions could act on, at the start of a line too.
 _ACTIVE = re.compile(r"""[&<>"'`*_\[\]{}|\\#~^$]|^[-+=:!?/]|(?<=\d)[.)](?= )|(?<=[-+=:/])[-+=/]|:(?=\S)""")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\u2028\u2029]+")
@@ -13,8 +15,8 @@ def printable(text: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """On one line, and safe in Markdown, in HTML and in a quoted attribute."""
-    return _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", _CONTROL.sub(" ", text))
+    """On one line, safe in Markdown, in HTML and in a quoted attribute, and unable to reorder what is beside it."""
+    return _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", _CONTROL.sub(" ", isolated(text)))
 
 
 def backslashed(line: str) -> str:

@@ -23,7 +23,7 @@
   function explain({ target }, cell) {
     if (!cell) return;
     tip.remove();
-    const links = [...target.closest(".sp-exhibit").querySelectorAll(`a.sp-number[href$="#${cell}"]`)];
+    const links = [...target.closest(".sp-exhibit").querySelectorAll(`a.sp-number[href$="#${cell}"]:not([data-part])`)];
     // After the click that chose the mark has finished, or that click would close the explanation again.
     setTimeout(() => (links.find((link) => link.offsetParent) ?? links[0])?.click());
   }

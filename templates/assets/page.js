@@ -1,4 +1,4 @@
-// What every page needs: copy buttons, and names for the parts of the theme that lack one.
+// What every page needs: copy buttons, a search that finds flags, and names for the parts of the theme that lack one.
 (() => {
   function prepare() {
     document.querySelector(".md-search[role=dialog]")?.setAttribute("aria-label", "Search");
@@ -6,10 +6,20 @@
     for (const frame of document.querySelectorAll(".md-typeset__scrollwrap, .md-typeset pre:not(.sp-code) > code")) {
       if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
     }
+    // The theme copies `data-copy` where there is one. Of a terminal session, that is the commands without their prompts.
+    for (const code of document.querySelectorAll(".md-typeset pre:not(.sp-code) > code")) {
+      const commands = code.textContent.startsWith("$ ") && code.textContent.match(/(?<=^\$ )(.*\\\n)*.*/gm);
+      if (commands) code.dataset.copy = commands.join("\n");
+    }
     for (const block of document.querySelectorAll("pre.sp-code:not(:has(.sp-copy))")) {
       block.insertAdjacentHTML("beforeend", '<button type="button" class="sp-copy" aria-label="Copy"></button>');
     }
   }
+
+  // The theme's search reads a leading dash as "without", so it is given `--amend` as `amend`.
+  const search = document.querySelector(".md-search__input");
+  const { get, set } = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value");
+  if (search) Object.defineProperty(search, "value", { get: () => get.call(search).replace(/(^|\s)--+/g, "$1"), set });
 
   document.addEventListener("click", async ({ target }) => {
     if (!target.matches?.(".sp-copy")) return;

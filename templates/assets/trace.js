@@ -3,6 +3,9 @@
   const loaded = new Map();
   let dialog = null;
   let opener = null;
+  let pressed = null;
+  // Counts openings and closings, so that an explanation that arrives late is dropped.
+  let turn = 0;
 
   function traces() {
     const address = new URL("numbers.json", location.href).href;
@@ -18,7 +21,7 @@
   function make(tag, attributes, ...children) {
     const element = document.createElement(tag);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    element.append(...children.flat(3).filter(Boolean));
+    element.append(...children.flat(Infinity).filter(Boolean));
     return element;
   }
   const paragraph = (kind, ...children) => make("p", { class: kind }, children);
@@ -52,27 +55,57 @@
     return lines.length > 0 && [heading("Sources"), ...lines, more];
   }
 
-  function queriedParts([name, about, value], data) {
+  const numberLinks = (ids, data) =>
+    ids.map((id) => {
+      const cell = data.cells[id];
+      const link = make("a", { class: `sp-number sp-${cell.label}`, href: `#${id}` }, cell.value);
+      return paragraph("", link, ` ${data.results[cell.result].title} (${cell.at})`);
+    });
+
+  function queryOf({ table, inputs, row }, data) {
+    return [
+      inputs.length > 0 && [heading("The query reads"), numberLinks(inputs, data)],
+      row.length > 1 && [heading("Its row"), pairs(row)],
+      heading("The query"),
+      make("pre", { class: "sp-code" }, data.tables[table].sql),
+    ];
+  }
+
+  function queriedParts([name, about, value, query], data) {
     const table = data.tables[name];
     return [
       paragraph("sp-trace-title", about),
       paragraph("sp-trace-value", value),
-      paragraph("", "It comes from this query, and has no interval or test of its own."),
-      make("pre", { class: "sp-code" }, table.sql),
+      paragraph("", "It comes from a query, and has no interval or test of its own."),
+      queryOf(query, data),
       pairs(table.facts),
       sourcesOf(table),
     ];
   }
 
-  function cellParts(cell, result) {
+  /* It opens with what the reader selected, which may be another of the cell's numbers, or the estimate rounded. */
+  function leadOf(cell, result, selected, isRetracted) {
+    const about = [paragraph("sp-trace-title", result.title), paragraph("sp-trace-at", cell.at)];
+    const mark = isRetracted ? make("span", { class: "sp-note" }, `was ${cell.label}`) : label(cell.label);
+    const [text, part] = [selected?.textContent, selected?.dataset.part];
+    if (part) {
+      const whole = [heading("It belongs to"), about, paragraph("sp-trace-whole", cell.value, " ", mark)];
+      return [paragraph("sp-trace-title", part), paragraph("sp-trace-value", text), whole];
+    }
+    const differs = text && !`${cell.value.replace(/[\u2067\u2069]/g, "")} `.startsWith(`${text} `);
+    const value = paragraph("sp-trace-value", differs ? text : cell.value, " ", mark);
+    return [about, value, differs && paragraph("sp-trace-computed", `As computed: ${cell.value}`)];
+  }
+
+  function cellParts(cell, data, selected) {
+    const result = data.results[cell.result];
     const versions = cell.versions.map(([version, href, said]) => [make("a", { href }, `From ${version}`), said]);
     return [
-      paragraph("sp-trace-title", result.title),
-      paragraph("sp-trace-at", cell.at),
-      paragraph("sp-trace-value", cell.value, " ", label(cell.label)),
+      leadOf(cell, result, selected, data.standing?.[0] === "Retracted"),
       paragraph("", cell.sentence),
       [...cell.caveats, ...result.notes].map((said) => paragraph("sp-trace-caveat", said)),
       pairs([...cell.facts, ...result.facts]),
+      cell.query && queryOf(cell.query, data),
       pointsOf(cell, result),
       versions.length > 0 && [heading("In each version"), pairs(versions)],
       sourcesOf(result),
@@ -82,37 +115,42 @@
   }
 
   function workedParts(worked, data) {
-    const parts = worked.cells.map((id) => {
-      const cell = data.cells[id];
-      const link = make("a", { class: `sp-number sp-${cell.label}`, href: `#${id}` }, cell.value);
-      return paragraph("", link, ` ${data.results[cell.result].title} (${cell.at})`);
-    });
     return [
-      paragraph("sp-trace-title", "Worked out from other numbers"),
+      paragraph("sp-trace-title", worked.title || "Worked out from other numbers"),
       paragraph("sp-trace-value", worked.value),
       paragraph("", "Arithmetic on estimates: it has no interval or test of its own."),
-      make("pre", { class: "sp-code" }, worked.formula),
       heading("From"),
-      parts,
+      numberLinks(worked.cells, data),
+      heading("The arithmetic"),
+      paragraph("", worked.words),
     ];
   }
 
-  async function partsFor(id) {
+  async function partsFor(id, selected) {
     try {
       const data = await traces();
-      const cell = data.cells[id];
-      if (cell) return cellParts(cell, data.results[cell.result]);
-      if (data.queried[id]) return queriedParts(data.queried[id], data);
-      return data.worked[id] && workedParts(data.worked[id], data);
+      const [cell, queried, worked] = [data.cells[id], data.queried[id], data.worked[id]];
+      const parts = cell ? cellParts(cell, data, selected) : queried ? queriedParts(queried, data) : worked && workedParts(worked, data);
+      const [word, sentence] = data.standing ?? [];
+      const notice = word && paragraph("sp-trace-standing", make("span", { class: `sp-badge ${word === "Retracted" ? "sp-retracted" : "sp-later"}` }, word), " ", sentence);
+      return parts && [notice, ...parts];
     } catch {
       return [paragraph("sp-trace-title", "This number's explanation could not be loaded. Check the connection.")];
     }
   }
 
+  /* A mark in a chart stands for a number in the figure's hidden table, so the place that was pressed is used. */
+  function anchor() {
+    if (opener?.offsetParent) return opener.getBoundingClientRect();
+    const figure = opener?.closest(".sp-exhibit")?.getBoundingClientRect();
+    if (figure && pressed) return new DOMRect(figure.left + pressed.x - 6, figure.top + pressed.y - 6, 12, 12);
+    return new DOMRect(innerWidth / 2, innerHeight / 4, 0, 0);
+  }
+
   function place() {
     if (!dialog) return;
     const gap = 8;
-    const beside = opener?.getBoundingClientRect() ?? new DOMRect(innerWidth / 2, innerHeight / 4, 0, 0);
+    const beside = anchor();
     const [above, below] = [beside.top - 2 * gap, innerHeight - beside.bottom - 2 * gap];
     const within = (value, size, room) => `${Math.max(gap, Math.min(value, room - size - gap))}px`;
     if (!matchMedia("(max-width: 36em)").matches) dialog.style.maxHeight = `${Math.max(above, below, 240)}px`;
@@ -123,21 +161,32 @@
   }
 
   function close(restoreFocus) {
+    turn += 1;
     dialog?.remove();
     opener?.removeAttribute("aria-expanded");
-    if (restoreFocus) opener?.focus({ preventScroll: true });
+    const back = opener?.offsetParent ? opener : opener?.closest(".sp-exhibit");
+    if (restoreFocus && back !== opener) back?.setAttribute("tabindex", "-1");
+    if (restoreFocus) back?.focus({ preventScroll: true });
     dialog = opener = null;
   }
 
-  async function open(id, from) {
-    const parts = await partsFor(id);
+  const idOf = (link) => link.hash.slice(1);
+  const hashOf = (id, link) => (link?.dataset.part ? `${id}~${link.dataset.part.toLowerCase().replace(/[^a-z0-9]+/g, "-")}` : id);
+
+  /* `selected` is the number to explain, and `from` the one on the page that the pop-over stands beside. */
+  async function open(id, selected, from = selected) {
+    const mine = ++turn;
+    const parts = await partsFor(id, selected);
+    if (mine !== turn) return;
     close(false);
     if (!parts) return;
     const closer = make("button", { type: "button", class: "sp-trace-close", "aria-label": "Close" }, "×");
-    const address = Object.assign(new URL(location.href), { hash: id }).href;
+    const address = Object.assign(new URL(location.href), { hash: hashOf(id, selected) }).href;
     const link = paragraph("", make("a", { class: "sp-trace-link", href: address }, "Link to this number"));
     const attributes = { class: "sp-trace md-typeset", role: "dialog", "aria-label": "About this number", tabindex: "0" };
     dialog = make("div", attributes, closer, parts, link);
+    const words = selected?.closest(".sp-headline")?.nextElementSibling?.firstChild;
+    if (words instanceof Text) dialog.querySelector(".sp-trace-value")?.firstChild.after(make("small", {}, words.data));
     closer.addEventListener("click", () => close(true));
     document.body.append(dialog);
     document.dispatchEvent(new Event("studypress:added"));
@@ -147,7 +196,14 @@
     dialog.focus({ preventScroll: true });
   }
 
-  const idOf = (link) => link.hash.slice(1);
+  document.addEventListener(
+    "pointerdown",
+    ({ target, clientX, clientY }) => {
+      const figure = target.closest?.(".sp-exhibit")?.getBoundingClientRect();
+      if (figure) pressed = { x: clientX - figure.left, y: clientY - figure.top };
+    },
+    true,
+  );
 
   // In the capture phase, so that the theme's instant navigation never sees a number as a link.
   document.addEventListener(
@@ -155,14 +211,14 @@
     (event) => {
       const link = event.target.closest?.("a.sp-number, a.sp-trace-link");
       const inside = dialog?.contains(event.target);
-      if (!link || event.ctrlKey || event.metaKey) return inside || close(false);
+      if (!link || event.ctrlKey || event.metaKey) return inside || (dialog && close(false));
       event.preventDefault();
       event.stopPropagation();
       if (link.matches(".sp-trace-link")) {
         history.replaceState(history.state, "", link.href);
         link.textContent = "The link is in the address bar";
       } else if (link === opener) close(true);
-      else open(idOf(link), inside ? opener : link);
+      else open(idOf(link), link, inside ? opener : link);
     },
     true,
   );
@@ -179,16 +235,19 @@
 
   function openFromAddress() {
     close(false);
-    const id = location.hash.slice(1);
-    if (!id.startsWith("n-") || !document.querySelector(".sp-study")) return;
-    const shown = [...document.querySelectorAll("a.sp-number")].find((link) => idOf(link) === id && link.offsetParent);
-    shown?.scrollIntoView({ block: "center" });
-    open(id, shown);
+    const hash = location.hash.slice(1);
+    if (!hash.startsWith("n-") || !document.querySelector(".sp-study")) return;
+    const links = [...document.querySelectorAll("a.sp-number")].filter((link) => hashOf(idOf(link), link) === hash);
+    const shown = links.find((link) => link.offsetParent);
+    (shown ?? links[0]?.closest(".sp-exhibit"))?.scrollIntoView({ block: "center" });
+    open(hash.split("~")[0], shown ?? links[0], shown ?? null);
   }
 
   addEventListener("scroll", place, { passive: true });
   addEventListener("resize", place);
   addEventListener("hashchange", openFromAddress);
+  // The selector has changed what is in view, by a choice, by Back, or as a level's figures arrived.
+  document.addEventListener("studypress:shown", openFromAddress);
   if (window.document$) window.document$.subscribe(openFromAddress);
   else openFromAddress();
 })();

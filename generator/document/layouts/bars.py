@@ -100,21 +100,26 @@ def _total(stack: list[Entry]) -> float:
 def _stack(scope: Scope, stack: list[Entry], columns: list[str], part: str, parts: list[str]) -> Row:
     share, total = scope.options.flag("share"), _total(stack)
     pieces, values, start = [], [], 0.0
+    known = [entry.quoted for entry in stack if entry.estimate is not None]
+    formula = " + ".join(f"{quoted.call}.estimate" for quoted in known)
     for entry in stack:
         colour, name = marks.series(parts.index(entry.at[part])), scope.name(part, entry.at[part])
-        shown = formats.estimate_text(entry.result, entry.cell, unit=False)
+        number = None
         if entry.estimate is not None and total:
             size = entry.estimate / total if share else entry.estimate
             percent = formats.amount(entry.estimate / total, {**PLAIN, "unit": "proportion"}, "level")
             tip = marks.tip_of(entry, name if part == RESULT else "", last=f"{percent} of the total")
+            if share:
+                own = f"{entry.quoted.call}.estimate / ({formula})"
+                number = scope.page.worked_out(own, percent, known, f"{name}, as a share of the total")
+                tip = tip._replace(cell=number.key)
             pieces.append(Bar(start, start + size, (*colour, "part"), tip))
             start += size
-            shown = percent if share else shown
-        values.append((colour, name, scope.page.number(entry.quoted, shown)))
+        values.append((colour, name, number or scope.number(entry)))
     value: Inline = "not defined"
-    if known := [entry.quoted for entry in stack if entry.estimate is not None]:
-        formula = " + ".join(f"{quoted.call}.estimate" for quoted in known)
-        value = scope.page.worked_out(formula, formats.value_text(stack[0].result, total, unit=False), known)
+    if known:
+        shown = formats.value_text(stack[0].result, total, unit=False)
+        value = scope.page.worked_out(formula, shown, known, "The sum of the parts")
     group, name = rows.place_of(scope, stack[0], columns) if columns else ("", "Total")
     detail, pooled = "incomplete" * (len(known) < len(parts)), bool(columns) and columns[-1] not in stack[0].at
     return Row(group, name, pieces, [value], [detail], values, strong=pooled)

@@ -11,6 +11,8 @@ from .marks import Chart
 from .pivots import unit_note
 from .scope import Scope, title_shape
 
+_LONGEST_CAPTION = 60
+
 
 def framed(scope: Scope, layout: str, tables: list[Pane], chart: Chart | None = None) -> Exhibit:
     results, is_grid = list(scope.results.values()), layout in ("grid", "pivot")
@@ -38,12 +40,13 @@ def framed(scope: Scope, layout: str, tables: list[Pane], chart: Chart | None = 
 
 
 def _caption(results: list[Result]) -> str:
-    """What the titles share is said once: "Mean cost and latency"."""
+    """What the titles share is said once: "Mean cost and latency". The exhibit itself names each result."""
     first, *others = dict.fromkeys(result["title"] for result in results)
     shapes = {title_shape(result) for result in results}
     if len(shapes) == 1 and not shapes.pop()[1]:
         _, *others = dict.fromkeys(result["metric"]["label"] for result in results)
-    return joined([first, *map(in_a_sentence, others)])
+    whole = joined([first, *map(in_a_sentence, others)])
+    return whole if len(others) < 2 or len(whole) <= _LONGEST_CAPTION else f"{first}, and {len(others)} other results"
 
 
 def _sheet(scope: Scope) -> Sheet:

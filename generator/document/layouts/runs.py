@@ -9,6 +9,7 @@ from corpus_tools.errors import InputError
 from ...model import formats
 from ...model.result import Point, Quantity, Result
 from ...results.view import has_sides, view_of
+from .. import wording
 from ..exhibits import MIDDLE, Dot, KeyItem, Line, Mark, Panel, Row, RowChart, Style, Tip
 from . import marks, rows
 from .axes import axis_for
@@ -103,7 +104,8 @@ def _side(scope: Scope, entry: Entry, outer: list[str], *, baseline: bool) -> Ro
         return Row(group, name, [], ["no runs" if baseline else scope.number(entry)])
     points = [point for point in entry.points or () if point.get("baseline", False) == baseline]
     runs = _dots(points, result, "level", ("muted",) if baseline else _AFTER)
-    value = scope.page.number(entry.quoted, _level_text(result, level), marker=False)
+    part = wording.field_name(result, entry.cell, "baseline_level" if baseline else "arm_level", name)
+    value = scope.page.number(entry.quoted, _level_text(result, level), marker=False, part=part)
     detail = ["baseline"] if baseline else [*scope.with_cautions(entry), f", {entry.verdict}"]
     return Row(group, name, [*runs, Line([(level, 0), (level, 100)], ("ink",))], [value], detail)
 

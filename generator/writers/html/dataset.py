@@ -1,7 +1,7 @@
 """A page's data section, its citation and its metadata. Each is one raw HTML block."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
@@ -13,14 +13,16 @@ from ...datasets.citation import Citation
 from ...datasets.layout import archive_name
 from ...datasets.licences import licence_url
 from ...datasets.package import column_meaning
-from ...datasets.readme import verify_commands, why_not_offered
+from ...datasets.readme import why_not_offered
 from ...document.wording import EVIDENCE
 from ...model.edition import Edition
 from ...model.snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
 from ...releases.history import retraction
 from ...releases.store import is_stored
 from .inline import preformatted
+from .standing import standing
 from .templates import Render
+from .versions import install_commands, verify_command
 
 _MOST_COLUMNS = 30
 _MOST_SOURCES = 20
@@ -54,7 +56,9 @@ def data_section(render: Render, edition: Edition, downloads: Mapping[str, Path]
         "datasets/data.html",
         edition=edition,
         archive=_link(edition, downloads, archive_name(release), archive_name(release)) if release else None,
-        commands=preformatted(verify_commands(release, edition.site)) if release else None,
+        commands=preformatted("\n".join([*install_commands(edition.site), verify_command(release)]))
+        if release
+        else None,
         licence_url=licence_url(snapshot.about["license"]),
         tables=[_table_view(edition, downloads, name) for name in snapshot.tables],
         attested=attested,
@@ -68,6 +72,9 @@ def data_section(render: Render, edition: Edition, downloads: Mapping[str, Path]
 
 def cite_section(render: Render, edition: Edition) -> Markup:
     citation = Citation.of(edition.snapshot, edition.release, edition.site)
+    if state := standing(edition):
+        title = state.before(citation.title) if state.key == "retracted" else citation.title
+        citation = replace(citation, about={**citation.about, "title": title}, remark=state.sentence)
     return _block(
         render,
         "datasets/cite.html",

@@ -21,7 +21,7 @@ _SPANS = {
     "symbol": '<span role="img" aria-label="{about}">{text}</span>',
     "caution": '<span class="sp-caution">{text}</span>',
     "caution-sign": '<sup class="sp-sign" role="img" aria-label="{about}">{text}</sup>',
-    "note": '<span class="sp-aside">{text}</span>',
+    "note": '<span class="sp-aside"><sup class="sp-note-sign">{about}</sup> {text}</span>',
     "note-sign": '<sup class="sp-note-sign">{text}</sup>',
     "evidence": '<span class="sp-badge sp-evidence" title="{about}">{text}</span>',
 }
@@ -40,6 +40,7 @@ def _part(part: Inline, changed: Set[str]) -> str:
     marker = "" if part.label == "descriptive" else f" sp-{part.label}"
     marker += "" if changed.isdisjoint(part.cells) else " sp-changed"
     anchor = f' id="{part.key}"' if part.is_first else ""
+    anchor += f' data-part="{escaped(part.part)}"' if part.part else ""
     return f'<a class="sp-number{marker}"{anchor} href="#{part.key}" aria-haspopup="dialog">{escaped(part.text)}</a>'
 
 

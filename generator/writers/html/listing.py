@@ -1,12 +1,15 @@
 """The list of studies, for the index and the front page."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from ...document import wording
+from ...document.claims import Quoted
 from ...model.edition import Edition
-from ...model.snapshot import Finding
+from ...model.snapshot import Finding, Snapshot
 from ...releases.history import retraction
 from .inline import evidence_badges
 from .templates import Render
@@ -16,19 +19,28 @@ from .templates import Render
 class Card:
     edition: Edition
     headline: Finding | None
+    qualifiers: list[str]
     badges: Markup
     synthetic: bool
     retracted: bool
     corrections: int
 
 
+def _qualifiers(snapshot: Snapshot, finding: Finding) -> list[str]:
+    claimed = " ".join(claim["text"] for claim in finding["claims"])
+    named = ((name, result) for name, result in snapshot.results.items() if f"{name}(" in claimed)
+    cells = ((Quoted(name, result, cell).call, result, cell) for name, result in named for cell in result["cells"])
+    return wording.qualifiers(finding, (each for each in cells if re.search(rf"(?<!\w){re.escape(each[0])}", claimed)))
+
+
 def _card(edition: Edition) -> Card:
     snapshot = edition.snapshot
     numbered = [finding for finding in snapshot.findings if finding["label"] != "suggestive"]
-    evidence = snapshot.evidence
+    evidence, headline = snapshot.evidence, next(iter(numbered or snapshot.findings), None)
     return Card(
         edition,
-        headline=next(iter(numbered or snapshot.findings), None),
+        headline=headline,
+        qualifiers=_qualifiers(snapshot, headline) if headline else [],
         badges=evidence_badges(evidence),
         synthetic="synthetic" in evidence and "measured" not in evidence,
         retracted=retraction(edition.history) is not None,

@@ -8,6 +8,7 @@ from ...model import formats
 from ...model.result import Result
 from ...model.snapshot import Snapshot
 from ...results.explanations import joined
+from ...results.obstacles import lost_sentence
 from .inline import evidence_badges
 from .templates import Render
 
@@ -30,6 +31,7 @@ def _row(name: str, result: Result) -> dict[str, object]:
         "sample": formats.sample_text(sizes, result["n_counts"]) if sizes else "",
         "df": _span(cell["df"] for cell in result["cells"]),
         "pair": joined(result["settings"].get("pair", ())),
+        "lost": lost_sentence(result),
         "by": joined(result["by"]),
         "margin": formats.margin_text(result, result["margin"]) if result["margin"] else "",
     }

@@ -10,6 +10,7 @@ from ...document.exhibits import Exhibit
 from ...document.tree import Block, FindingSection, Headline, Part
 from .exhibits import exhibit_html
 from .inline import evidence_badges, inline
+from .standing import Standing
 from .templates import Render
 
 
@@ -19,6 +20,7 @@ class ProseWriter:
     changed: Set[str] = frozenset()
     """On a superseded version: the ids of the cells that the newest release shows differently."""
     changed_findings: Set[str] = frozenset()
+    standing: Standing | None = None
 
     def markdown(self, parts: Sequence[Part]) -> str:
         blocks, between = [], [list[str]()]
@@ -46,6 +48,8 @@ class ProseWriter:
             "pages/finding.md.jinja",
             finding=section.finding,
             number=section.number,
+            standing=self.standing,
+            qualifiers=section.qualifiers,
             body=Markup(self.markdown(section.body)),
             badges=evidence_badges(list({kind: 0 for quoted in section.cells for kind in quoted.result["evidence"]})),
             caveats=[(quoted.described(), " ".join(said)) for quoted, said in caveats if said],

@@ -15,6 +15,7 @@ from .exhibits import exhibit_files, selector
 from .inline import evidence_badges
 from .methods import methods_section
 from .prose import ProseWriter
+from .standing import standing
 from .templates import Render, front_matter
 from .traces import traces
 
@@ -23,11 +24,12 @@ class StudyPage:
     """What does not depend on the page's address is written once, as the newest release has two."""
 
     def __init__(self, render: Render, document: Document, edition: Edition) -> None:
-        self._render, self._document, self._writer = render, document, ProseWriter(render)
+        self._render, self._document, self._standing = render, document, standing(edition)
+        self._writer = ProseWriter(render, standing=self._standing)
         if edition.is_superseded and edition.newest:
             later = compare(edition.snapshot, edition.newest.snapshot)
             cells = {cell_id(change.result, change.at) for change in later.cells}
-            self._writer = ProseWriter(render, cells, {change.id for change in later.findings})
+            self._writer = ProseWriter(render, cells, {change.id for change in later.findings}, self._standing)
         self._body = self._writer.markdown(document.body)
         self._suggestive = self._writer.markdown([section for section in document.findings if not section.number])
         self._methods = methods_section(render, edition.snapshot)
@@ -43,6 +45,7 @@ class StudyPage:
             "pages/study.md.jinja",
             edition=edition,
             about=about,
+            standing=self._standing,
             prose={
                 "body": body,
                 "suggestive": suggestive,
@@ -68,7 +71,7 @@ class StudyPage:
         )
         title = f"{about['title']} ({release.version})" if release and edition.permanent else about["title"]
         meta = {
-            "title": html.escape(title),
+            "title": html.escape(self._standing.before(title) if self._standing else title),
             "description": html.escape(about["description"] or about["title"]),
             "hide": ["navigation"],
             "search": {"exclude": edition.permanent},

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from corpus_tools.errors import InputError
 
 from ...model import formats
+from ...model.direction import with_isolates_as_tags
 from ...model.escaping import escaped
 
 TEMPLATES = Path(str(files("studypress.templates")))
@@ -54,7 +55,7 @@ def renderer(overrides: Path | None = None, compiled: BytecodeCache | None = Non
 
     def render(template: str, /, **values: Any) -> Markup:
         try:
-            return Markup(environment.get_template(template).render(values))
+            return Markup(with_isolates_as_tags(environment.get_template(template).render(values)))
         except (TemplateError, TypeError) as error:
             frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(tuple(own))]
             if not frames:

@@ -5,37 +5,70 @@ import shlex
 from typing import Any
 
 from ...document import wording
-from ...document.tree import Document
+from ...document.claims import in_words
+from ...document.tree import Document, Worked, cell_id
 from ...model import formats
+from ...model.direction import has_direction, isolated
 from ...model.edition import Edition
 from ...model.result import Cell, Point, Result, is_pair
 from ...model.snapshot import Snapshot
 from ...results.rankings import Ranking, turned
 from ...results.view import facts, has_sides, verdict_sentence, view_of
+from .query_traces import inputs, levels_of_row, read_names, row_at, row_facts
+from .standing import standing
 
 _MOST_SOURCES = 6
 _MOST_POINTS = 60
+_EXACT = ("command", "sql", "formula", "result", "table")
+"""What is copied or looked up, and so must stay as it is."""
 
 
 def traces(edition: Edition, page: Document) -> bytes:
+    snapshot, pending = edition.snapshot, list(page.quoted.values())
     tracers: dict[str, _Tracer] = {}
     cells = {}
-    for key, (name, result, cell) in page.quoted.items():
+
+    def behind(table: str, at: dict[str, str], row: int | None) -> dict[str, Any]:
+        pending.extend(read := inputs(snapshot, table, at))
+        ids = [cell_id(quoted.name, quoted.cell["at"]) for quoted in read]
+        return {"table": table, "inputs": ids, "row": [] if row is None else row_facts(snapshot, table, row)}
+
+    queried = {
+        key: (table, about, shown, behind(table, levels_of_row(snapshot, table, row), row))
+        for key, (table, about, shown, row) in page.queried.items()
+    }
+    queries = dict.fromkeys(table for table, *_ in queried.values())
+    for name, result, cell in pending:
+        if (key := cell_id(name, cell["at"])) in cells:
+            continue
         pairs = page.ranking(name) if is_pair(result, cell["at"]) else None
         if (own := f"{name} pairs" if pairs else name) not in tracers:
             tracers[own] = _Tracer(edition, name, pairs)
         cells[key] = {"result": own, **tracers[own].of_cell(cell)}
-    queries = dict.fromkeys(table for table, _, _ in page.queried.values())
+        if view_of(result).given and snapshot.tables[table := result["table"]]["sql"]:
+            cells[key]["query"], queries[table] = behind(table, cell["at"], row_at(snapshot, table, cell["at"])), None
     document = {
+        "standing": standing(edition),
         "results": {name: tracer.of_result() for name, tracer in tracers.items()},
         "cells": cells,
-        "worked": {
-            key: dict(zip(("formula", "value", "cells"), each, strict=True)) for key, each in page.worked.items()
-        },
-        "queried": page.queried,
-        "tables": {name: _of_query(edition.snapshot, name) for name in queries},
+        "worked": {key: _of_worked(page, worked) for key, worked in page.worked.items()},
+        "queried": queried,
+        "tables": {name: _of_query(snapshot, name) for name in queries},
     }
-    return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode()
+    dumped = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
+    return (json.dumps(_isolated(document), ensure_ascii=False) if has_direction(dumped) else dumped).encode()
+
+
+def _isolated(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: part if key in _EXACT else _isolated(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_isolated, value))
+    return isolated(value) if isinstance(value, str) and not value.startswith("n-") else value
+
+
+def _of_worked(page: Document, worked: Worked) -> dict[str, Any]:
+    return worked._asdict() | {"words": in_words(worked.formula, [page.quoted[key] for key in worked.cells])}
 
 
 def _sources(snapshot: Snapshot, table: str) -> dict[str, Any]:
@@ -55,7 +88,7 @@ def _of_query(snapshot: Snapshot, name: str) -> dict[str, Any]:
     table = snapshot.tables[name]
     about = [
         ("Table", name),
-        ("Reads", ", ".join(table["reads"]) or "no table"),
+        ("Reads", ", ".join(read_names(snapshot, name)) or "no table"),
         ("Evidence", _evidence(table["evidence"])),
     ]
     return {"facts": about, "sql": table["sql"], **_sources(snapshot, name)}
@@ -85,15 +118,20 @@ class _Tracer:
 
     def of_result(self) -> dict[str, Any]:
         snapshot, result = self.edition.snapshot, self.result
+        is_count, is_queried = (
+            result["quantity"] == "count",
+            view_of(result).given and snapshot.tables[result["table"]]["sql"],
+        )
+        counted = f"Each row with a value for “{result['metric']['label']}” counts once. The values are not added up."
         about = {
-            "Method": result["method"],
+            "Method": "Worked out by the query below" if is_queried else counted if is_count else result["method"],
             "Filter": result["where"] or f"none: every row of {result['table']}",
             "Left out": wording.left_out(result),
             "Evidence": _evidence(result["evidence"]),
             "Attested": "taken from the release, as its data are not here" if self.name in snapshot.attested else "",
         }
         return {
-            "title": result["title"],
+            "title": f"Number of rows in the table {result['table']}" if is_count else result["title"],
             "facts": [fact for fact in about.items() if fact[1]],
             "notes": result["notes"],
             **_sources(snapshot, result["table"]),

@@ -5,8 +5,11 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from markupsafe import Markup
 
+from ...datasets.layout import archive_name
 from ...model.edition import Edition
 from ...model.folder import DATA, VERSIONS
+from ...model.release import Release
+from ...model.settings import SiteSettings
 from ...releases import layout
 from ...releases.attested import attestation_lines, rests_on_private_rows
 from ...releases.change_text import summary
@@ -52,11 +55,19 @@ def _what_changed(render: Render, entry: ReleaseEntry) -> Markup:
     return Markup(entry.release.rendered["changes"])
 
 
+def install_commands(site: SiteSettings) -> list[str]:
+    """In an environment of its own, as Debian's and Homebrew's Python refuse `pip install` outside one."""
+    environment = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
+    return [*environment, shlex.join(["pip", "install", site.install])] if site.install else []
+
+
+def verify_command(release: Release) -> str:
+    return shlex.join(["studypress", "verify", archive_name(release), "--digest", release.digest])
+
+
 def reproduce_section(render: Render, edition: Edition) -> Markup:
     snapshot, release, site = edition.snapshot, edition.release, edition.site
-    slug = snapshot.slug
-    install = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
-    install = [*install, shlex.join(["pip", "install", site.install])] if site.install else []
+    slug, install = snapshot.slug, install_commands(site)
     clone = []
     if site.repository:
         inside = f"{slug}-site/{site.folder}".rstrip("/")
@@ -66,11 +77,11 @@ def reproduce_section(render: Render, edition: Edition) -> Markup:
             clone.append(f'git switch --detach "$(git log -1 --format=%H -- {manifest})"')
     is_remote = any("url" in source for source in snapshot.sources)
     fetch = [shlex.join(["studypress", "fetch", slug])] if is_remote else []
-    archive = f"{slug}-{release.version}.zip" if release else ""
+    archive = archive_name(release) if release else ""
     if release:
         address = site.study_url(quote(slug), release.version)
         download = [shlex.join(["curl", "-fL", address + quote(archive), "-o", archive])] if address else []
-        recompute = [*install, *download, shlex.join(["studypress", "verify", archive, "--digest", release.digest])]
+        recompute = [*install, *download, verify_command(release)]
     else:
         recompute = [*install, *clone, *fetch, shlex.join(["studypress", "results", slug])]
     return render(

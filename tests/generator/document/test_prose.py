@@ -1,6 +1,7 @@
 """The digest's pooled differences are 1.5 × (−0.9, −1.0, −1.1, −1.0): mean −1.5, and ±0.195 at t(3) = 3.182."""
 
 import contextlib
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -72,12 +73,12 @@ def test_a_part_of_a_cell_has_its_notes_unless_the_cell_is_beside_it(as_text):
     cell = 'late(strategy="digest")'
     for parts in ([".baseline_level"], [".interval", ".p"], [".interval", ""]):
         seen = as_text(", ".join(f"{{{{ {cell}{part} }}}}" for part in parts))
-        assert (seen.count("†"), seen.count("Chosen *after* the fact.")) == (2, 1)
+        assert (len(re.findall(r"(?:\d|points)a\b", seen)), seen.count("a Chosen *after* the fact.")) == (1, 1)
 
 
 def test_a_headlines_words_come_before_its_notes(as_text):
     seen = " ".join(as_text('{{ headline(late(strategy="digest"), "with digests") }}').split())
-    assert seen == "−1.50 points with digests† † Chosen *after* the fact."
+    assert seen == "−1.50 points with digestsa a Chosen *after* the fact."
 
 
 def test_a_label_stays_text_in_prose_and_in_a_table(as_html, as_text, hostile):

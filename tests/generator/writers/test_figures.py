@@ -75,10 +75,11 @@ def test_a_stack_adds_its_parts(context, shown):
     assert stack.value_at(stack.all("sp-part")[1].get("x")) == 31 * 406
     shares = shown(figure(context, ["read", "written"], share=True))
     assert shares.texts("sp-number")[:3] == ["13,826", "91.0%", "9.0%"]
-    formula, _, cells = next(iter(context.worked.values()))
+    formula, _, cells, _ = next(iter(context.worked.values()))
     assert (formula, len(cells)) == ('read(strategy="full").estimate + written(strategy="full").estimate', 2)
     alone = figure(Document(context.snapshot), ["read", "written"], share=True)
-    assert alone.count(' id="n-') == 9
+    # Three totals, and six parts both as shares and, in the table, as amounts.
+    assert alone.count(' id="n-') == 15
     assert stack.texts("sp-evidence") == ["replayed"]
 
 

@@ -58,7 +58,7 @@ def test_summaries_with_no_arm_share_a_caption_and_have_no_verdict(context, show
 def test_a_querys_numbers_explain_themselves_and_a_files_do_not(context, shown):
     assert not shown(table(context, "ledger")).all("sp-number")
     assert shown(table(context, "many")).texts("sp-number")[:2] == ["0", "1"]
-    assert list(context.queried.values())[1] == ("many", "Line, row 2", "1")
+    assert list(context.queried.values())[1] == ("many", "Line, row 2", "1", 1)
 
 
 def test_a_result_without_the_selectors_column_says_so(context, shown):
