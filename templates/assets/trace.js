@@ -21,9 +21,12 @@
   function make(tag, attributes, ...children) {
     const element = document.createElement(tag);
     for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-    element.append(...children.flat(Infinity).filter(Boolean));
+    element.append(...children.flat(Infinity).filter(Boolean).flatMap(isolated));
     return element;
   }
+  // Right-to-left runs arrive between Unicode's isolates, which would be copied with the text.
+  const isolated = (child) =>
+    child.split?.(/\u2067(.*?)\u2069/).map((part, index) => (index % 2 ? make("bdi", { dir: "rtl" }, part) : part)) ?? child;
   const paragraph = (kind, ...children) => make("p", { class: kind }, children);
   const heading = (words) => paragraph("sp-eyebrow", words);
   const pairs = (rows) => make("dl", {}, rows.map(([term, said]) => [make("dt", {}, term), make("dd", {}, said)]));

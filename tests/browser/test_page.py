@@ -132,7 +132,7 @@ def test_hostile_text_stays_text_everywhere(visit, address):
         assert page.locator(f"meta[{meta}]").get_attribute("content").startswith(HOSTILE[:60])
     assert all(json.loads(text) for text in page.locator("script[type='application/ld+json']").all_text_contents())
     page.locator("a.sp-number").first.click()
-    expect(explanation(page).locator("bdi").filter(has_text="שלום")).to_have_text(HOSTILE)
+    expect(explanation(page).locator("bdi").filter(has_text="שלום").first).to_have_text(HOSTILE)
     for path in (None, "", "studies/corrections/"):
         if path is not None:
             page.goto(address + path)
