@@ -13,8 +13,10 @@ from pyarrow import parquet
 
 from corpus_tools.csv_out import table_rows
 
+from ..model.result import Points
 from ..model.snapshot import Snapshot
 from ..releases.changes import is_same
+from ..results.job import MOST_POINTS, MOST_POINTS_IN_ALL
 from ..tables.table import Table
 from . import layout
 from .inventory import Fault
@@ -79,8 +81,16 @@ def faults_of_page_data(released: Snapshot, now: Snapshot, tables: Mapping[str, 
     for name in sorted(released.results.keys() & now.results.keys()):
         if wrong := _disagreeing(released.results[name], now.results[name], _OF_A_RESULT):
             yield f"The result {name} is described wrongly, in its {wrong}."
-        if name in released.points and not is_same(released.points[name], now.points.get(name)):
+        if name in released.points and not _same_points(released.points[name], now.points.get(name, [])):
             yield f"The units' own values in {name} are not what the sources give."
+
+
+def _same_points(old: Points, new: Points) -> bool:
+    """A result keeps only so many, and which of its cells then go without is not promised."""
+    is_full = sum(map(len, new)) + MOST_POINTS > MOST_POINTS_IN_ALL
+    return len(old) == len(new) and all(
+        not a or is_same(a, b) or (is_full and not b) for a, b in zip(old, new, strict=True)
+    )
 
 
 def _disagreeing(old: Mapping[str, Any], new: Mapping[str, Any], keys: Sequence[str]) -> str:

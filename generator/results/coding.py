@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..tables.engine import Engine, identifier, literal
+from ..tables.engine import Engine, identifier
 from ..tables.table import Table
 from .columns import SPACES, find_column
 from .labels import is_text
@@ -24,14 +24,16 @@ class Coding:
         rows = table.rows
         for name in columns if rows.num_rows >= FEWEST_ROWS else ():
             if (column := find_column(table, name)) is not None and is_text(column.type):
-                self.labels[name], codes = _coded(column)
+                if name not in table.coded:
+                    table.coded[name] = _coded(column)
+                self.labels[name], codes = table.coded[name]
                 self.sql[name] = identifier(alias := f"code {len(self.sql)} of a label")
                 rows = rows.append_column(alias, codes)
                 self.full |= set() if codes.null_count else {name}
         self.engine = Engine({table.name: rows}) if self.labels else table.engine
-
-    def literal(self, column: str, label: str) -> str:
-        return str(self.labels[column].index(label).as_py()) if column in self.labels else literal(label)
+        if self.labels:
+            # Arrow keeps what it has freed, where NumPy cannot use it.
+            pa.default_memory_pool().release_unused()
 
     def decoded(self, column: str, values: pa.ChunkedArray) -> pa.ChunkedArray:
         return self.labels[column].take(values) if column in self.labels else values
@@ -42,5 +44,7 @@ def _coded(column: pa.ChunkedArray) -> tuple[pa.Array, pa.ChunkedArray]:
     typed = column.chunk(0).dictionary.cast(pa.string())
     codes = pa.chunked_array([chunk.indices for chunk in column.chunks])
     trimmed = pc.utf8_trim(typed, SPACES)
-    cleaned = pc.if_else(pc.equal(trimmed, ""), pa.scalar(None, pa.string()), trimmed).dictionary_encode()
-    return cleaned.dictionary, codes if cleaned.dictionary.equals(typed) else cleaned.indices.take(codes)
+    if not trimmed.equals(typed) or pc.any(pc.equal(typed, "")).as_py():
+        cleaned = pc.if_else(pc.equal(trimmed, ""), pa.scalar(None, pa.string()), trimmed).dictionary_encode()
+        typed, codes = cleaned.dictionary, cleaned.indices.take(codes)
+    return typed, codes.cast(pa.int8()) if len(typed) < 127 else codes

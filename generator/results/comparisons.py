@@ -185,7 +185,7 @@ class Matched(Comparison):
     """
 
     def __init__(self, arm: Floats, base: Floats | None, sizes: Floats | None = None, *, skew: bool = False) -> None:
-        self.arm, self.base, self.sizes = arm, np.zeros(len(arm)) if base is None else base, sizes
+        self.arm, self.base, self.sizes = arm, np.broadcast_to(0.0, len(arm)) if base is None else base, sizes
         self.alone, self.allows_for_skew = base is None, skew
         self.size = size_of(self.arm, self.base)
         if self.alone:
@@ -199,9 +199,9 @@ class Matched(Comparison):
     def levels(self) -> tuple[float, float]:
         return self._mean(self.arm), self._mean(self.base)
 
-    @cached_property
+    @property
     def differences(self) -> Floats:
-        return self.arm - self.base
+        return self.arm if self.alone else self.arm - self.base
 
     @property
     def spread(self) -> float:
@@ -210,7 +210,7 @@ class Matched(Comparison):
         return float(np.std(self.differences / self.scale, ddof=1)) * self.scale
 
     def error(self, ratio: float) -> tuple[float, float]:
-        squares, df = self._squares
+        squares, _, df = self._moments
         if shift := ratio - 1:
             joint, of_base = self._with_the_baseline[:2]
             squares += shift * shift * of_base - 2 * shift * joint
@@ -219,7 +219,7 @@ class Matched(Comparison):
     def skew(self, ratio: float) -> float:
         if not self.allows_for_skew or self.n < FEWEST_FOR_SKEW:
             return 0.0
-        cubes = self._cubes
+        cubes = self._moments[1]
         if shift := ratio - 1:
             one, two, three = self._with_the_baseline[2:]
             cubes += 3 * shift * shift * two - 3 * shift * one - shift**3 * three
@@ -252,18 +252,16 @@ class Matched(Comparison):
         falls: Floats = centred * self.sizes / (self.sizes.sum() - self.sizes)
         return falls - float(falls.mean())
 
-    @cached_property
+    @property
     def _falls(self) -> Floats:
         return self._jackknifed(self.differences)
 
     @cached_property
-    def _squares(self) -> tuple[float, float]:
+    def _moments(self) -> tuple[float, float, float]:
+        """The falls' squares and cubes, and df. The falls are not kept, since a large result's would fill memory."""
         df = self.n - 1 if self.sizes is None else float(self.sizes.sum() ** 2 / (self.sizes**2).sum() - 1)
-        return float((self._falls * self._falls).sum()), df
-
-    @cached_property
-    def _cubes(self) -> float:
-        return float((self._falls * self._falls * self._falls).sum())
+        squares = (falls := self._falls) * falls
+        return float(squares.sum()), float((squares * falls).sum()) if self.allows_for_skew else 0.0, df
 
     @cached_property
     def _with_the_baseline(self) -> list[float]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,9 @@ from numpy.typing import NDArray
 from .labels import label_text
 
 Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
+Indices = NDArray[np.signedinteger[Any]]
+_MOST_KEYS = 2**31 - 1
+_FEW_GROUPS = 8
 SHARE = "share"
 """The number by which a frame's rows are weighed when they are averaged, if it has one."""
 
@@ -23,24 +26,10 @@ def subsets(by: Sequence[str]) -> list[list[str]]:
 
 @dataclass(frozen=True)
 class Frame:
-    codes: dict[str, NDArray[np.int32]]
+    codes: dict[str, Indices]
     """For each label column, each row's place among that column's `labels`."""
     labels: dict[str, pa.Array]
     numbers: dict[str, Floats]
-
-    @classmethod
-    def of(cls, answer: pa.Table, aliases: Mapping[str, str], coded: Mapping[str, pa.Array]) -> "Frame":
-        """`aliases` gives each label column's name in the query, and `coded` the labels of those that are codes."""
-        codes, labels = {}, {}
-        for column, alias in aliases.items():
-            if column in coded:
-                labels[column] = pa.concat_arrays([coded[column], pa.nulls(1, pa.string())])
-                codes[column] = answer[alias].fill_null(len(coded[column])).to_numpy()
-            else:
-                encoded = answer[alias].combine_chunks().dictionary_encode(null_encoding="encode")
-                codes[column], labels[column] = encoded.indices.to_numpy(), encoded.dictionary
-        others = (name for name in answer.column_names if name not in aliases.values())
-        return cls(codes, labels, {name: np.asarray(answer[name].to_numpy(), dtype=float) for name in others})
 
     @classmethod
     def joined(cls, parts: Sequence["Frame"]) -> "Frame":
@@ -49,25 +38,30 @@ class Frame:
         return cls(codes, parts[0].labels, {n: np.concatenate([part[n] for part in parts]) for n in parts[0].numbers})
 
     def __len__(self) -> int:
-        return len(next(iter(self.numbers.values())))
+        return len(next(iter((self.numbers or self.codes).values())))
 
     def __getitem__(self, name: str) -> Floats:
         return self.numbers[name]
 
     def take(self, rows: Indices | NDArray[np.bool_] | slice) -> "Frame":
         codes = {column: array[rows] for column, array in self.codes.items()}
-        return Frame(codes, self.labels, {name: array[rows] for name, array in self.numbers.items()})
+        return Frame(codes, self.labels, {name: _taken(array, rows) for name, array in self.numbers.items()})
 
     def beside(self, numbers: Mapping[str, Floats]) -> "Frame":
         return Frame(self.codes, self.labels, {**self.numbers, **numbers})
 
     def groups(self, columns: Sequence[str]) -> tuple[Indices, int]:
         """Each row's group, numbered from zero with no gaps, and how many groups there are."""
-        ids, count = np.zeros(len(self), dtype=np.intp), min(1, len(self))
+        ids, bound = np.zeros(len(self), dtype=np.int32), 1
         for column in dict.fromkeys(columns):
-            width = len(self.labels[column])
-            ids, count = _without_gaps(ids * width + self.codes[column], count * width)
-        return ids, count
+            if (width := len(self.labels[column])) > 1:
+                if bound * width > _MOST_KEYS:
+                    ids, bound = _without_gaps(ids, bound)
+                    ids = ids.astype(np.int64 if bound * width > _MOST_KEYS else np.int32, copy=False)
+                ids *= width
+                ids += self.codes[column]
+                bound *= width
+        return _without_gaps(ids, bound)
 
     def collapse(self, columns: Sequence[str], means: Sequence[str] = (), *, in_order: bool = False) -> "Frame":
         """A row for each group, with `means` averaged and the other numbers added up.
@@ -77,33 +71,86 @@ class Frame:
         ids, count = self.groups(columns)
         if count == len(self) and not in_order:
             return Frame({column: self.codes[column] for column in columns}, self.labels, self.numbers)
-        member = np.empty(count, dtype=np.intp)
-        member[ids] = np.arange(len(self))
+        ids, member = ids.astype(np.intp, copy=False), np.empty(count, dtype=np.int32)
+        member[ids] = np.arange(len(self), dtype=np.int32)
         shares = self.numbers.get(SHARE)
-        sizes = np.bincount(ids, shares)
         numbers = {
-            name: np.bincount(ids, v if shares is None else v * shares) / sizes
-            if name in means
-            else np.bincount(ids, v)
-            for name, v in self.numbers.items()
+            name: np.bincount(ids, own * shares if shares is not None and name in means else own).astype(
+                float, copy=False
+            )
+            for name, own in self.numbers.items()
         }
-        return Frame({column: self.codes[column][member] for column in columns}, self.labels, numbers)  # type: ignore[arg-type]
+        sizes = (np.bincount(ids) if shares is None else numbers[SHARE]) if means else 1
+        numbers |= {name: numbers[name] / sizes for name in means}
+        return Frame({column: self.codes[column][member] for column in columns}, self.labels, numbers)
 
     def split(self, columns: Sequence[str]) -> Iterator[tuple[dict[str, str], "Frame"]]:
         """Each group's coordinates and its rows."""
-        if not columns and len(self):
-            yield {}, self
-            return
         ids, count = self.groups(columns)
-        order = np.argsort(ids.astype(np.min_scalar_type(count)), kind="stable")
-        for start, stop in pairwise([0, *np.cumsum(np.bincount(ids))]):
-            part = self.take(order[start:stop])
+        ids = ids.astype(np.min_scalar_type(count))
+        if count <= _FEW_GROUPS:
+            parts = (self if count == 1 else self.take(np.flatnonzero(ids == group)) for group in range(count))
+        else:
+            order, ends = np.argsort(ids, kind="stable"), np.cumsum(np.bincount(ids))
+            parts = (self.take(order[start:stop]) for start, stop in pairwise([0, *ends]))
+        for part in parts:
             yield {column: label_text(self.labels[column][part.codes[column][0]].as_py()) for column in columns}, part
 
     def names(self, columns: Sequence[str]) -> list[str]:
         """Each row's labels in those columns, as one name."""
         values = (self.labels[column].take(self.codes[column]).to_pylist() for column in dict.fromkeys(columns))
         return [" / ".join(label_text(v) for v in row if v is not None) for row in zip(*values, strict=True)]
+
+
+class Filling:
+    """Makes a frame from a query's batches, so that a large answer is never held twice."""
+
+    def __init__(self, aliases: Mapping[str, str], coded: Mapping[str, pa.Array], most: int) -> None:
+        """`aliases` gives each label column's name in the query, and `coded` the labels of those that are codes."""
+        self._aliases, self._coded, self._most, self._count = aliases, coded, most, 0
+        self._codes: dict[str, NDArray[Any]] = {
+            c: np.empty(most, np.int8 if len(coded[c]) < 127 else np.int32) for c in aliases if c in coded
+        }
+        self._labels: dict[str, list[pa.Array]] = {column: [] for column in aliases if column not in coded}
+        self._numbers: dict[str, Floats] = {}
+        self._with_empty: set[str] = set()
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        rows = slice(self._count, self._count + batch.num_rows)
+        self._count = rows.stop
+        for column, alias in self._aliases.items():
+            if column in self._labels:
+                self._labels[column].append(batch[alias])
+                continue
+            self._with_empty |= {column} if batch[alias].null_count else set()
+            self._codes[column][rows] = batch[alias].fill_null(len(self._coded[column])).to_numpy()
+        for name in batch.schema.names:
+            if name not in self._aliases.values():
+                self._numbers.setdefault(name, np.empty(self._most))[rows] = batch[name].to_numpy(zero_copy_only=False)
+
+    def frame(self) -> Frame:
+        codes: dict[str, Indices] = {}
+        labels = {}
+        for column in self._aliases:
+            if column in self._labels:
+                encoded = pa.concat_arrays(self._labels.pop(column)).dictionary_encode(null_encoding="encode")
+                codes[column], labels[column] = encoded.indices.to_numpy(), encoded.dictionary
+            else:
+                codes[column], labels[column] = self._codes[column][: self._count], self._coded[column]
+            if column in self._with_empty:
+                labels[column] = pa.concat_arrays([labels[column], pa.nulls(1, pa.string())])
+        return Frame(codes, labels, {name: values[: self._count] for name, values in self._numbers.items()})
+
+
+def is_constant(values: Floats) -> bool:
+    """One number that stands for a whole column, and takes no memory."""
+    return len(values) > 0 and not values.strides[0]
+
+
+def _taken(values: Floats, rows: Indices | NDArray[np.bool_] | slice) -> Floats:
+    if is_constant(values) and not isinstance(rows, slice):
+        return np.broadcast_to(values[0], int(rows.sum()) if rows.dtype == bool else len(rows))
+    return values[rows]
 
 
 def _without_gaps(keys: Indices, bound: int) -> tuple[Indices, int]:
@@ -113,4 +160,6 @@ def _without_gaps(keys: Indices, bound: int) -> tuple[Indices, int]:
     # Marking is several times quicker than sorting.
     seen = np.zeros(bound, dtype=bool)
     seen[keys] = True
-    return (np.cumsum(seen) - 1)[keys], int(seen.sum())
+    if (count := int(np.count_nonzero(seen))) == bound:
+        return keys, count
+    return (np.cumsum(seen, dtype=np.int32) - 1)[keys], count

@@ -145,9 +145,8 @@ class Correcting(Sampler):
 
 
 def with_trusted_scores(items: Frame, column: str) -> Frame:
-    checked = np.nan_to_num(items["checked"]) > 0
-    if not checked.any():
+    """From means over all of an item's rows to means over those that were checked."""
+    if not (checked := items["checked"] > 0).any():
         raise InputError(f"the `gold` column {column!r} is empty in every selected row", fix="Name another column.")
-    return items.beside(
-        {"checked": checked.astype(float)} | {name: np.where(checked, items[name], 0.0) for name in ("gold", "judged")}
-    )
+    means = {name: items[name] / np.where(checked, items["checked"], 1.0) for name in ("gold", "judged")}
+    return items.beside({"checked": checked.astype(float), **means})

@@ -71,7 +71,7 @@ class Sample(Protocol):
 
 def size_of(*values: Floats) -> float | None:
     """The largest magnitude, or None if a value is infinite or not a number."""
-    sizes = [float(np.abs(array).max(initial=0.0)) for array in values]
+    sizes = [abs(float(end)) for array in values for end in (array.min(initial=0.0), array.max(initial=0.0))]
     return max(sizes) if all(size < LARGEST for size in sizes) else None
 
 

@@ -72,6 +72,11 @@ class Job:
     """Asks for the spread among an item's repeats too."""
     points_left: int = MOST_POINTS_IN_ALL
 
+    @property
+    def keeps_items(self) -> bool:
+        """Whether a cell's items are read again after its test. A large result's take much memory."""
+        return self.for_a_plan or self.spec.reads_items_again
+
     def number(self, column: str, key: str | None = None) -> str:
         """The SQL that reads a column of numbers. `key` is the setting that names it, if not the kind's own."""
         return number_sql(self.table, column, key or self.spec.kind)

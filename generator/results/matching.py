@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from .comparisons import Limits
-from .frame import Floats, Frame
+from .frame import Floats, Frame, is_constant
 
 BASE = "base_"
 
@@ -22,13 +22,17 @@ class Aligned:
         """`apart` is the column that tells the sides apart."""
         columns = [column for column in items.codes if column != apart]
         places, self._count = items.groups(columns)
-        self._places = Frame(items.codes, items.labels, {"weight": items["weight"]}).collapse(columns, in_order=True)
-        self.items = Frame(items.codes | {self._PLACE: places.astype(np.int32)}, items.labels, items.numbers)
+        member = np.empty(self._count, dtype=np.int32)
+        member[places] = np.arange(len(items), dtype=np.int32)
+        self._places = Frame({column: items.codes[column][member] for column in columns}, items.labels, {})
+        self.items = Frame({apart: items.codes.get(apart, places), self._PLACE: places}, items.labels, items.numbers)
 
     def side(self, part: Frame) -> dict[str, Floats]:
-        numbers = {name: np.zeros(self._count) for name in part.numbers}
-        for name, values in numbers.items():
-            values[part.codes[self._PLACE]] = part[name]
+        numbers = dict(part.numbers)
+        for name, values in part.numbers.items():
+            if len(part) < self._count or not is_constant(values):
+                numbers[name] = np.zeros(self._count)
+                numbers[name][part.codes[self._PLACE]] = values
         return numbers
 
     def matched(self, arm: dict[str, Floats], base: dict[str, Floats]) -> Frame:

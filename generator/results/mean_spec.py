@@ -61,6 +61,10 @@ class MeanSpec(ResultSpec):
         return str(getattr(self, self.kind))
 
     @property
+    def reads_items_again(self) -> bool:
+        return bool(self.compare)
+
+    @property
     def is_unpaired(self) -> bool:
         return (self.method or "").startswith("welch")
 

@@ -1,10 +1,9 @@
-"""Rows to items, and items to units. The engine averages repeats, and only each item's sums leave it.
+"""Rows to items, and items to units.
 
 An item is a unit's rows at one `pair`, under one arm and one combination of `by`. In every frame here, `weight` is the
 number of rows behind a value.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,8 +11,6 @@ import numpy as np
 
 from .frame import SHARE, Floats, Frame, Indices
 from .selection import ROW, Selection
-
-MOST_ITEMS_AT_ONCE = 2_000_000
 
 
 class Units(NamedTuple):
@@ -31,35 +28,27 @@ class Units(NamedTuple):
 def item_means(rows: Selection, values: Sequence[str], also: Sequence[str] = ()) -> Frame:
     """A row for each item, or for each row where there is no unit. `also` are labels that split an item further.
 
-    Where rows were dropped, `gaps` counts them, and an item that has nothing else is here with a `weight` of zero.
+    An empty value counts as zero in a row that is kept. Where rows were dropped, `gaps` counts them, and an item
+    that has nothing else is here with a `weight` of zero.
     """
-    kept = f"({rows.complete})" if rows.dropped else "true"
-    mean, total = ("avg", "sum") if rows.unit else ("", "")
-    numbers = [f"{mean}(case when {kept} then {value} end) as {value}" for value in values]
-    numbers += [
-        f"{total}({kept}::int)::double as weight",
-        *[f"{total}(1 - {kept}::int)::double as gaps"] * bool(rows.dropped),
-    ]
     columns = [*rows.coordinates, *(rows.unit or [ROW]), *rows.pair, *also]
     placed = " and ".join(f"{key} is not null" for key in rows.keys([*rows.coordinates, *also])) or "true"
-    if not rows.unit:
-        return rows.frame(columns, numbers, f"from {rows.source(numbered=True, complete=False)} where {placed}")
-    parts = _parts(rows, rows.source(complete=False))
-    return rows.frame(columns, numbers, *(f"from {part} where {placed} group by all" for part in parts))
+    kept = f"({rows.complete})"
+    numbers = [f"case when {kept} then coalesce({value}, 0) else 0 end as {value}" for value in values]
+    numbers += [f"{kept} as weight", f"not {kept} as gaps"] * bool(rows.dropped)
+    each = rows.frame(columns, numbers, f"from {rows.source(numbered=not rows.unit, complete=False)} where {placed}")
+    # Adding up by code is several times quicker than the engine's grouping, on its one thread.
+    each = each if rows.dropped else each.beside({"weight": np.broadcast_to(1.0, len(each))})
+    items = each.collapse(columns) if rows.unit else each
+    return (
+        items
+        if len(items) == len(each)
+        else items.beside({v: items[v] / np.maximum(1, items["weight"]) for v in values})
+    )
 
 
 def measured(items: Frame) -> Frame:
     return items if "gaps" not in items.numbers else items.take(items["weight"] > 0)
-
-
-def _parts(rows: Selection, source: str) -> list[str]:
-    """The rows, in parts that each fit in memory. No item is split."""
-    columns = [*rows.unit, *rows.pair]
-    distinct = (len(rows.coding.labels[c]) if c in rows.coding.labels else rows.rows for c in columns)
-    count = math.ceil(min(rows.rows, len(rows.sizes) * math.prod(distinct)) / MOST_ITEMS_AT_ONCE)
-    if count <= 1:
-        return [source]
-    return [f"(from {source} where hash({', '.join(rows.keys(columns))}) % {count} = {n})" for n in range(count)]
 
 
 def in_cells(rows: Selection, items: Frame) -> Iterator[tuple[dict[str, str], Frame]]:
@@ -109,10 +98,11 @@ def dominated_cells(rows: Selection, summed: str | None = None) -> set[tuple[tup
     """For results over rows: the coordinates of each cell where one unit holds most of the rows, or of a sum."""
     if not rows.unit:
         return set()
-    amounts = ["count(*) as weight", *([f"sum({summed}) as total"] if summed else [])]
-    parts = (f"from {part} group by all" for part in _parts(rows, rows.source()))
+    columns = [*rows.coordinates, *rows.unit]
+    amounts = rows.frame(columns, [f"{summed} as total"] if summed else [], f"from {rows.source()}")
+    amounts = amounts.beside({"weight": np.broadcast_to(1.0, len(amounts))})
     return {
         tuple(at.items())
-        for at, units in in_cells(rows, rows.frame([*rows.coordinates, *rows.unit], amounts, *parts))
+        for at, units in in_cells(rows, amounts.collapse(columns))
         if any(one_dominates(rows, at, amount) for amount in units.collapse(rows.unit).numbers.values())
     }

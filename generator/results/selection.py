@@ -11,7 +11,7 @@ from ..tables.engine import identifier
 from ..tables.table import Table
 from .coding import Coding
 from .columns import column_type, empty_labels, find_column, label_sql, not_among
-from .frame import Frame, subsets
+from .frame import Filling, Frame, subsets
 from .labels import as_in_column, label_text, natural_key
 from .spec import ResultSpec
 
@@ -87,11 +87,11 @@ class Selection:
     def keys(self, columns: Iterable[str]) -> list[str]:
         return [self.aliases[column] for column in dict.fromkeys(columns)]
 
-    def frame(self, columns: Sequence[str], numbers: Sequence[str], *parts: str) -> Frame:
-        """Selects those labels and numbers from each part: the rest of a query, from its `from` on."""
-        fields = ", ".join([*self.keys(columns), *numbers])
-        answer = pa.concat_tables(self.coding.engine.query(f"select {fields} {part}") for part in parts)
-        return Frame.of(answer, {column: self.aliases[column] for column in columns}, self.coding.labels)
+    def frame(self, columns: Sequence[str], numbers: Sequence[str], rest: str) -> Frame:
+        """Selects those labels and numbers. `rest` is the query from its `from` on, and gives some of the rows."""
+        filling = Filling({column: self.aliases[column] for column in columns}, self.coding.labels, self.rows)
+        self.coding.engine.query(f"select {', '.join([*self.keys(columns), *numbers])} {rest}", filling.add)
+        return filling.frame()
 
     def each_row(self, values: Sequence[str], columns: Sequence[str] = (), *, complete: bool = True) -> Frame:
         # Only a dropped row can lack a coordinate, and it then belongs to no cell.

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -24,7 +25,8 @@ class Sides(Candidate):
     sample: Comparison
     points: list[Point]
     items: list[Frame]
-    """What it was made from: its own items, matched or not, and then the baseline's if they are apart."""
+    """What it was made from: its own items, matched or not, and then the baseline's if they are apart. Empty
+    unless the job `keeps_items`."""
 
 
 def own_means(job: Job, sampler: Sampler, items: Frame) -> list[Sides]:
@@ -34,7 +36,7 @@ def own_means(job: Job, sampler: Sampler, items: Frame) -> list[Sides]:
             weights = units.frame["weight"]
             points = job.points(rows, units.frame, units.frame["y"]) if sampler.has_points else []
             found = int(weights.sum()), one_dominates(rows, at, weights), sampler.worst(part)
-            cells.append(Sides(at, sampler.sample(units), *found, points, [part]))
+            cells.append(Sides(at, sampler.sample(units), *found, points, [part] * job.keeps_items))
     return cells
 
 
@@ -42,25 +44,27 @@ def beside_the_baseline(rows: Selection, items: Frame) -> list[tuple[dict[str, s
     """Each arm but the baseline, with its items matched to the baseline's."""
     baseline, (column,) = rows.require_baseline(), rows.arms
     aligned = Aligned(items, column)
-    arms = {at[column]: part for at, part in aligned.items.split([column])}
-    base = aligned.side(arms.pop(baseline))
-    return [({column: arm}, seen(aligned.matched(aligned.side(part), base))) for arm, part in arms.items()]
+    arms = {at[column]: aligned.side(part) for at, part in aligned.items.split([column])}
+    base = arms.pop(baseline)
+    return [({column: arm}, seen(aligned.matched(side, base))) for arm, side in arms.items()]
 
 
 def matched_sides(job: Job, sampler: Sampler, items: Frame, *, percent: bool) -> tuple[list[Sides], int]:
     """Each cell, and how many rows had nothing to be matched with."""
     rows, sides = sampler.rows, []
-    for named, matched in beside_the_baseline(rows, items):
-        for at, part in (cell for by in rows.by_subsets() for cell in matched.split(by)):
+    arms = beside_the_baseline(rows, items)
+    for by, (named, matched) in product(rows.by_subsets(), arms):
+        for at, part in matched.split(by):
             if not len(known := complete(part)):
                 continue
             units = sampler.units(known)
-            arm, base, weights = (units.frame["y"], units.frame[BASE + "y"], units.frame["weight"])
-            weights = weights + units.frame[BASE + "weight"]
-            own = np.where(base > 0, 100 * (arm / base - 1), np.nan) if percent else arm - base
+            weights, points = units.frame["weight"] + units.frame[BASE + "weight"], []
+            if sampler.has_points and job.wants_points(len(weights)):
+                arm, base = units.frame["y"], units.frame[BASE + "y"]
+                own = np.where(base > 0, 100 * (arm / base - 1), np.nan) if percent else arm - base
+                points = job.points(rows, units.frame, own)
             found = int(weights.sum()), one_dominates(rows, at | named, weights), sampler.worst(part)
-            points = job.points(rows, units.frame, own) if sampler.has_points else []
-            sides.append(Sides(at | named, sampler.sample(units), *found, points, [part]))
+            sides.append(Sides(at | named, sampler.sample(units), *found, points, [part] * job.keeps_items))
     if not sides:
         shared = joined(list(dict.fromkeys([*rows.by, *rows.unit, *rows.pair])))
         fix = "Check `unit`, `pair` and `by`. If the arms really have different units, use `method: welch`."
@@ -90,7 +94,15 @@ def independent_sides(job: Job, sampler: Sampler, items: Frame) -> tuple[list[Si
                 weights = np.concatenate([side["weight"] for side in units])
                 found = int(weights.sum()), one_dominates(rows, at, weights), sampler.worst_unpaired([arm], [base])
                 points = job.sides(rows, *units) if sampler.has_points else []
-                sides.append(Sides(at | {column: name}, sampler.unpaired([arm], [base]), *found, points, [arm, base]))
+                sides.append(
+                    Sides(
+                        at | {column: name},
+                        sampler.unpaired([arm], [base]),
+                        *found,
+                        points,
+                        [arm, base] * job.keeps_items,
+                    )
+                )
     if not sides:
         fix = "Take the column that differs between the arms out of `by`."
         raise InputError(f"no arm has the same {joined(rows.by)} as the baseline", fix=fix)

@@ -96,6 +96,10 @@ class ResultSpec(Design):
     def shape(self, job: "Job") -> Shape:
         return Shape(self.by, None if "arm" in self.unused() else self.arm)
 
+    @property
+    def reads_items_again(self) -> bool:
+        return False
+
     def unused(self) -> set[str]:
         """Keys of the design that mean nothing to this result, and so may be inherited to no effect."""
         return set()

@@ -1,7 +1,7 @@
 """DuckDB, locked down: it sees the tables that it is handed and nothing else."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import duckdb
 import pyarrow as pa
@@ -44,12 +44,15 @@ class Engine:
                 self._connection.sql(f"create view results.{view} as select * from {identifier(name)}")
         self._connection.sql("set lock_configuration = true")
 
-    def query(self, sql: str) -> pa.Table:
-        """Runs one query. An author's SQL must have passed `parse_query` or `parse_condition` first."""
+    def query(self, sql: str, each: Callable[[pa.RecordBatch], None] | None = None) -> pa.Table:
+        """Runs one query. An author's SQL must have passed `parse_query` or `parse_condition` first.
+
+        `each` takes the answer in batches, and it is then not kept.
+        """
         alarm = threading.Timer(MOST_SECONDS, self._connection.interrupt)
         alarm.start()
         try:
-            return self._collect(sql)
+            return self._collect(sql, each)
         except (duckdb.Error, OSError, pa.ArrowException) as error:
             raise _explained(str(error)) from None
         finally:
@@ -57,10 +60,13 @@ class Engine:
             # Or the thread could be the last to hold the connection, and closing it while Python exits would abort.
             alarm.join()
 
-    def _collect(self, sql: str) -> pa.Table:
+    def _collect(self, sql: str, each: Callable[[pa.RecordBatch], None] | None) -> pa.Table:
         batches, rows, size = [], 0, 0
         with self._connection.sql(sql).to_arrow_reader(100_000) as reader:
             for batch in reader:
+                if each:
+                    each(batch)
+                    continue
                 batches.append(batch)
                 rows, size = rows + batch.num_rows, size + batch.nbytes
                 if rows > MOST_ROWS or size > MOST_MEMORY:

@@ -1,7 +1,7 @@
 """A study's table: its rows, and what follows them through every query."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pyarrow as pa
@@ -21,6 +21,8 @@ class Table:
     """The notes of the results that it was made from."""
     design_units: Sequence[str] = ()
     """The study's unit columns, whose values stay private with the table even where a result has another unit."""
+    coded: dict[str, tuple[pa.Array, pa.ChunkedArray]] = field(default_factory=dict, init=False, compare=False)
+    """A large table's label columns as their labels and codes, which its results share."""
 
     @cached_property
     def engine(self) -> Engine:

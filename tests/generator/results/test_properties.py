@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from corpus_tools.errors import InputError
-from studypress.results import coding, means
+from studypress.results import coding
 
 DESIGN = {"pair": "item", "by": "model"}
 CONTRASTS = [
@@ -59,13 +59,12 @@ def test_swapping_the_arms_flips_the_sign(compute, uneven, declared):
 def as_if_large(monkeypatch):
     def switch():
         monkeypatch.setattr(coding, "FEWEST_ROWS", 1)
-        monkeypatch.setattr(means, "MOST_ITEMS_AT_ONCE", 300)
 
     return switch
 
 
 @pytest.mark.parametrize("declared", [*ALL, {"summary": "y", "stat": "sum"}], ids=str)
-def test_a_large_table_is_coded_and_split_to_the_same_effect(compute, uneven, as_if_large, declared):
+def test_a_large_table_is_coded_to_the_same_effect(compute, uneven, as_if_large, declared):
     rows = [row | {"arm": " " * (n % 2) + row["arm"]} for n, row in enumerate(uneven(10, units=30))]
     declared = DESIGN | declared | {"where": "t.item <> 'i3'"}
     expected = compute(rows, **declared)

@@ -59,6 +59,11 @@ class Trend(MeanSpec):
         self.require_something_to_compare()
         return self
 
+    @property
+    def reads_items_again(self) -> bool:
+        """For its curve."""
+        return True
+
     def number_columns(self) -> list[str]:
         return [self.trend]
 
