@@ -10,7 +10,16 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError
 
-NAMES = ("against_peers", "library", "many_files", "many_pairs", "many_rows", "many_studies", "replay_speed", "transcript_memory")
+NAMES = (
+    "against_peers",
+    "library",
+    "many_files",
+    "many_pairs",
+    "many_rows",
+    "many_studies",
+    "replay_speed",
+    "transcript_memory",
+)
 
 
 def main() -> int:

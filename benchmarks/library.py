@@ -62,7 +62,11 @@ def _seconds(work: Callable[[pd.DataFrame], object], frame: pd.DataFrame) -> flo
 def measure(scratch: Path) -> Rows:
     write_small_study((site := new_site(scratch / "site")) / "data/study")
     rows = [
-        ("Numeric libraries that `import studypress` loads", len(_loaded(site, "-c", "import studypress") & NUMERIC), 0),
+        (
+            "Numeric libraries that `import studypress` loads",
+            len(_loaded(site, "-c", "import studypress") & NUMERIC),
+            0,
+        ),
         ("A cold build loads pandas", "pandas" in _loaded(site, "-m", "studypress", "build"), 0),
     ]
     for shape, tasks in SHAPES.items():

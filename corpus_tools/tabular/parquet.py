@@ -27,12 +27,11 @@ def read_parquet(cells: Cells, path: str, warn: Warn) -> None:
             schema = metadata.schema.to_arrow_schema()
             strings = [field.name for field in schema if field.type in (pa.string(), pa.large_string())]
             file = pq.ParquetFile(stream, metadata=metadata, read_dictionary=strings, pre_buffer=False)
-            arrays = [
-                flat
-                for index, field in enumerate(schema)
-                if not (field.name == "__index_level_0__" and pa.types.is_integer(field.type))
-                for flat in flat_columns(field.name, file.reader.read_column(index), path, warn)
-            ]
+            arrays: list[tuple[str, pa.Array]] = []
+            for index, field in enumerate(schema):
+                if not (field.name == "__index_level_0__" and pa.types.is_integer(field.type)):
+                    arrays += flat_columns(field.name, _valid(file.reader.read_column(index)), path, warn)
+                    pa.default_memory_pool().release_unused()
             if any(len(values) != metadata.num_rows for _, values in arrays):
                 raise ValueError("its columns differ in length")
         except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
@@ -43,17 +42,19 @@ def read_parquet(cells: Cells, path: str, warn: Warn) -> None:
     cells.add_arrays(arrays, range(1, metadata.num_rows + 1), typed=True)
 
 
+def _valid(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    column.validate(full=True)
+    return column
+
+
 def flat_columns(name: str, column: pa.ChunkedArray, path: str, warn: Warn) -> Iterator[tuple[str, pa.Array]]:
     kind = column.type
-    column.validate(full=True)
     if pa.types.is_struct(kind):
         for field, child in zip(kind, column.flatten(), strict=True):
             yield from flat_columns(f"{name}.{field.name}", child, path, warn)
     elif not pa.types.is_nested(kind) and not _is_binary(kind):
-        plain = _plain(column).combine_chunks()
-        del column
-        pa.default_memory_pool().release_unused()
-        yield name, plain
+        column = _plain(column)
+        yield name, column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
     elif column.nbytes <= _MOST_NESTED_BYTES:
         yield name, pa.array(map(_as_text, column.to_pylist()), pa.string())
     else:

@@ -112,6 +112,11 @@ def without_total_labels(table: pa.Table, cells: Cells, warn: Warn) -> pa.Table:
     for name in sorted(cells.labels.intersection(table.column_names)):
         if not is_string(table[name].type):
             continue
+        if pa.types.is_dictionary(table[name].type) and not any(
+            pc.match_substring_regex(chunk.dictionary, _TOTAL_LABEL, ignore_case=True).true_count
+            for chunk in table[name].chunks
+        ):
+            continue
         levels = table[name].unique().cast(pa.string())
         totals = levels.filter(pc.match_substring_regex(levels, _TOTAL_LABEL, ignore_case=True))
         # Beside `max`, a `mean` is a method.

@@ -75,4 +75,9 @@ def _is_share_of_successes(spec: ScoreSpec, rows: pa.Table) -> bool:
     if spec.column not in rows.column_names:
         return False
     values = rows[spec.column]
-    return bool(values.type == pa.bool_() or pc.all(pc.or_(pc.equal(values, 0), pc.equal(values, 1))).as_py())
+    # The first few rows nearly always settle that it is not.
+    return values.type == pa.bool_() or (_is_binary(values.slice(0, 100)) and _is_binary(values))
+
+
+def _is_binary(values: pa.ChunkedArray) -> bool:
+    return bool(pc.all(pc.or_(pc.equal(values, 0), pc.equal(values, 1)), min_count=0).as_py())

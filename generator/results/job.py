@@ -95,11 +95,11 @@ class Job:
         judged = {"margin": other.margin or own.margin, "better": other.better or own.better}
         return other.model_copy(update={"label": other.label or name, **judged})
 
-    def is_rate(self, column: str, sql: str) -> bool:
+    def is_rate(self, rows: Selection, column: str, sql: str) -> bool:
         """A proportion, or a column of 0 and 1. The whole table decides, so that no filter changes the method."""
         holds = f"{sql} between 0 and 1" if self.metric(column).unit == "proportion" else f"{sql} in (0, 1)"
         return not len(
-            self.table.engine.query(f"select 1 from {identifier(self.table.name)} where not {holds} limit 1")
+            rows.coding.engine.query(f"select 1 from {identifier(self.table.name)} where not {holds} limit 1")
         )
 
     def describe(self, column: str, metric: Metric | None = None) -> MetricInfo:

@@ -131,7 +131,7 @@ class MeanSpec(ResultSpec):
         from .rates import RATE
         from .sampling import Sampler
 
-        limits = RATE if job.is_rate(self.column, self.value_sql(job)) else None
+        limits = RATE if job.is_rate(rows, self.column, self.value_sql(job)) else None
         return Sampler(rows, limits, self.is_plain(job.format), self.weight == "pair", self.method == "bootstrap")
 
     def settings(self, job: "Job") -> dict[str, Any]:

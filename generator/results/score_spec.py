@@ -90,7 +90,7 @@ class ScoreSpec(MeanSpec):
         rows = job.select(values, needed=["y"])
         sampler, items = self.sampler(job, rows), item_means(rows, list(values))
         if self.gold:
-            limits = sampler.limits if job.is_rate(self.column, values["gold"]) else None
+            limits = sampler.limits if job.is_rate(rows, self.column, values["gold"]) else None
             return Correcting(rows, limits, False, sampler.by_pair), with_trusted_scores(items, self.gold)
         if self.ks:
             self._require_successes(rows, values["y"])

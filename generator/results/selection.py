@@ -81,7 +81,7 @@ class Selection:
         """Of the table's rows that `where` keeps."""
         where = " and ".join(map(bracketed, filter(None, (self.spec.where, condition))))
         return int(
-            self.table.engine.query(f"select count(*) from {identifier(self.table.name)} where {where}")[0][0].as_py()
+            self.coding.engine.query(f"select count(*) from {identifier(self.table.name)} where {where}")[0][0].as_py()
         )
 
     def keys(self, columns: Iterable[str]) -> list[str]:

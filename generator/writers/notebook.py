@@ -13,7 +13,7 @@ from .html.exhibits import exhibit_html
 from .html.templates import TEMPLATES, renderer
 from .palette import palettes
 
-_SHEETS = ("assets/exhibits.css", "assets/charts.css", "assets/tables.css", "notebook/result.css")
+_SHEETS = ("assets/exhibits.css", "assets/charts.css", "assets/tables.css", "assets/ranks.css", "notebook/result.css")
 _PIXELS_PER_REM = 20
 """As on the site. A notebook's own rem can be anything."""
 _DARK = '[data-jp-theme-light="false"], .vscode-dark, [theme="dark"]'
@@ -27,7 +27,7 @@ def result_html(result: Result, exhibit: Exhibit) -> str:
         return render("notebook/result.html", **parts | own, explanations=result["explanations"])
 
     # There is no page for a number to lead to, and several outputs may show the same cell.
-    html = re.sub(r'(<a class="sp-number[^"]*")[^>]*', r"\1", exhibit_html(framed, exhibit))
+    html = re.sub(r' (?:id|href|aria-haspopup|aria-labelledby)="[^"<>]*"(?=[^<>]*>)', "", exhibit_html(framed, exhibit))
     return f"<style>{_styles()}</style>{html}"
 
 

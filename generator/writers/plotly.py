@@ -18,7 +18,7 @@ def plotly_figure(plot: Plot, paint: Paint) -> dict[str, Any]:
     layers = [(series.name, series.behind) for series in plot.series] + [(s.name, s.marks) for s in plot.series]
     traces = []
     for name, marks in layers:
-        group = {"type": "scatter", "name": _inert(name), "legendgroup": name}
+        group = {"type": "scatter", "name": inert(name), "legendgroup": name}
         traces += [group | _line(lines, plot, paint) for lines in _together(m for m in marks if isinstance(m, Line))]
         for style in dict.fromkeys(mark.style for mark in marks if isinstance(mark, Dot)):
             traces.append(group | _dots([m for m in marks if isinstance(m, Dot) and m.style == style], plot, paint))
@@ -44,14 +44,14 @@ def _axis(axis: Axis, paint: Paint) -> dict[str, Any]:
     if axis.has_names or axis.log:
         ticks = {
             "tickvals": [value * axis.scale for value, _ in axis.ticks],
-            "ticktext": [_inert(name) for _, name in axis.ticks],
+            "ticktext": [inert(name) for _, name in axis.ticks],
         }
     ends = [axis.low * axis.scale, axis.high * axis.scale]
     return (
         ticks
         | ({"type": "log"} if axis.log else {})
         | {
-            "title": {"text": _inert(axis.title)},
+            "title": {"text": inert(axis.title)},
             "range": list(map(math.log10, ends)) if axis.log else ends,
             "gridcolor": paint("rule"),
             "zerolinecolor": paint("muted"),
@@ -65,7 +65,7 @@ def _trace(places: Sequence[Place | None], style: Style, plot: Plot) -> dict[str
     return {"x": x, "y": y, "opacity": 0.4 if "pale" in style else 0.75 if "run" in style else 1}
 
 
-def _colour(style: Style, paint: Paint) -> str:
+def colour_of(style: Style, paint: Paint) -> str:
     return paint(next(word for word in style if word in COLOURS))
 
 
@@ -73,7 +73,8 @@ def _together(lines: Iterable[Line]) -> list[list[Line]]:
     """Whiskers of one style share a trace, since Plotly is slow with hundreds."""
     groups: dict[object, list[Line]] = {}
     for index, line in enumerate(lines):
-        groups.setdefault(line.style if "pale" in line.style and not line.filled else index, []).append(line)
+        is_whisker = "pale" in line.style or len(line.places) == 2
+        groups.setdefault(line.style if is_whisker and not line.filled else index, []).append(line)
     return list(groups.values())
 
 
@@ -83,7 +84,7 @@ def _labels(labels: Sequence[Label], plot: Plot, paint: Paint) -> dict[str, Any]
     return _trace([(label.x, label.y) for label in labels], (), plot) | {
         "mode": "markers+text",
         "marker": {"size": 5, "opacity": 0},
-        "text": [_inert(label.text) for label in labels],
+        "text": [inert(label.text) for label in labels],
         "textposition": sides,
         "textfont": {"color": paint("ink"), "size": 11},
         "hoverinfo": "skip",
@@ -94,7 +95,7 @@ def _labels(labels: Sequence[Label], plot: Plot, paint: Paint) -> dict[str, Any]
 
 def _line(lines: Sequence[Line], plot: Plot, paint: Paint) -> dict[str, Any]:
     line, places = lines[0], [place for each in lines for place in (None, *each.places)][1:]
-    trace, colour = _trace(places, line.style, plot) | {"hoverinfo": "skip"}, _colour(line.style, paint)
+    trace, colour = _trace(places, line.style, plot) | {"hoverinfo": "skip"}, colour_of(line.style, paint)
     if line.filled:
         return trace | {"mode": "none", "fill": "toself", "fillcolor": colour, "opacity": 0.15}
     dash = "6px,4px" if "dashed" in line.style else "2px,3px" if "dotted" in line.style else "solid"
@@ -106,19 +107,19 @@ def _line(lines: Sequence[Line], plot: Plot, paint: Paint) -> dict[str, Any]:
 
 def _dots(dots: Sequence[Dot], plot: Plot, paint: Paint) -> dict[str, Any]:
     style = dots[0].style
-    colour, paper = _colour(style, paint), paint("paper")
+    colour, paper = colour_of(style, paint), paint("paper")
     edge = {"color": paper, "width": 0.75} if "run" in style else {"color": colour, "width": 1.5}
     return _trace([(dot.x, dot.y) for dot in dots], style, plot) | {
         "mode": "markers",
         "marker": {"color": paper if "hollow" in style else colour, "size": 2 * dots[0].radius, "line": edge},
         "hoverinfo": "text",
         "hovertext": [
-            "<br>".join(_inert(row) for line in dot.tip.lines for row in textwrap.wrap(line, 32)) for dot in dots
+            "<br>".join(inert(row) for line in dot.tip.lines for row in textwrap.wrap(line, 32)) for dot in dots
         ],
         "customdata": [dot.tip.cell for dot in dots],
     }
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Plotly reads its own markup in a label."""
     return html.escape(text, quote=False)
