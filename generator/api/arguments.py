@@ -25,6 +25,8 @@ _REPHRASED = {
     r"Set the table's `(decimal|dates|types):.*": "Convert the column first.",
     r"text; put it in quotes if .*": "text, such as a column's name.",
     r"`key: value` lines": "a dict",
+    r"figure\(cost, quality, ": "cost.figure(quality, ",
+    r"Use table\(…\)": "Use `to_pandas()`",
     r"^the SQL": "`where`",
     r"(?:the )?table 'data'": "the data",
     r"the data has": "the data have",

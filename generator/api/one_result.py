@@ -14,8 +14,8 @@ from corpus_tools.yaml_text import Document, KeyPath
 
 from ..model.snapshot import Snapshot
 from ..results.kinds import all_kinds
+from ..results.mean_spec import MeanSpec
 from ..results.metrics import Metric
-from ..results.score_spec import ScoreSpec
 from ..study.analysis import Analysis
 from ..study.lineage import Lineage
 from ..study.load import StudyFile
@@ -53,7 +53,7 @@ def one_result(data: Any, settings: dict[str, Any], keys: dict[str, Any], warn: 
     shown = {fold(name): name for name in (*spec.by, spec.arm) if name}
     orders = {shown[fold(c)]: dict.fromkeys(order) for c, order in category_orders(given, shown).items()}
     metrics = dict(study.metrics)
-    if isinstance(spec, ScoreSpec) and _is_share_of_successes(spec, rows):
+    if isinstance(spec, MeanSpec) and _is_share_of_successes(spec, rows):
         own = metrics.get(spec.column, Metric())
         metrics[spec.column] = own.model_copy(update={"unit": own.unit or "proportion"})
     study = study.model_copy(update={"levels": orders | study.levels, "metrics": metrics})
@@ -68,9 +68,9 @@ def _refuse_unknown(keys: dict[str, Any]) -> None:
         raise InputError(f"{name!r} is not an argument of `analyse`", fix=suggest(name, sorted(known)))
 
 
-def _is_share_of_successes(spec: ScoreSpec, rows: pa.Table) -> bool:
+def _is_share_of_successes(spec: MeanSpec, rows: pa.Table) -> bool:
     """Such a column is tested as a rate whatever its unit, so calling it a proportion moves no number."""
-    if spec.gold or spec.empty not in (None, 0, 1) or getattr(spec, "stat", "mean") != "mean":
+    if getattr(spec, "gold", None) or spec.empty not in (None, 0, 1) or getattr(spec, "stat", "mean") != "mean":
         return False
     if spec.column not in rows.column_names:
         return False

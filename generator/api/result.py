@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -25,9 +26,7 @@ class Result(Table):
     """A `Table` with a row for each cell. Printed, or last in a notebook's cell, it says what the data show."""
 
     def __init__(self, snapshot: Snapshot, name: str) -> None:
-        # With no page there is no selector, so a figure shows every level at once.
-        self._snapshot = replace(snapshot, about={**snapshot.about, "selector": None})
-        self._name, self._result = name, snapshot.results[name]
+        self._snapshot, self._name, self._result = snapshot, name, snapshot.results[name]
 
     @property
     @public
@@ -68,23 +67,35 @@ class Result(Table):
         return cell_rows(self._result)
 
     @public
-    def figure(self, **options: Any) -> Figure:
-        """A new Plotly figure. `options` are those of `figure` on a page, such as `layout="matrix"` or a filter."""
+    def figure(self, *others: Result, **options: Any) -> Figure:
+        """A new Plotly figure, to restyle or save. It takes what `figure` takes on a page: other results to draw with
+        this one, options such as `layout="matrix"`, and filters such as `model="a"`."""
         from plotly.graph_objects import Figure
 
         from ..document.layouts.figures import figure
         from ..writers.palette import light
         from ..writers.plotly_exhibit import exhibit_figure
 
+        if not all(isinstance(other, Result) for other in others):
+            raise InputError("only results can be drawn", fix='Give an option by its name: `layout="forest"`.')
         with speaking_python(python_warning):
             plain = {k: v if isinstance(v, bool) else as_typed(v, k) for k, v in options.items()}
-            return Figure(exhibit_figure(self._exhibit(figure, **plain), light))
+            return Figure(exhibit_figure(self._exhibit(figure, *others, **plain), light))
 
-    def _exhibit(self, maker: Any, /, **options: Any) -> Exhibit:
+    def _exhibit(self, maker: Callable[..., Exhibit], /, *others: Result, **options: Any) -> Exhibit:
         from ..document.tree import Document
 
-        exhibit: Exhibit = maker(Document(self._snapshot), [self._name], **options)
-        return exhibit
+        named: dict[str, Result] = {}
+        for place, each in enumerate((self, *others), 1):
+            named[f"{each._name} {place}" if each._name in named else each._name] = each
+        snapshot = replace(
+            self._snapshot,
+            # With no page there is no selector, so a figure shows every level at once.
+            about={**self._snapshot.about, "selector": None},
+            results={name: each._result for name, each in named.items()},
+            points={name: own for name, each in named.items() if (own := each._snapshot.points.get(each._name))},
+        )
+        return maker(Document(snapshot), list(named), **options)
 
     def __repr__(self) -> str:
         from ..writers.terminal import result_at_a_glance

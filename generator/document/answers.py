@@ -24,9 +24,11 @@ def answers(result: Result) -> list[Answer]:
     return [*_of_cells(result), *(_of_pairs(Ranking(result)) if "compare" in result else ())]
 
 
-def _judged(cell: Cell, text: str) -> Answer:
-    established = cell["label"] == "established"
-    return Answer("Established" if established else "Not established", text, established)
+def _judged(result: Result, cell: Cell, text: str) -> Answer:
+    """With the verdict, or an established equivalence would read at a glance as a difference."""
+    if cell["label"] != "established":
+        return Answer("Not established", text)
+    return Answer(f"Established: {verdict_words(result, cell)}".removesuffix(": "), text, True)
 
 
 def _most_pooled(cells: list[Cell]) -> list[Cell]:
@@ -38,7 +40,7 @@ def _of_cells(result: Result) -> list[Answer]:
     if not tested:
         return [] if "compare" in result else [Answer("", "A description of the data: no test was made.")]
     shown = tested if len(tested) <= _MOST_CELLS else _most_pooled(tested)
-    found = [_judged(cell, _sentence(result, cell)) for cell in shown if len(shown) <= _MOST_CELLS]
+    found = [_judged(result, cell, _sentence(result, cell)) for cell in shown if len(shown) <= _MOST_CELLS]
     if len(found) < len(tested):
         rest = tested[len(found) :]
         sure = [verdict_words(result, cell) for cell in rest if cell["label"] == "established"]
@@ -71,7 +73,7 @@ def _of_pairs(ranking: Ranking) -> list[Answer]:
         first, second, *others = family
         if len(pairs) <= _MOST_PAIRS:
             every = [ranking.pair(a, b) for place, a in enumerate(family) for b in family[place + 1 :]]
-            found += [_judged(pair, _pair_sentence(ranking, pair)) for pair in every]
+            found += [_judged(ranking.differences, pair, _pair_sentence(ranking, pair)) for pair in every]
             continue
         text = _pair_sentence(ranking, ranking.pair(first, second))
         alone = first["rank_high"] == 1
@@ -81,7 +83,7 @@ def _of_pairs(ranking: Ranking) -> list[Answer]:
             text = f"{place} is first of {len(family):,}, {sure}. {text}"
         elif len(families) > 1:
             text = f"{formats.at_text(result, first['at'])}: {text}"
-        found.append(Answer("Established" if alone else "Not established", text, alone))
+        found.append(Answer("Established: first" if alone else "Not established", text, alone))
     if len(found) < len(pairs):
         differing = sum(pair["label"] == "established" for pair in pairs)
         found.append(

@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..document.answers import answers, heading, remarks
+from ..document.answers import answers, remarks
 from ..document.exhibits import Exhibit
 from ..model.result import Result
 from .html.exhibits import exhibit_html
@@ -21,7 +21,7 @@ _DARK = '[data-jp-theme-light="false"], .vscode-dark, [theme="dark"]'
 
 def result_html(result: Result, exhibit: Exhibit) -> str:
     render = renderer()
-    own = {"heading": heading(result), "answers": answers(result), "method": remarks(result)[-1]}
+    own = {"answers": answers(result), "method": remarks(result)[-1]}
 
     def framed(_template: str, **parts: Any) -> Markup:
         return render("notebook/result.html", **parts | own, explanations=result["explanations"])

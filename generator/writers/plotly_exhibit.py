@@ -1,11 +1,12 @@
 """A whole exhibit as one Plotly figure, whatever its layout, with its panels one under the other."""
 
 from ..document.exhibits import Exhibit, Plot
+from ..document.layouts.notes import is_footnote
 from ..document.text import plain
 from .plotly import Paint, inert
 from .plotly_panels import PLOT_PIXELS, Json, drawn
 
-_GAP_PIXELS, _TOP_PIXELS, _BOTTOM_PIXELS = 100, 110, 90
+_GAP_PIXELS, _TOP_PIXELS, _LINE_PIXELS, _BOTTOM_PIXELS = 100, 70, 17, 90
 
 
 def exhibit_figure(exhibit: Exhibit, paint: Paint) -> Json:
@@ -13,12 +14,21 @@ def exhibit_figure(exhibit: Exhibit, paint: Paint) -> Json:
     panels = exhibit.chart[0].panels
     parts = [drawn(panel, exhibit.key, paint) for panel in panels]
     height = sum(each.pixels for each in parts) + _GAP_PIXELS * max(0, len(parts) - 1) or PLOT_PIXELS
-    showing = " · ".join(exhibit.showing[0][1]) if exhibit.showing else ""
+    # The signs beside the numbers need their words, wherever the figure ends up.
+    under = [" · ".join(parts) for _, parts in exhibit.showing[:1]] + [n for _, n in exhibit.notes if is_footnote(n)]
+    above = _TOP_PIXELS + _LINE_PIXELS * len(under)
     layout: Json = {
-        "title": {"text": inert(plain(*exhibit.caption)), "subtitle": {"text": inert(showing)}, "x": 0.01},
+        "title": {
+            "text": inert(plain(*exhibit.caption)),
+            "subtitle": {"text": "<br>".join(map(inert, under))},
+            "x": 0.01,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 16},
+        },
         "template": "none",
-        "height": height + _TOP_PIXELS + _BOTTOM_PIXELS,
-        "margin": {"t": _TOP_PIXELS, "b": _BOTTOM_PIXELS, "l": 20, "r": 20},
+        "height": height + above + _BOTTOM_PIXELS,
+        "margin": {"t": above, "b": _BOTTOM_PIXELS, "l": 20, "r": 20},
         "paper_bgcolor": paint("paper"),
         "plot_bgcolor": paint("paper"),
         "font": {"color": paint("ink")},

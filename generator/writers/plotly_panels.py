@@ -32,7 +32,7 @@ from .plotly import Paint, colour_of, inert, plotly_figure
 Json = dict[str, Any]
 PLOT_PIXELS = 340
 _ROW_PIXELS = 30
-_MOST_SQUARES_WITH_NUMBERS = 16
+_MOST_SQUARES_WITH_NUMBERS = 10
 _HINTS = {"lower": " (lower is better)", "higher": " (higher is better)"}
 
 
@@ -78,8 +78,9 @@ def _as_rows(board: Board) -> RowChart:
         if row.ranks:
             rank, low, high = row.ranks
             name, ranks = f"{rank}. {name}", f"rank {low} to {high}" if high > low else f"rank {low}"
-        value = [part for part in row.scores[0].text if isinstance(part, Number)] or row.scores[0].text
-        rows.append(Row("", name, row.marks, value, [ranks]))
+        value, *others = (plain(*[p for p in own.text if isinstance(p, Number)] or own.text) for own in row.scores)
+        beside = [f"{head.name}: {text}" for head, text in zip(board.heads[1:], others, strict=True)]
+        rows.append(Row("", name, row.marks, [value], ["; ".join(filter(None, (ranks, *beside)))]))
     return RowChart(
         board.axis.retitled(board.heads[0].name), rows, better=board.heads[0].better, reference=board.reference
     )
