@@ -25,13 +25,13 @@
     if (!files.has(address)) files.set(address, fetch(address).then((response) => response.json()).catch(() => void files.delete(address)));
     const file = await files.get(address);
     const negated = (text) => text.replace(/^[+−]/, (sign) => (sign === "+" ? "−" : "+"));
-    return (own, other) => {
+    return (own, other, inFull) => {
       if (!file) return "";
       const pair = file.families[panel.dataset.family][Math.min(own, other)][Math.abs(own - other) - 1];
       const [size, ...ends] = pair.slice(0, -1).map((text) => (own < other ? text : negated(text)));
       if (own > other) ends.reverse();
-      const interval = ends.length ? ` (${file.level} CI ${ends.join(" to ")})` : "";
-      return [size && `${size}${file.unit}${interval}`, pair.at(-1).replace(/^p/, "adjusted p")].filter(Boolean).join(", ");
+      const interval = inFull && ends.length ? ` (unadjusted ${file.level} CI ${ends.join(" to ")})` : "";
+      return [size && `${size}${file.unit}${interval}`, pair.at(-1)].filter(Boolean).join(", ");
     };
   }
 
@@ -158,7 +158,7 @@
       if (at !== place) return;
       const [own, other] = at.map((index) => make("b", {}, apart(nameOf(names[index]))));
       if (row === column) readout.replaceChildren(own);
-      else readout.replaceChildren(own, ` ${BEATS[standings(names[row])[column]]} `, other, said(row, column) && `: ${said(row, column)}`, ".");
+      else readout.replaceChildren(own, ` ${BEATS[standings(names[row])[column]]} `, other, said(row, column) && `: ${said(row, column, true)}`, ".");
     }
     squares.onpointermove = squares.onpointerdown = ({ clientX, clientY }) => {
       const box = squares.getBoundingClientRect();

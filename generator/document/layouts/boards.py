@@ -52,7 +52,7 @@ def leaderboard(scope: Scope, *, drawn: bool) -> Chart:
     if drawn and any(entry.cell["label"] != "descriptive" for entry in own):
         key = marks.label_key(own, coloured=True)
     if any(row.tier > 1 for board in every for row in board.rows):
-        key.append(KeyItem(("stroke", "ink"), "Each one above such a line beats each one below it"))
+        key.append(KeyItem(("stroke", "ink"), "Between tiers: all above the line beat all below it"))
     return Chart([list(view) for view in boards], key, ranking_notes(scope, [board.family for board in every]))
 
 

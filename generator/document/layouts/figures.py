@@ -81,6 +81,8 @@ def figure(page: Document, names: Sequence[str], /, **keywords: Any) -> Exhibit:
         # A leaderboard is a table already, and it is a matrix's.
         tables = boards.shared_panes(scope, boards.leaderboard(scope, drawn=False).panels) if layout == "matrix" else []
         exhibit = framed(scope, layout, tables, chart)
+        if layout == "matrix":
+            exhibit.caption = options.caption(f"{page.ranking(names[0]).differences['title']}, for every pair")
         exhibit.chart = boards.shared_panes(scope, chart.panels)
         return exhibit
     exhibit = framed(scope, layout, long_table(scope), chart)

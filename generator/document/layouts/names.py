@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..exhibits import Axis, Label, Legend, Place
 
-WIDE, NARROW = (620, 390), (290, 300)
+WIDE, NARROW = (620, 390), (250, 300)
 """The least room, in pixels, that each of the two arrangements is drawn in."""
 MOST_NAMED = 40
+_LONGEST_NARROW = 18
 _LETTER, _LINE, _CLEAR = 6.1, 13, 6
 _SIDES = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
 """Corners first, since a point's intervals leave it along the axes."""
@@ -34,9 +35,9 @@ def _arranged(places: Sequence[Place], names: Sequence[str], size: tuple[int, in
     for in_full in (False, True):
         for index, name in enumerate(names[:MOST_NAMED]):
             others = [box for own, box in (*enumerate(dots), *boxes.items()) if own != index]
-            for side in _SIDES:
+            for side in () if in_full and size == NARROW and len(name) > _LONGEST_NARROW else _SIDES:
                 box = _box(spots[index], side, len(name) if in_full else min(len(name), 2))
-                inside = box[0] >= 0 and box[1] >= 0 and box[2] <= size[0] + 8 and box[3] <= size[1] + 6
+                inside = box[0] >= 0 and box[1] >= 0 and box[2] <= size[0] and box[3] <= size[1]
                 if inside and not any(_touch(box, other) for other in others):
                     boxes[index], found[index] = box, (in_full, side)
                     break

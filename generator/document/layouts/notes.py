@@ -80,7 +80,7 @@ def _chance(scope: Scope, view: Slice, fewest: int) -> list[str]:
     tested = [entry for entry in view.finest if entry.cell["p"] is not None]
     if scope.driver in view.columns:
         tested = [entry for entry in tested if scope.driver in entry.at]
-    if len(tested) < fewest:
+    if len(tested) < fewest or scope.ranked:
         return []
     different = sum(entry.cell["verdict"] in DIFFERENT for entry in tested)
     sentence = f"{different:,} of {len(tested):,} tested cells {'clears' if different == 1 else 'clear'} the bar"

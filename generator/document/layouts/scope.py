@@ -74,7 +74,7 @@ class Scope:
 
         With `ranked`, its levels are what is set against each other, so no cell that pools over it is shown.
         """
-        self.page, self.options, self.axis, self._ranked = page, options, axis, ranked
+        self.page, self.options, self.axis, self.ranked = page, options, axis, ranked
         self.families: dict[tuple[int, ...], Family] = {}
         self._side_by_side = options.flag("side_by_side")
         self.results = {name: _with_even_digits(page.snapshot.results[name]) for name in names}
@@ -144,7 +144,7 @@ class Scope:
         result = self.results[name]
         points = self.page.snapshot.points.get(name)
         own = {column: set(levels) for column, levels in filters.items() if column in columns_of(result)}
-        never_pooled = [*result.get("made", ()), *([self.axis] if self._ranked and self.axis else [])]
+        never_pooled = [*result.get("made", ()), *([self.axis] if self.ranked and self.axis else [])]
         free = [column for column in result["by"] if column not in (self.driver, *own, *never_pooled)]
         for index, cell in enumerate(result["cells"]):
             at = cell["at"]

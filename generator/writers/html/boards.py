@@ -10,8 +10,10 @@ from itertools import groupby
 
 from ...document.exhibits import Axis, Board, BoardRow, Exhibit, Head, Matrix, TableCell
 from ...document.family import Family
+from ...document.wording import SHORT_CAUTIONS
 from ...model import formats
 from ...model.escaping import escaped
+from ...model.result import Cell
 from .charts import row_marks
 from .inline import classes_of, inline
 
@@ -31,21 +33,16 @@ def families(exhibit: Exhibit) -> list[Family]:
 def pairs_json(every: Sequence[Family]) -> bytes:
     """For each family, each member less each later one: the difference, its ends and its adjusted p, as text."""
 
-    def rows(family: Family) -> Iterator[list[list[str]]]:
-        result = family.ranking.differences
-        for row in family.pairs:
-            yield [
-                [
-                    *(formats.value_text(result, v, unit=False) for v in values if isinstance(v, int | float)),
-                    formats.p_equals(pair["p_adjusted"]) if pair.get("p_adjusted") is not None else "not tested",
-                ]
-                for pair in row
-                for values in [(pair["estimate"], pair["low"], pair["high"])]
-            ]
+    def texts(pair: Cell) -> list[str]:
+        values = pair["estimate"], pair["low"], pair["high"]
+        test = "not tested" if pair["p"] is None else f"adjusted {formats.p_equals(pair['p_adjusted'])}"
+        test += "".join(f"; {SHORT_CAUTIONS[caution]}" for caution in pair.get("cautions", ()))
+        return [*(formats.value_text(result, v, unit=False) for v in values if isinstance(v, int | float)), test]
 
     result = every[0].ranking.differences
     unit = formats.value_text(result, 1).removeprefix(formats.value_text(result, 1, unit=False))
-    document = {"unit": unit, "level": formats.confidence_text(result), "families": [list(rows(f)) for f in every]}
+    pairs = [[list(map(texts, row)) for row in family.pairs] for family in every]
+    document = {"unit": unit, "level": formats.confidence_text(result), "families": pairs}
     return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode()
 
 

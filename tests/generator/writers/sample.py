@@ -39,6 +39,8 @@ levels:
 results:
   score: {contrast: score, note: A caveat.}
   level: {summary: score}
+  ranked: {summary: score, compare: model}
+  slope: {trend: read, x: step, table: steps, by: [], pair: []}
   by_item: {contrast: score, by: [model, item], pair: []}
   only_a: {contrast: score, where: "model in ('A', 'all')"}
   overall: {contrast: score, by: []}
