@@ -8,9 +8,10 @@ import numpy as np
 
 from corpus_tools.errors import InputError, listed
 
-from .comparisons import Comparison, Limits, Unpaired
+from .comparisons import Unpaired
 from .frame import SHARE, Floats, Frame, Indices
 from .inference import size_of
+from .intervals import Comparison, Limits
 from .matching import sides_of
 from .means import Units, with_shares
 from .sampling import Sampler

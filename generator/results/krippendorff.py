@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .cells import NOT_FINITE
-from .comparisons import Comparison, Matched
+from .comparisons import Matched
 from .frame import Floats, Indices
 from .inference import ROUNDING, Outcome, Question, roughly, size_of, z_critical
+from .intervals import Comparison
 from .power import POWER
 from .rates import Bounded, Items
 

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .comparisons import Limits
 from .frame import Floats, Frame, is_constant
+from .intervals import Limits
 
 BASE = "base_"
 

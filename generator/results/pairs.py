@@ -12,9 +12,9 @@ from corpus_tools.errors import InputError
 
 from ..model.result import VERSUS, Caution, Cell
 from .cells import new_cell
-from .comparisons import Comparison
 from .frame import Frame
 from .inference import Outcome, Question
+from .intervals import Comparison
 from .labels import natural_key
 from .matching import Aligned, complete, seen
 from .power import could_have_found

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..model.plan import Asked, PlannedCell, PlannedResult, Repeats
 from ..model.result import VERSUS
-from .comparisons import Comparison
 from .frame import SHARE, Frame
 from .inference import Question
+from .intervals import Comparison
 from .job import Computed
 from .labels import natural_key
 from .matching import complete, sides_of

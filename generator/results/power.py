@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from .comparisons import Comparison, Limits, Matched, Unpaired
+from .comparisons import Matched, Unpaired
 from .frame import Floats
 from .inference import Question, roughly, t_critical
+from .intervals import Comparison, Limits
 from .rates import RATE, Bounded, Ceiling, SquareAndAdd
 
 POWER = 0.8

@@ -9,8 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import special
 
-from .comparisons import Comparison, Limits, Matched, Unpaired
+from .comparisons import Matched, Unpaired
 from .frame import Floats, Indices
+from .intervals import Comparison, Limits
 
 RATE: Limits = (0.0, 1.0)
 

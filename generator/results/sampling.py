@@ -8,8 +8,9 @@ from typing import ClassVar
 import numpy as np
 
 from .bootstrap import Resampled
-from .comparisons import Comparison, Limits, Matched, Unpaired
+from .comparisons import Matched, Unpaired
 from .frame import SHARE, Frame
+from .intervals import Comparison, Limits
 from .matching import BASE, complete, gone_against, has_gaps, sides_of, value_range
 from .means import Units, to_units
 from .rates import Bounded, Items, SquareAndAdd

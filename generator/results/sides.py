@@ -9,9 +9,9 @@ import numpy as np
 from corpus_tools.errors import InputError
 
 from ..model.result import Point
-from .comparisons import Comparison
 from .explanations import joined
 from .frame import Frame
+from .intervals import Comparison
 from .job import Job
 from .matching import BASE, Aligned, complete, seen
 from .means import in_cells, one_dominates

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from .comparisons import FEWEST_FOR_SKEW
 from .frame import Floats
 from .inference import t_critical
+from .intervals import FEWEST_FOR_SKEW
 from .power import POWER, Noise, Rate, Spread, Trial, inflation
 
 STUDIES = 4_000

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 from scipy.sparse.csgraph import connected_components
 
-from ...comparisons import Comparison
 from ...frame import Floats, Indices
+from ...intervals import Comparison
 
 POINTS = 400 / math.log(10)
 MEAN = 1000.0

@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from ...comparisons import Comparison
     from ...frame import Frame
+    from ...intervals import Comparison
     from ...job import Computed, Job
     from ...selection import Selection
     from .bradley_terry import Votes

@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from ....model.result import CurvePoint
-from ...comparisons import FEWEST_FOR_SKEW, Comparison, Unpaired
+from ...comparisons import Unpaired
 from ...frame import Floats, Frame
 from ...inference import ROUNDING, Question, size_of, suspects
+from ...intervals import FEWEST_FOR_SKEW, Comparison
 from ...matching import BASE, gone_against, has_gaps, sides_of
 from ...means import Units, to_units
 from ...sampling import Sampler, Worst

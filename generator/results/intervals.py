@@ -1,0 +1,172 @@
+"""From an estimate's error to its intervals and p-values, as a difference or a percent change: t's, and Hall's."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+from .cells import NOT_FINITE, percent_change
+from .inference import ROUNDING, Outcome, Question, t_critical, t_workings, upper_tail
+
+FEWEST_FOR_SKEW = 8
+_UNBOUNDED_RATIO = "the baseline is too uncertain to bound a ratio to it"
+
+Limits = tuple[float, float]
+
+
+class Comparison(ABC):
+    """Every question is about arm − ratio × baseline, so a design need only give that number's `tail` and `bound`."""
+
+    size: float | None
+    """The largest magnitude among the values, or None if one is not finite."""
+    allows_for_skew = False
+    needs_spread = True
+    least_ratio = -math.inf
+    range = (-math.inf, math.inf)
+    """What the difference can be."""
+    undefined: str | None = None
+    """Why there is no estimate, if so."""
+    alike = ("every difference is zero", "every unit moved by the same amount")
+    """Why there is no test where nothing varies: with no difference, and with one."""
+
+    @property
+    @abstractmethod
+    def n(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def levels(self) -> tuple[float, float]: ...
+
+    @abstractmethod
+    def error(self, ratio: float) -> tuple[float, float]:
+        """The standard error of arm − ratio × baseline, and its degrees of freedom."""
+
+    @abstractmethod
+    def without_one(self, each_side: int = 20) -> Iterator["Comparison"]:
+        """Less one unit, for each of those that pull the estimate hardest either way."""
+
+    @property
+    def scale(self) -> float:
+        """Values are divided by this before they are squared, so that no unit of measure is too small."""
+        return self.size or 1.0
+
+    @property
+    def too_few(self) -> str | None:
+        """Why there are too few units to test, if so."""
+        return "there is only one unit" if self.n < 2 else None
+
+    @property
+    def spread(self) -> float:
+        return self.error(1.0)[0] * math.sqrt(self.n)
+
+    @property
+    def df(self) -> float | None:
+        return self.error(1.0)[1]
+
+    @property
+    def method(self) -> str:
+        """Its entry in `methods.METHODS`."""
+        return "t" if not self.allows_for_skew else "t-and-hall" if self.n >= FEWEST_FOR_SKEW else "t-of-few"
+
+    def skew(self, ratio: float) -> float:
+        """Of the estimate itself: the sample's skewness ÷ √n. Zero where it is not allowed for."""
+        return 0.0
+
+    def tail(self, side: int, value: float = 0.0, ratio: float = 1.0) -> float:
+        """The one-sided p-value of "arm − ratio × baseline is above the value", or below it where `side` is −1."""
+        (arm, base), (error, df) = self.levels, self.error(ratio)
+        beyond = side * (arm - ratio * base - value)
+        if error and (g := side * self.skew(ratio)):
+            t = max(-1e50, min(1e50, beyond / error))
+            beyond = error * min(t, t + g * t * t / 3 + g * g * t**3 / 27 + g / 6)
+        return upper_tail(beyond, error, df)
+
+    def bound(self, side: int, alpha: float) -> float:
+        """The upper end of the difference's 1 − α interval, or the lower where `side` is −1. It can be infinite."""
+        (arm, base), (error, df) = self.levels, self.error(1.0)
+        if not (reach := t_critical(alpha, df)) < 1e30:
+            return self.range[side > 0]
+        if abs(g := side * self.skew(1.0)) > 1e-7:
+            reach = max(reach, 3 / g * (1 - math.cbrt(1 - g * (reach + g / 6))))
+        return min(self.range[1], max(self.range[0], arm - base + side * reach * error))
+
+    def p_value(self, value: float = 0.0, ratio: float = 1.0) -> float:
+        arm, base = self.levels
+        return min(1.0, 2 * self.tail(1 if arm - ratio * base >= value else -1, value, ratio))
+
+    def test(self, question: Question, *, interval: bool = True) -> Outcome:
+        untested = "insufficient" if self.too_few else "inconclusive"
+        if self.size is None or self.undefined:
+            return Outcome(None, self.n, untested=untested, reason=self.undefined or NOT_FINITE)
+        (arm, base), rounding = self.levels, ROUNDING * self.size
+        estimate, reason = percent_change(arm, base, rounding, "mean") if question.percent else (arm - base, None)
+        if estimate is None:
+            return Outcome(None, self.n, untested=untested, reason=reason)
+        if abs(arm - base) < 1e-14 * self.size:
+            estimate = 0.0
+        if self.too_few:
+            return Outcome(estimate, self.n, untested=untested, reason=self.too_few)
+        if not self.needs_spread or self.spread > rounding:
+            return self._tested(estimate, question, interval)
+        if abs(arm - base - question.against) <= rounding:
+            return Outcome(estimate, self.n, reason=self.alike[0])
+        return Outcome(estimate, self.n, untested="directional", reason=self.alike[1])
+
+    def could_have_found(self, question: Question, alpha: float) -> float | None:
+        from .power import could_have_found
+
+        return could_have_found(self, question, alpha)
+
+    def _tested(self, estimate: float, question: Question, interval: bool) -> Outcome:
+        low = high = reason = None
+        workings = {}
+        if interval:
+            if self.method in ("t", "t-of-few"):
+                (arm, base), (error, df) = self.levels, self.error(1.0)
+                t = (arm - base - question.against) / error if estimate != question.against and error else 0.0
+                workings = t_workings(t, question.alpha, df)
+            if ends := self._interval(question.alpha, question.percent):
+                low, high = ends
+            else:
+                reason = _UNBOUNDED_RATIO if question.percent else "one unit holds nearly all of the pairs"
+            if question.margin and (ends := self._interval(2 * question.alpha, question.percent)):
+                workings["equivalence_low"], workings["equivalence_high"] = ends
+        inside, wider = (self._inside(margin, question) for margin in (question.margin, question.wider_margin))
+        return Outcome(
+            *(estimate, self.n, self.df, low, high, self.p_value(question.against)),
+            p_equivalence=max(inside.values(), default=None),
+            p_wider=max(wider.values(), default=None),
+            reason=reason,
+            workings=workings,
+            p_no_worse=inside.get(question.better),
+            method=self.method,
+            against=question.against,
+        )
+
+    def _inside(self, margin: float | None, question: Question) -> dict[int, float]:
+        """The two one-sided tests: at 1, of being above the margin's floor, and at −1, of being below its ceiling."""
+        if not margin:
+            return {}
+        if question.percent:
+            return {side: self.tail(side, ratio=1 - side * margin / 100) for side in (1, -1)}
+        return {side: self.tail(side, -side * margin) for side in (1, -1)}
+
+    def _interval(self, alpha: float, percent: bool) -> tuple[float, float] | None:
+        low, high = (100 * (self.ratio_bound(s, alpha) - 1) if percent else self.bound(s, alpha) for s in (-1, 1))
+        return (low, high) if math.isfinite(low) and math.isfinite(high) else None
+
+    def rejects(self, ratio: float, alpha: float) -> bool:
+        return self.p_value(ratio=ratio) < alpha
+
+    def ratio_bound(self, side: int, alpha: float) -> float:
+        """Fieller's: where the test starts to reject on one side. A search, since df and skew move with the ratio."""
+        arm, base = self.levels
+        if not self.rejects(farthest := max(self.least_ratio, side * 1e12 * self.scale / base), alpha):
+            return farthest if farthest == self.least_ratio else side * math.inf
+        kept = arm / base
+        step = side * max(self.error(kept)[0] / base, 1e-12 * max(1.0, abs(kept)))
+        while kept + step > self.least_ratio and not self.rejects(kept + step, alpha):
+            kept, step = kept + step, 2 * step
+        for _ in range(48):
+            step /= 2
+            kept += step if kept + step > self.least_ratio and not self.rejects(kept + step, alpha) else 0.0
+        return kept
