@@ -9,6 +9,7 @@ from ...document import wording
 from ...document.exhibits import Exhibit
 from ...document.tree import Block, FindingSection, Headline, Part
 from .exhibits import exhibit_html
+from .first_view import first_view, is_split
 from .inline import evidence_badges, inline
 from .standing import Standing
 from .templates import Render
@@ -35,7 +36,7 @@ class ProseWriter:
 
     def _block(self, block: Block) -> Markup:
         if isinstance(block, Exhibit):
-            return exhibit_html(self.render, block, self.changed)
+            return exhibit_html(self.render, first_view(block) if is_split(block) else block, self.changed)
         if isinstance(block, Headline):
             tiles = [(inline(number, self.changed), inline(words, self.changed)) for number, words in block.tiles]
             return self.render("pages/headline.html", tiles=tiles)

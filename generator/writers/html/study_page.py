@@ -4,6 +4,8 @@ import html
 from collections.abc import Mapping
 from pathlib import Path
 
+from markupsafe import Markup
+
 from ...datasets.layout import archive_name
 from ...document.links import one_level_down
 from ...document.tree import Document, cell_id
@@ -11,7 +13,8 @@ from ...model import formats
 from ...model.edition import Edition
 from ...releases.changes import compare
 from . import dataset, versions
-from .exhibits import exhibit_files, selector
+from .exhibits import exhibit_files, exhibit_html, selector
+from .first_view import is_split, whole_page_name
 from .inline import evidence_badges
 from .methods import methods_section
 from .prose import ProseWriter
@@ -34,6 +37,8 @@ class StudyPage:
         self._suggestive = self._writer.markdown([section for section in document.findings if not section.number])
         self._methods = methods_section(render, edition.snapshot)
         self._files = {name: file for exhibit in document.exhibits for name, file in exhibit_files(exhibit).items()}
+        split = filter(is_split, document.exhibits)
+        self._whole = [(exhibit, exhibit_html(render, exhibit, self._writer.changed)) for exhibit in split]
 
     def files(self, edition: Edition, downloads: Mapping[str, Path]) -> dict[str, bytes]:
         render, document, release, about = self._render, self._document, edition.release, edition.snapshot.about
@@ -70,11 +75,26 @@ class StudyPage:
             cite=dataset.cite_section(render, edition),
         )
         title = f"{about['title']} ({release.version})" if release and edition.permanent else about["title"]
+        title = self._standing.before(title) if self._standing else title
         meta = {
-            "title": html.escape(self._standing.before(title) if self._standing else title),
+            "title": html.escape(title),
             "description": html.escape(about["description"] or about["title"]),
             "hide": ["navigation"],
             "search": {"exclude": edition.permanent},
             "studypress_head": " ".join(str(dataset.head_metadata(render, edition, downloads)).split("\n")),
         }
-        return {"index.md": front_matter(meta, page), "numbers.json": traces(edition, document), **self._files}
+        files = {"index.md": front_matter(meta, page), "numbers.json": traces(edition, document), **self._files}
+        return files | self._whole_pages(edition, title)
+
+    def _whole_pages(self, edition: Edition, title: str) -> dict[str, bytes]:
+        return {
+            whole_page_name(exhibit): self._render(
+                "exhibits/whole.html",
+                edition=edition,
+                standing=self._standing,
+                title=f"{title}: {exhibit.kind} {exhibit.number}",
+                name=exhibit.name,
+                exhibit=Markup(str(whole).replace('" data-off', '"')),
+            ).encode()
+            for exhibit, whole in self._whole
+        }

@@ -3,6 +3,7 @@
 from collections.abc import Set
 
 from ...document.exhibits import Table, TableCell, TableRow
+from ...document.text import Number, plain
 from ...model.escaping import escaped
 from .inline import classes_of, in_views, inline
 
@@ -12,6 +13,8 @@ _FULL_TINT = 42
 _TINT_CURVE = 0.7
 """Below 1, so that one outlier does not bleach every other cell."""
 _NUMERIC = ' class="sp-num"'
+_LETTERS_ON_PAPER = 84
+_SMALLEST_ON_PAPER = 0.62
 
 
 def table_html(table: Table, changed: Set[str], named_by: str = "") -> str:
@@ -20,11 +23,15 @@ def table_html(table: Table, changed: Set[str], named_by: str = "") -> str:
         f'<th scope="col"{_NUMERIC * head.numeric}{in_views(head.views)}><bdi>{escaped(head.name)}</bdi></th>'
         for head in table.heads
     )
-    rows, last = ("".join(_row(row, changed) for row in rows) for rows in (table.rows, table.last))
+    fit = _LETTERS_ON_PAPER / _least_width(table)
+    is_folded = fit < _SMALLEST_ON_PAPER
+    labels = [f' data-head="{escaped(head.name)}"' * is_folded for head in table.heads]
+    on_paper = ' sp-folded"' if is_folded else f'" style="--sp-fit:{fit:.2f}"' if fit < 1 else '"'
+    rows, last = ("".join(_row(row, labels, changed) for row in rows) for rows in (table.rows, table.last))
     sortable = " data-sortable" * (len(table.rows) >= _SORTS_FROM and not any(row.leads for row in table.rows))
     name = f' aria-labelledby="{named_by}"' if named_by else ""
     html = (
-        f'<div class="sp-frame" tabindex="0" role="group"{name}><table class="sp-table"{sortable}>'
+        f'<div class="sp-frame" tabindex="0" role="group"{name}><table class="sp-table{on_paper}{sortable}>'
         f"<thead><tr>{heads}</tr></thead><tbody>{rows}</tbody>{last and f'<tfoot>{last}</tfoot>'}</table></div>"
     )
     if table.title:
@@ -32,18 +39,31 @@ def table_html(table: Table, changed: Set[str], named_by: str = "") -> str:
     return html + (f'<p class="sp-cut">{escaped(table.note)}</p>' if table.note else "")
 
 
-def _row(row: TableRow, changed: Set[str]) -> str:
+def _least_width(table: Table) -> int:
+    """In letters, with all wrapped that can wrap. A number cannot, and its remarks go under it."""
+
+    def least(cell: TableCell) -> int:
+        if cell.kind != "number":
+            return min(len(plain(*cell.text)), 10)
+        return max((len(plain(part)) + 2 * isinstance(part, Number) for part in cell.text), default=0)
+
+    columns = zip(*(row.cells for row in (*table.rows, *table.last)), strict=True)
+    return 1 + sum(2 + max(4, *map(least, cells)) for cells in columns)
+
+
+def _row(row: TableRow, labels: list[str], changed: Set[str]) -> str:
     lead = ' class="sp-lead"' * row.leads
-    return f"<tr{lead}{in_views(row.views)}>{''.join(_cell(cell, changed) for cell in row.cells)}</tr>"
+    cells = "".join(_cell(cell, label, changed) for cell, label in zip(row.cells, labels, strict=True))
+    return f"<tr{lead}{in_views(row.views)}>{cells}</tr>"
 
 
-def _cell(cell: TableCell, changed: Set[str]) -> str:
+def _cell(cell: TableCell, label: str, changed: Set[str]) -> str:
     html = inline(cell.text, changed)
     if cell.kind == "head":
-        return f'<th scope="row"{in_views(cell.views)}>{html}</th>'
+        return f'<th scope="row"{label}{in_views(cell.views)}>{html}</th>'
     if cell.kind != "number":
-        return f'<td class="sp-words">{html}</td>' if cell.kind == "words" else f"<td>{html}</td>"
+        return f'<td class="sp-words"{label}>{html}</td>' if cell.kind == "words" else f"<td{label}>{html}</td>"
     sort = "" if cell.value is None else f' data-sort="{cell.value!r}"'
     tint = "" if cell.tint is None else f' style="--sp-tint:{_FULL_TINT * cell.tint**_TINT_CURVE:.0f}%"'
     classes = f"sp-num {classes_of(cell.style)}".strip()
-    return f'<td class="{classes}"{sort}{tint}>{html}</td>'
+    return f'<td class="{classes}"{sort}{tint}{label}>{html}</td>'

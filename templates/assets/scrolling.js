@@ -1,0 +1,48 @@
+/* A table that is wider than its frame says so, and keeps its rows' names in view. */
+(() => {
+  const FRAMES = ".sp-frame, .sp-scroll, .md-typeset__scrollwrap";
+  const MOST_PINNED = 3;
+
+  /* The cells that name a row stay at the edge, side by side, as far as they leave room for the rest. */
+  function pin(frame, table, isWide) {
+    for (const cell of table.querySelectorAll(".sp-pinned")) cell.classList.remove("sp-pinned", "sp-last-pinned");
+    const row = isWide && [...table.querySelectorAll("tbody tr")].find((each) => each.offsetHeight);
+    if (!row) return;
+    const count = Math.min(MOST_PINNED, Math.max(1, [...row.cells].findLastIndex((cell) => cell.matches("th")) + 1));
+    const columns = [...row.cells].slice(0, count).filter((cell) => cell.offsetWidth).map((cell) => cell.cellIndex);
+    const each = (change) => columns.forEach((column, place) => [...table.rows].forEach(({ cells }) => cells[column] && change(cells[column], place)));
+    frame.style.setProperty("--sp-pinned", `${(0.5 * frame.clientWidth) / columns.length}px`);
+    each((cell, place) => cell.classList.add("sp-pinned", ...(place === columns.length - 1 ? ["sp-last-pinned"] : [])));
+    const widths = columns.map((column) => row.cells[column].getBoundingClientRect().width);
+    each((cell, place) => cell.style.setProperty("--sp-from", `${widths.slice(0, place).reduce((a, b) => a + b, 0)}px`));
+  }
+
+  function cue(frame) {
+    const rest = frame.scrollWidth - frame.clientWidth;
+    let note = frame.previousElementSibling?.matches(".sp-more") && frame.previousElementSibling;
+    if (rest <= 1) return note && note.remove();
+    if (!note) frame.before((note = Object.assign(document.createElement("div"), { className: "sp-more", ariaHidden: true })));
+    const [left, right] = [frame.scrollLeft > 1, frame.scrollLeft < rest - 1];
+    note.textContent = `${left ? "← " : ""}Scroll sideways for more columns${right ? " →" : ""}`;
+  }
+
+  const widths = new WeakMap();
+  const resized = new ResizeObserver((entries) => requestAnimationFrame(() => entries.forEach(({ target }) => fit(target))));
+  function fit(frame, again = false) {
+    const table = frame.querySelector("table");
+    if (!table || (!again && widths.get(frame) === frame.offsetWidth)) return;
+    widths.set(frame, frame.offsetWidth);
+    pin(frame, table, false);
+    pin(frame, table, frame.scrollWidth - frame.clientWidth > 1);
+    cue(frame);
+  }
+
+  const start = () => document.querySelectorAll(FRAMES).forEach((frame) => resized.observe(frame));
+  document.addEventListener("scroll", ({ target }) => target.matches?.(FRAMES) && cue(target), true);
+  document.addEventListener("sp-view", ({ target }) => requestAnimationFrame(() => {
+    for (const frame of target.querySelectorAll(FRAMES)) if (frame.offsetWidth) fit(frame, true);
+  }));
+  document.addEventListener("studypress:added", start);
+  start();
+  window.document$?.subscribe(start);
+})();
