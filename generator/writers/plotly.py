@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 from ..document.exhibits import COLOURS, Axis, Dot, Label, Line, Place, Plot, Style
+from ..model.direction import isolated
 
 Paint = Callable[[str], str]
 """Gives the colour for a style's colour, or for `paper`, `rule`."""
@@ -122,4 +123,4 @@ def _dots(dots: Sequence[Dot], plot: Plot, paint: Paint) -> dict[str, Any]:
 
 def inert(text: str) -> str:
     """Plotly reads its own markup in a label."""
-    return html.escape(text, quote=False)
+    return html.escape(isolated(text), quote=False)

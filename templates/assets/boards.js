@@ -201,5 +201,6 @@
 
   addEventListener("hashchange", fromAddress);
   start();
+  document.addEventListener("studypress:added", start);
   window.document$?.subscribe(start);
 })();

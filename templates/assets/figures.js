@@ -45,7 +45,7 @@
   function addSwitches(exhibit, all) {
     const names = new Set(all.flatMap(({ data }) => data.map((trace) => trace.legendgroup)));
     for (const item of exhibit.querySelectorAll(".sp-key > span")) {
-      if (!names.has(item.textContent)) continue;
+      if (!names.has(item.textContent) || item.querySelector("button")) continue;
       const button = make("button", { type: "button", ariaPressed: true, title: "Show or hide" });
       button.onclick = () => {
         button.ariaPressed = button.ariaPressed !== "true";
@@ -59,15 +59,14 @@
   async function load(exhibit) {
     plotly ??= new Promise((onload, onerror) => document.head.append(make("script", { src: source, onload, onerror })));
     const [response] = await Promise.all([fetch(exhibit.querySelector("[data-plotly]").dataset.plotly), plotly]);
-    const all = await response.json();
-    addSwitches(exhibit, all);
-    return all;
+    return response.json();
   }
 
   async function draw(exhibit) {
     // If Plotly cannot be had, the light drawings stay, and they say everything.
     if (!figures.has(exhibit)) figures.set(exhibit, load(exhibit).catch(() => null));
     const all = await figures.get(exhibit);
+    if (all) addSwitches(exhibit, all);
     for (const [index, panel] of all ? exhibit.querySelectorAll("[data-plotly]").entries() : []) {
       if (!panel.offsetWidth) continue;
       const fresh = !panel.querySelector(".sp-zoomable");

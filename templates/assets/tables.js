@@ -33,5 +33,6 @@
   }
 
   start();
+  document.addEventListener("studypress:added", start);
   window.document$?.subscribe(start);
 })();

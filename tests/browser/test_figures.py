@@ -4,6 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from studypress.model.direction import isolated
 from tests.browser.exhibit_site import LAYOUTS, centre, drawn, in_view, studies
 from tests.generator.writers import sample
 from tests.generator.writers.sample import HOSTILE
@@ -142,7 +143,7 @@ def test_hostile_labels_stay_text_under_the_pointer(publish, visit):
         row.evaluate("row => row.scrollIntoView({block: 'center'})")
         row.locator("circle").hover()
         hover = page.get_by_role("tooltip")
-        expect(hover).to_contain_text(f"model {label}")
+        expect(hover).to_contain_text(f"model {isolated(label)}")
         box = hover.bounding_box()
         assert 0 <= box["x"] <= 390 - box["width"]
     assert page.evaluate("[window.hacked, document.querySelector('.sp-exhibit img')]") == [None, None]

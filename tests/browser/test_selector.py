@@ -84,7 +84,8 @@ def test_an_unknown_level_falls_back_and_says_so(publish, visit):
 def test_hostile_levels_survive_the_address(publish, visit):
     page = visit(studies(publish) + "hostile/")
     for factor, label in enumerate(HOSTILE, 1):
-        page.get_by_role("combobox", name="Model").select_option(label=label)
+        page.get_by_role("button", name="Model:").click()
+        page.get_by_role("option", name=label, exact=True).click()
         assert page.evaluate("new URLSearchParams(location.search).get('model')") == label
         shows(page, f"−{factor}.00")
         expect(page.locator("#figure-1 .sp-showing:visible")).to_contain_text(label)
@@ -95,6 +96,6 @@ def test_fifty_long_names_fit_a_phone(publish, visit):
     expect(in_view(page, "figure-1").locator("circle:visible")).to_have_count(102)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.get_by_role("button", name="Previous model").click()
-    expect(page.get_by_role("combobox", name="Model")).to_have_value(MANY[-1])
+    expect(page.get_by_role("button", name="Model:")).to_have_text(MANY[-1])
     shows(page, "−50.00")
-    assert page.locator(".sp-selector").bounding_box()["height"] < 60
+    assert page.locator(".sp-selector").bounding_box()["height"] < 90

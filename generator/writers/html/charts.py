@@ -3,8 +3,9 @@
 Names and numbers are HTML beside the SVG, so they wrap, and each number opens its explanation.
 """
 
-from collections.abc import Callable, Iterable, Set
-from itertools import pairwise
+import math
+from collections.abc import Callable, Iterable, Sequence, Set
+from itertools import groupby, pairwise
 
 from ...document.exhibits import Axis, Bar, Dot, Label, Line, Mark, Plot, Row, RowChart, Tip
 from ...document.text import plain
@@ -12,6 +13,9 @@ from ...model.escaping import escaped
 from .inline import classes_of, inline
 
 _TALL = 14
+_STRETCH = 18
+"""In rows of one or two lines."""
+_LETTERS_IN_A_ROW = 44
 _HINTS = {"lower": " <small>← lower is better</small>", "higher": " <small>higher is better →</small>"}
 
 
@@ -59,20 +63,44 @@ def column_widths(charts: Iterable[RowChart]) -> str:
 
 
 def rows_html(chart: RowChart, widths: str, changed: Set[str]) -> str:
-    axis, tall = chart.axis, len(chart.rows) > _TALL
+    axis, stretches, hint = chart.axis, list[str](), _HINTS.get(chart.better or "", "")
     title = f'<div class="sp-panel-title">{escaped(chart.title)}</div>' if chart.title else ""
-    rows, group = [], ""
-    for row in chart.rows:
-        if row.group != group:
-            group = row.group
-            rows.append(f'<div class="sp-group"><bdi>{escaped(group)}</bdi></div>')
-        rows.append(_row(row, axis, changed))
-    return (
-        f'<div class="sp-panel" style="{widths}">{title}<div class="sp-rows{" sp-tall" * tall}">'
-        f'<div class="sp-plot" data-x="{_span(axis)}" aria-hidden="true">'
-        f'<svg class="sp-backdrop">{"".join(_backdrop(chart, tall))}</svg></div>{"".join(rows)}</div>'
-        f'<div class="sp-axis-title"><bdi>{escaped(axis.title)}</bdi>{_HINTS.get(chart.better or "", "")}</div></div>'
-    )
+    for stretch in _stretches(chart.rows):
+        rows, group, tall = [], "", len(chart.rows) > _TALL and not stretches
+        for row in stretch:
+            if row.group != group:
+                group = row.group
+                rows.append(f'<div class="sp-group"><bdi>{escaped(group)}</bdi></div>')
+            rows.append(_row(row, axis, changed))
+        stretches.append(
+            f'<div class="sp-stretch"><div class="sp-rows{" sp-tall" * tall}">'
+            f'<div class="sp-plot" data-x="{_span(axis)}" aria-hidden="true">'
+            f'<svg class="sp-backdrop">{"".join(_backdrop(chart, tall))}</svg></div>{"".join(rows)}</div>'
+            f'<div class="sp-axis-title"><bdi>{escaped(axis.title)}</bdi>{hint}</div></div>'
+        )
+    return f'<div class="sp-panel" style="{widths}">{title}{"".join(stretches)}</div>'
+
+
+def _stretches(rows: Sequence[Row]) -> list[list[Row]]:
+    """Each gets the axis, and fits a screen and a sheet: a drawing that a page break cuts slides off its rows."""
+
+    def height(row: Row) -> float:
+        return max(1, len(row.name) / _LETTERS_IN_A_ROW) + 0.5 * bool(row.parts)
+
+    groups = [list(own) for _, own in groupby(rows, key=lambda row: row.group)]
+    whole = sum(map(height, rows)) + len(groups)
+    room, used = whole / math.ceil(whole / _STRETCH or 1) + 2, 0.0
+    stretches: list[list[Row]] = [[]]
+    for group in groups:
+        size = 1 + sum(map(height, group))
+        for place, row in enumerate(group):
+            # A group that fits in a stretch is not split.
+            if stretches[-1] and used + (size if not place and size <= room else height(row)) > room:
+                stretches.append([])
+                used = 0
+            used += height(row) + (not place or not stretches[-1])
+            stretches[-1].append(row)
+    return stretches
 
 
 def row_marks(marks: Iterable[Mark], axis: Axis) -> str:
