@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
+from ..results.rankings import Ranking
 from .family import Family
 from .text import Number, Text
 
@@ -273,6 +274,8 @@ class Exhibit:
     notes: list[tuple[Views, str]] = field(default_factory=list)
     sheets: dict[str, Sheet] = field(default_factory=dict)
     """Its numbers unrounded, by what follows the exhibit's name in a file's."""
+    rankings: dict[str, Ranking] = field(default_factory=dict)
+    """Its compared results, by name. Their pairs are many, so all exhibits share one file of them."""
     follows: dict[str | None, str] = field(default_factory=dict)
     """The selector's levels that it can show, with their names. None is pooled."""
     number: int = 0

@@ -1,7 +1,7 @@
 """A compared result as a page sees it: families, pairs, tiers and the claims between cells. It loads no statistics."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from corpus_tools.errors import InputError
@@ -11,7 +11,7 @@ from ..model.result import VERSUS, Cell, Explanation, Result
 from .explanations import joined, paragraph
 from .obstacles import detectable_sentence
 from .titles import in_a_sentence
-from .view import Fact, Field, Judgement, told_elsewhere
+from .view import CORE_FIELDS, Fact, Field, Judgement, told_elsewhere
 
 _MOST_NAMED = 3
 _OPPOSITE = {"higher": "lower", "lower": "higher"}
@@ -97,6 +97,20 @@ class Ranking:
             "cells": result["pairs"],
         }
         return own
+
+    def sheet(self) -> tuple[list[str], Iterator[list[object]]]:
+        """A row for each pair: the cell at its coordinates, less the one at `versus`."""
+        columns, fields = (
+            [*self.result["by"], *filter(None, [self.result["arm"]]), VERSUS],
+            [*CORE_FIELDS, "p_adjusted"],
+        )
+        own = [*fields, "cautions", "unit"]
+        unit = self.differences["metric"]["unit"]
+        rows = (
+            [*map(pair["at"].get, columns), *map(pair.get, fields), " ".join(pair.get("cautions", ())), unit]
+            for pair in self.result["pairs"]
+        )
+        return [*(f"at_{column}" if column in own else column for column in columns), *own], rows
 
     def place(self, cell: Cell) -> Place:
         """What the cells and the pairs of its family share."""

@@ -16,6 +16,7 @@ from .axes import PLAIN, with_unit
 from .entries import heading
 from .long_tables import outcome
 from .options import Options, as_level, read_options
+from .order import by_name
 
 _ADDRESS = re.compile(r"https?://([^\s<>\"]+)", re.IGNORECASE)
 _LONGEST_ADDRESS = 48
@@ -33,7 +34,9 @@ def data_table(page: Document, name: str, /, **keywords: Any) -> Exhibit:
         raise InputError(f"the table {name!r} is private, so its rows cannot be shown", fix=fix)
     page.shown_tables.add(name)
     columns = {column["name"]: column for column in info["columns"]}
-    options = read_options(keywords, ("caption", "columns", "links", "marks"), columns)
+    options = read_options(
+        keywords, ["caption", "columns", "links", "marks", *["sort"] * ("sort" not in columns)], columns
+    )
     links = _mapping(options, "links", columns)
     for address in links.values():
         _check_column(address, columns)
@@ -49,6 +52,8 @@ def data_table(page: Document, name: str, /, **keywords: Any) -> Exhibit:
     held = [dict(zip(columns, row, strict=True)) for row in page.snapshot.rows[name]]
     cut = len(held) < info["rows"]
     rows = _filtered(held, options, complete=not cut)
+    if by := options.choice("sort", [sign + column for sign in ("", "-") for column in columns]):
+        rows = _sorted(rows, by if by in columns else by[1:], downwards=by not in columns)
     if cut:
         which = "Rows that match, among the" if options.filters else "The"
         exhibit.notes.append(([], f"{which} first {len(held):,} of {info['rows']:,} rows. The dataset has them all."))
@@ -98,6 +103,13 @@ def _filtered(rows: list[Row], options: Options, *, complete: bool) -> list[Row]
             fix = suggest(str(missing[0]), sorted(filter(None, present)))
             raise InputError(f"no row has {column} = {missing[0]!r}", fix=fix)
     return [row for row in rows if all(as_level(row[c]) in levels for c, levels in options.filters.items())]
+
+
+def _sorted(rows: list[Row], column: str, *, downwards: bool) -> list[Row]:
+    """Empty values come last either way."""
+    known = [(by_name(v) if isinstance(v, str) else (v,), row) for row in rows if (v := row[column]) is not None]
+    known.sort(key=lambda each: each[0], reverse=downwards)
+    return [row for _, row in known] + [row for row in rows if row[column] is None]
 
 
 def _metric(column: Column) -> MetricInfo:

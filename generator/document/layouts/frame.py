@@ -1,12 +1,11 @@
 """What surrounds a figure or table of results: its caption, its notes and its numbers unrounded."""
 
-from ...model.result import VERSUS, Result
+from ...model.result import Result
 from ...results.explanations import joined
 from ...results.titles import in_a_sentence
 from ...results.view import CORE_FIELDS, present_fields
 from ..exhibits import ALL, Exhibit, Pane, Sheet
 from . import notes
-from .entries import RESULT, grouped
 from .marks import Chart
 from .pivots import unit_note
 from .scope import Scope, title_shape
@@ -19,8 +18,7 @@ def framed(scope: Scope, layout: str, tables: list[Pane], chart: Chart | None = 
     evidence = list(dict.fromkeys(name for result in results for name in result["evidence"]))
     caption = scope.options.caption(_caption(results))
     exhibit = Exhibit("Figure" if chart else "Table", layout, caption, evidence, tables, sheets={"": _sheet(scope)})
-    if (pairs := _pairs_sheet(scope))[1]:
-        exhibit.sheets["-pairs"] = pairs
+    exhibit.rankings = {name: scope.page.ranking(name) for name, r in scope.results.items() if r.get("pairs")}
     if chart:
         exhibit.chart, exhibit.key = scope.panes(chart.panels), chart.key
     unit = unit_note(scope) if is_grid and scope.entries else []
@@ -58,19 +56,3 @@ def _sheet(scope: Scope) -> Sheet:
         about = [" ".join(entry.cell.get("cautions", ())), unit, " ".join(result["evidence"])]
         records.append((entry, [*map(cell.get, fields), *about]))
     return scope.sheet([*fields, "cautions", "unit", "evidence"], records)
-
-
-def _pairs_sheet(scope: Scope) -> Sheet:
-    """The tests between the cells that are shown: each row's cell, less the one at `versus`."""
-    fields, records = [*CORE_FIELDS, "p_adjusted"], []
-    for (name,), entries in grouped(scope.entries, [RESULT]).items():
-        if name and "compare" in entries[0].result:
-            ranking = scope.page.ranking(name)
-            shown = {(ranking.place(entry.cell), entry.at.get(ranking.column)): entry for entry in entries}
-            unit = ranking.differences["metric"]["unit"]
-            for pair in ranking.result["pairs"]:
-                family, at = ranking.place(pair), pair["at"]
-                if (entry := shown.get((family, at[ranking.column]))) and (family, at[VERSUS]) in shown:
-                    cautions = " ".join(pair.get("cautions", ()))
-                    records.append((entry, [at[VERSUS], *map(pair.get, fields), cautions, unit]))
-    return scope.sheet([VERSUS, *fields, "cautions", "unit"], records)

@@ -2,7 +2,8 @@
 
 import io
 import json
-from collections.abc import Set
+from collections.abc import Iterable, Sequence, Set
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -12,6 +13,7 @@ from ...document.exhibits import Board, Exhibit, Matrix, Pane, Panel, Plot, RowC
 from ...document.layouts.entries import heading
 from ...document.text import badges
 from ...document.tree import Document
+from ...results.rankings import Ranking
 from ..palette import variable
 from ..plotly import plotly_figure
 from .boards import board_html, families, matrix_html, pairs_json
@@ -55,17 +57,30 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
         chart=Markup("".join(map(shown, exhibit.chart))),
         table=Markup("".join(shown(pane, f"{name}-title") for pane in exhibit.tables)),
         notes=[(in_views(views), note) for views, note in exhibit.notes],
-        downloads=[(f"{name}{suffix}.csv", f"{suffix[1:].capitalize()} CSV".strip()) for suffix in exhibit.sheets],
+        downloads=_downloads(exhibit),
     )
     return _one_block(html)
 
 
+def _downloads(exhibit: Exhibit) -> list[tuple[str, str]]:
+    own = [(f"{exhibit.name}{suffix}.csv", f"{suffix[1:].capitalize()} CSV".strip()) for suffix in exhibit.sheets]
+    several = len(exhibit.rankings) > 1
+    return own + [(f"pairs-{name}.csv", "Pairs CSV" + f" ({name})" * several) for name in exhibit.rankings]
+
+
+def _csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    write_csv(stream := io.StringIO(newline=""), columns, rows)
+    return stream.getvalue().encode()
+
+
+@lru_cache(maxsize=4)
+def _pairs_csv(ranking: Ranking) -> bytes:
+    return _csv(*ranking.sheet())
+
+
 def exhibit_files(exhibit: Exhibit) -> dict[str, bytes]:
-    files = {}
-    for suffix, (columns, rows) in exhibit.sheets.items():
-        stream = io.StringIO(newline="")
-        write_csv(stream, columns, rows)
-        files[f"{exhibit.name}{suffix}.csv"] = stream.getvalue().encode()
+    files = {f"{exhibit.name}{suffix}.csv": _csv(*sheet) for suffix, sheet in exhibit.sheets.items()}
+    files |= {f"pairs-{name}.csv": _pairs_csv(ranking) for name, ranking in exhibit.rankings.items()}
     if plots := [panel for pane in exhibit.chart for panel in pane.panels if isinstance(panel, Plot)]:
         figures = [plotly_figure(plot, _css_variable) for plot in plots]
         files[f"{exhibit.name}-plotly.json"] = json.dumps(figures, separators=(",", ":")).encode()

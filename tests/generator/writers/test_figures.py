@@ -202,7 +202,9 @@ def test_a_mistake_is_refused_with_a_fix(context, names, options, said):
     assert refusal.value.file is None
 
 
-@pytest.mark.parametrize(("make", "layout"), [*product([figure], LAYOUTS), *product([table], ["long", "pivot"])])
+@pytest.mark.parametrize(
+    ("make", "layout"), [*product([figure], LAYOUTS), *product([table], ["long", "pivot", "ranks"])]
+)
 def test_every_layout_draws_or_refuses_any_results(hostile_snapshot, shown, make, layout):
     names = list(hostile_snapshot.results)
     drawn = 0
@@ -212,7 +214,7 @@ def test_every_layout_draws_or_refuses_any_results(hostile_snapshot, shown, make
         *zip(names, names[5:], strict=False),
     ]:
         try:
-            markup = make(Document(hostile_snapshot), chosen, layout=layout)
+            markup = make(Document(hostile_snapshot), list(chosen), layout=layout)
         except InputError:
             continue
         drawn += 1
