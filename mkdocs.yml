@@ -19,6 +19,7 @@ nav:
           - guide/cost-study.md
       - Write:
           - guide/new.md
+          - guide/python.md
           - guide/choose-a-design.md
           - guide/plan.md
           - guide/data-files.md
@@ -43,6 +44,7 @@ nav:
           - reference/methods.md
           - reference/study-file.md
           - reference/commands.md
+          - reference/python.md
           - reference/releases.md
           - reference/limits.md
           - reference/performance.md

@@ -6,9 +6,9 @@ from os import PathLike
 
 
 class InputError(Exception):
-    """A fault in the input: the file, the place, the cause and the likely fix.
+    """A fault in the input: its `file`, `place`, `cause` and likely `fix`. All but the cause can be None.
 
-    Anything copied from a data file belongs in `found` alone, so that `redacted` can keep private rows out of a log.
+    Anything copied from a data file belongs in `found` alone, so that private rows can be kept out of a log.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""Writes the references for study.yml and the commands, and the JSON Schema. A test rejects stale ones."""
+"""Writes the references for study.yml, the commands and the library, and the JSON Schema. A test rejects stale ones."""
 
 import ast
 import inspect
@@ -11,6 +11,8 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel
 from typer.main import get_command
 
+import studypress
+from studypress.api.boundary import PUBLIC
 from studypress.cli import app
 from studypress.results.kinds import all_kinds
 from studypress.results.spec import Design, ResultSpec
@@ -19,6 +21,7 @@ from studypress.study.schema import Study
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGES = ("studypress", "corpus_tools")
 NOTICE = "<!-- Made from the code by scripts/write_reference.py. -->"
+LIBRARY = ("analyse", "Result", "Table", "Project", "Study", "load", "Download", "InputError", "InputWarning")
 SECTIONS = {
     "tables": "TableSpec",
     "price": "Pricing",
@@ -51,7 +54,7 @@ def subclasses(model: type[BaseModel]) -> list[type[BaseModel]]:
     return [found for child in model.__subclasses__() for found in (child, *subclasses(child))]
 
 
-def docstrings(model: type[BaseModel]) -> dict[str, str]:
+def docstrings(model: type) -> dict[str, str]:
     said = {}
     for owner in (base for base in reversed(model.__mro__) if base.__module__.startswith(PACKAGES)):
         for attribute, after in pairwise(ast.parse(inspect.getsource(owner)).body[0].body):
@@ -142,10 +145,48 @@ def commands_reference() -> str:
     return "\n\n".join([NOTICE, "# Commands", introduction, *command_blocks(get_command(app), ["studypress"])]) + "\n"
 
 
+def call(name: str, function: object) -> str:
+    signature = inspect.signature(function)
+    bare = [p.replace(annotation=p.empty) for p in signature.parameters.values() if p.name != "self"]
+    bare = [p.replace(default=...) if callable(p.default) and p.default is not p.empty else p for p in bare]
+    return name + str(inspect.Signature(bare)).replace("Ellipsis", "...")
+
+
+def members(owner: type) -> dict[str, str]:
+    """Each with its text: the attributes that have a docstring, and whatever is marked `public`."""
+    found = docstrings(owner)
+    for name, member in vars(owner).items():
+        function = member.fget if isinstance(member, property) else member
+        if inspect.isfunction(function) and function in PUBLIC:
+            assert function.__doc__, f"{owner.__name__}.{name} has no docstring"
+            found[name if isinstance(member, property) else call(name, function)] = inspect.getdoc(function)
+    return found
+
+
+def python_reference() -> str:
+    introduction = (
+        "What this page lists is public, and keeps working in every later release. Anything else may change: "
+        "submodules, other members, the classes of the objects that actions give back, and the wording and look of "
+        "what is shown. [From Python](../guide/python.md) has examples."
+    )
+    blocks = [NOTICE, "# Python", introduction]
+    for name in sorted(studypress.__all__, key=LIBRARY.index):
+        value = getattr(studypress, name)
+        blocks.append(f"## `{name}`")
+        if inspect.isfunction(value) or value is studypress.Project:
+            blocks.append(f"`studypress.{call(name, value)}`")
+        blocks.append(inspect.getdoc(value))
+        for member, text in members(value).items() if inspect.isclass(value) else ():
+            short, bracket, _ = member.partition("(")
+            blocks += [f"### `{name}.{short}`", *[f"`{member}`"] * bool(bracket), text]
+    return "\n\n".join(blocks) + "\n"
+
+
 def references() -> dict[Path, str]:
     return {
         ROOT / "docs/reference/study-file.md": study_file_reference(),
         ROOT / "docs/reference/commands.md": commands_reference(),
+        ROOT / "docs/reference/python.md": python_reference(),
         ROOT / "templates/assets/study.schema.json": json.dumps(json_schema(), indent=1, ensure_ascii=False) + "\n",
     }
 

@@ -51,13 +51,19 @@ def verify(path: Path, digest: str | None, on_files: OnFiles | None = None, plac
     return verify(path, expected, on_files)
 
 
+def _lacks_only_what_was_withdrawn(report: Verification) -> bool:
+    """Anyone can delete files and add a notice, so only the page's own digest can vouch for what is left."""
+    causes = {cause for _, cause in report.file_faults}
+    return report.says_withdrawn and report.expected_digest == report.digest and causes == {"is missing"}
+
+
 @public
 def load(path: str | PathLike[str], *, digest: str | None = None) -> Download:
     """Opens a version's archive, or the folder that it was unpacked to, and verifies it as `studypress verify` does.
 
     It uses no network and runs nothing from the archive. One that fails raises `InputError`, as does one without the
     `digest` that is given. It warns if the study is retracted, or if studypress has since corrected how it reads the
-    study's files.
+    study's files. Where data were withdrawn the results cannot be recomputed, so such an archive needs its `digest`.
     """
     from ..datasets.layout import STUDY
     from ..datasets.report import report_lines
@@ -65,14 +71,19 @@ def load(path: str | PathLike[str], *, digest: str | None = None) -> Download:
     tables: list[Mapping[str, Table]] = []
 
     def keep_tables(root: Path, report: Verification) -> None:
-        if report.released and not report.is_at_fault:
+        if report.released and (not report.is_at_fault or _lacks_only_what_was_withdrawn(report)):
             tables.append(tables_of(report.released, report.tables, (root / STUDY).joinpath))
 
     report = verify(Path(path), digest, keep_tables)
     lines = list(filter(None, report_lines(report)))
     if not (tables and report.released and report.manifest and report.digest):
         fix = "Download it again from the study's page. If that fails too, tell its authors."
+        if report.says_withdrawn and digest is None:
+            fix = "Use a later version. To open this one's results unchecked, give the `digest` on the study's page."
         raise InputError("this archive fails verification", file=path, found="\n    ".join(["", *lines]), fix=fix)
+    if report.is_at_fault:
+        cause = "data were withdrawn from this version, so its results are as released but were not recomputed"
+        python_warning(InputError(cause, file=path))
     if report.retraction:
         cause = f"this study was retracted in version {report.retraction['version']}"
         python_warning(InputError(cause, file=path, found=repr(report.retraction["reason"])))

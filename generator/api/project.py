@@ -84,6 +84,7 @@ class Project:
         """
         from ..site.starter import start_site
         from ..starter.plan import Request
+        from .saved_frames import storable
         from .sources import start_from_frame
 
         lists = {"unit": unit, "pair": pair, "by": by, "metrics": metric, "wide": wide}
@@ -93,13 +94,14 @@ class Project:
         given["authors"] = as_list(authors or None, "authors")
         request = Request(**given, empty=empty, evidence=evidence, publish=publish, settings=dict(settings or {}))  # type: ignore[arg-type]
         paths = data if isinstance(data, list | tuple) and data else [data]
+        table = None if all(isinstance(path, str | PathLike) for path in paths) else storable(data)
         if not any(self.paths.root.glob("*")):
             start_site(self.paths.root, None, None, None, None, ignore)
         with speaking_python(self.warn, about_a_study=True) as warn:
-            if all(isinstance(path, str | PathLike) for path in paths):
+            if table is None:
                 draft = self.start(slug, list(map(os.fspath, paths)), request, warn)
             else:
-                draft = start_from_frame(self.paths, slug, data, request, warn)
+                draft = start_from_frame(self.paths, slug, table, request, warn)
             for role, (value, why, sure) in draft.decisions.items():
                 if not sure:
                     cause = f"the {role} is an unsure guess, {listed(value)}: {why}"

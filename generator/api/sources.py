@@ -5,6 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pyarrow as pa
+
 from corpus_tools.errors import InputError, Warn, listed, suggest
 from corpus_tools.patterns import is_literal
 from corpus_tools.tabular.cells import fold
@@ -25,8 +27,7 @@ from .saved_frames import parquet_bytes, storable
 TABLE = "runs"
 
 
-def start_from_frame(site: SiteFolder, slug: str, data: Any, request: Request, warn: Warn) -> Plan:
-    table = storable(data)
+def start_from_frame(site: SiteFolder, slug: str, table: pa.Table, request: Request, warn: Warn) -> Plan:
     orders = category_orders(table, set(map(fold, table.column_names)))
 
     def unfiled(fault: InputError) -> InputError:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 
 import duckdb
 import pyarrow as pa
@@ -36,7 +37,10 @@ class Engine:
     def __init__(self, tables: Mapping[str, pa.Table]) -> None:
         """A name such as `results.cost` puts the table in that schema."""
         self._connection = duckdb.connect(config=_SETTINGS)
-        self._connection.sql("set TimeZone = 'UTC'; set enable_progress_bar = false; create schema results")
+        self._connection.sql("set TimeZone = 'UTC'; create schema results")
+        # In a notebook without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
+        with suppress(duckdb.InvalidInputException):
+            self._connection.sql("set enable_progress_bar = false")
         for name, rows in tables.items():
             self._connection.register(name, rows)
             if name.startswith("results."):

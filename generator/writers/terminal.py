@@ -48,7 +48,7 @@ def results_as_text(snapshot: Snapshot) -> str:
 
 def result_at_a_glance(result: Result) -> str:
     """The answer first, and then the numbers behind it."""
-    said = [f"{answer.lead}. {answer.text}" if answer.lead else answer.text for answer in answers(result)]
+    said = [f"[{answer.lead}] {answer.text}" if answer.lead else answer.text for answer in answers(result)]
     header, *rows = _cell_lines(result) or [""]
     if len(rows) > _MOST_ROWS_AT_A_GLANCE:
         rows[_MOST_ROWS_AT_A_GLANCE - 1 :] = [f"  and {len(rows) - _MOST_ROWS_AT_A_GLANCE + 1:,} more: see to_pandas()"]
