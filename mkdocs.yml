@@ -22,6 +22,7 @@ nav:
           - guide/python.md
           - guide/choose-a-design.md
           - guide/plan.md
+          - guide/register.md
           - guide/data-files.md
           - guide/tables.md
           - guide/results.md

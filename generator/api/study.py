@@ -131,6 +131,13 @@ class Study:
         return made
 
     @public
+    def register(self, reason: str | None = None, *, amend: bool = False, base: str | None = None) -> Released:
+        """Freezes the design and the claims before the data exist, as 0.1.0. With a reason, amends that plan."""
+        from ..releases.register import register
+
+        return register(self._draft(), self.warn, reason, amend=amend, base=base)
+
+    @public
     def upgrade(self) -> Upgraded:
         """Rewrites study.yml in the newest format, keeping its comments, and gives a report that prints what moves."""
         from ..releases.upgrade import upgrade

@@ -41,6 +41,26 @@ def release(
 
 
 @app.command()
+def register(
+    slug: Slug,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why the plan changes, for the log. Needed for an amendment.")
+    ] = None,
+    amend: Annotated[bool, typer.Option("--amend", help="Rewrite the newest plan, if it is not published.")] = False,
+    base: Annotated[
+        str | None,
+        typer.Option(metavar="REF", help="For --amend, the branch that publishes. By default main or master."),
+    ] = None,
+) -> None:
+    """Freeze a study's design and claims as version 0.1.0, before its data exist. Run it again to amend the plan."""
+    study = here().study(slug)
+    print(study.register(reason, amend=amend, base=base))
+    print(
+        f"  Commit {study.folder.as_posix()}, with its {VERSIONS}/ folder, and publish it before you collect the data."
+    )
+
+
+@app.command()
 def check(
     slugs: Slugs = None,
     base: Annotated[

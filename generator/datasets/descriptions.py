@@ -114,7 +114,7 @@ def _wrong_in_readme(data: bytes, release: Release) -> list[str]:
     own_words = f"{snapshot.study_file} {retraction}"
     versions = re.findall(rf"(?<= ){VERSION.pattern}", text)
     first_version = next((found for found in versions if found == release.version or found not in own_words), None)
-    fingerprints = {table["fingerprint"] for table in snapshot.tables.values()}
+    fingerprints = {table["fingerprint"] for table in snapshot.tables.values() if not snapshot.awaits_data}
     fingerprints.update(source["sha256"] for source in snapshot.sources if "url" in source)
     holds = {
         "title": text.startswith(f"# {written(snapshot.about['title'])}\n"),

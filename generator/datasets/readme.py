@@ -10,6 +10,7 @@ from ..model.mended import mended_tables
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot, TableInfo
+from ..releases.account_text import PROOF, account_lines
 from . import layout
 from .citation import Citation, one_line
 from .licences import licence_url
@@ -74,6 +75,11 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
     yield f"This is version {release.version}, of {date_text(release.date)}.{page}"
     if release.withdrawals:
         yield f"**Data were withdrawn from this version, so `verify` fails.** See {layout.NOTICE}."
+    if snapshot.awaits_data:
+        yield "**It is a registered plan, and holds no data.** `release/plan.json` has what was frozen."
+    elif snapshot.plan:
+        yield f"Its plan was registered as {_text(snapshot.plan['version'])}, and `release/plan.json` holds it. {PROOF}"
+    yield from map(_text, account_lines(snapshot))
     yield "## Licence"
     link = f" (<{url}>)" if (url := licence_url(about["license"])) and not set(url) & set("<>") else ""
     yield _text(about["license"]) + link if about["license"] else "None is stated. Ask the authors before reuse."
@@ -94,6 +100,8 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
         yield "To check these too, unpack the archive, and run `studypress fetch` and `verify` on its folder."
         rows = ((_text(s["path"]), _text(s["url"]), size_text(s["bytes"]), s["sha256"]) for s in remote)
         yield _table(("Path under `study/`", "Address", "Size", "SHA-256"), rows)
+    if snapshot.awaits_data:
+        return
     yield "## Data dictionary"
     for name, table in snapshot.tables.items():
         yield from _dictionary(name, table)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..model.escaping import printable
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
+from ..releases.account_text import tally
 from ..releases.causes import library_lines, mend_lines
 from ..releases.change_text import cut_short
 from ..study.cache import library_versions
@@ -68,12 +69,17 @@ def _files(report: Verification) -> Iterator[str]:
 
 
 def _recomputed(now: Snapshot) -> Iterator[str]:
+    if now.awaits_data:
+        yield f"Plan:     {counted(len(now.findings), 'prediction')} and no data, the same as registered"
+        return
     recomputed = [name for name in now.results if name not in now.attested]
     numbers = sum(len(now.results[name]["cells"]) for name in recomputed)
-    tally = f"{len(recomputed)} of {len(now.results)}" if now.attested else f"{len(recomputed)}"
-    yield f"Results:  {tally} recomputed ({counted(numbers, 'number')}), and the same as released"
+    count = f"{len(recomputed)} of {len(now.results)}" if now.attested else f"{len(recomputed)}"
+    yield f"Results:  {count} recomputed ({counted(numbers, 'number')}), and the same as released"
     if now.findings:
         yield f"Findings: {len(now.findings)} checked against the results, with the same labels"
+    if now.account:
+        yield f"Plan:     version {now.account['version']}, with {tally(now.account)}"
     if not now.absent:
         return
     private = [name for name in now.absent if not now.tables[name]["public"]]
@@ -105,6 +111,8 @@ def _verdict(report: Verification) -> str:
         if partly
         else "the results follow from the data"
     )
+    if report.recomputed and report.recomputed.awaits_data:
+        what = "this is the plan that was registered"
     retracted = " But the study is retracted, and should not be relied on." * bool(report.retraction)
     return f"OK: {what}.{retracted}" + (
         "" if report.expected_digest else " Compare the digest with the one on the study's page."

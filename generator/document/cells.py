@@ -183,9 +183,13 @@ class PageResult:
             fix = f"Name each coordinate, as in {self._example()}."
             raise InputError(f"{self._name} was given a level without its column", fix=fix)
         at = {column: self._level(column, level) for column, level in coordinates.items()}
-        # A coordinate that has one level and is never pooled, such as a lone k, goes without saying.
-        for column in self._result.get("made", ()):
-            at = {column: levels[0]} | at if len(levels := self.levels(column)) == 1 else at
+        return self._cell(self._lone_levels() | at)
+
+    def _lone_levels(self) -> dict[str, str]:
+        """A coordinate that has one level and is never pooled, such as a lone k, goes without saying."""
+        return {c: levels[0] for c in self._result.get("made", ()) if len(levels := self.levels(c)) == 1}
+
+    def _cell(self, at: dict[str, str]) -> PageCell:
         for cell in self._result["cells"]:
             if cell["at"] == at:
                 return PageCell(self._page, Quoted(self._name, self._result, cell))

@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,11 +12,15 @@ from jinja2.exceptions import SecurityError
 from corpus_tools.errors import InputError, suggest
 from corpus_tools.text import plain_lines
 
-from ..model.snapshot import Snapshot
+from ..model.folder import PAGE_FILE
+from ..model.snapshot import Claim, Snapshot
+from .blanks import BlankFunctions, BlankResult, Guess, require_same_findings
 from .cells import PageResult, PageTable
+from .claims import Assertion, judged
 from .functions import PageFunctions
 from .prose import together
 from .sandbox import PageEnvironment
+from .traced import extreme
 from .tree import Document
 from .typed_numbers import typed_numbers
 from .verbatim import Verbatim
@@ -28,15 +32,45 @@ def evaluate(snapshot: Snapshot, file: Path) -> Document:
     if re.match(r"---\n[\w-]+:.*\n(?:.*\n)*?---(?:\n|$)", verbatim.masked):
         fix = "Take it out: the title, authors and description go in study.yml."
         raise InputError("a page has no front matter", file=file, place="line 1", fix=fix)
+    if not snapshot.awaits_data:
+        return _evaluate(snapshot, file, verbatim, None)
+    page = _evaluate(snapshot, file, verbatim, guess := Guess(holds=True))
+    if guess.guessed:
+        with _as_bad_input(file, []):
+            require_same_findings(page, _evaluate(snapshot, file, verbatim, Guess(holds=False)), guess)
+    return page
+
+
+def _evaluate(snapshot: Snapshot, file: Path, verbatim: Verbatim, guess: Guess | None) -> Document:
     page, environment = Document(snapshot), PageEnvironment()
     functions = PageFunctions(page)
-    names = {name: PageTable(name) for name in snapshot.tables} | functions.by_name()
-    names |= {name: PageResult(page, name) for name in snapshot.results}
+    results = {name: PageResult(page, name) for name in snapshot.results}
+    if guess:
+        functions = BlankFunctions(page)
+        results = {name: BlankResult(page, name, guess, functions.calls) for name in snapshot.results}
+        environment.filters["_holds"] = guess.condition
+    names = {name: PageTable(name) for name in snapshot.tables} | functions.by_name() | results
     with _as_bad_input(file, list(names)):
         tree = environment.parse_page(verbatim.masked)
         page.warnings = list(typed_numbers(tree, snapshot))
         functions.finish(together([environment.compile_page(tree, verbatim).render(names)]))
     return page
+
+
+def judge_alone(snapshot: Snapshot, expression: str, results: Mapping[str, str]) -> Claim:
+    """A claim that need not be on the page. `results` has the name that each of its results has now."""
+    page, environment = Document(snapshot), PageEnvironment()
+    names: dict[str, object] = {
+        "abs": abs,
+        "min": lambda *all: extreme(min, all),
+        "max": lambda *all: extreme(max, all),
+    }
+    names |= {then: PageResult(page, now) for then, now in results.items()}
+    with _as_bad_input(Path(PAGE_FILE), list(results)):
+        claim = environment.compile_expression(expression, undefined_to_none=False)(names)
+        if not isinstance(claim, Assertion):
+            raise InputError("it is no claim about a cell")
+    return judged("", "", [claim], 1, snapshot.format)["claims"][0]
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 
 from corpus_tools.errors import InputError, suggest
 
+from ..model.snapshot import Finding
 from .annotations import annotate
 from .cells import PageResult, PageTable
 from .claims import Assertion, cells_of, judged
@@ -39,17 +40,20 @@ class PageFunctions:
         self, finding_id: str, title: str, *claims: Assertion, caller: Callable[[], str] = str, _line: int = 1
     ) -> Prose:
         self._check_finding(finding_id, title, claims)
-        finding = judged(finding_id, _plain_title(title), claims, _line, self._page.snapshot.format)
-        others = self._page.findings
+        finding = self._judged(finding_id, _plain_title(title), claims, _line)
+        others, holds = self._page.findings, finding["label"] not in ("suggestive", "contradicted")
         section = FindingSection(
             finding,
-            number=None if finding["label"] == "suggestive" else 1 + sum(bool(other.number) for other in others),
+            number=1 + sum(bool(other.number) for other in others) if holds else None,
             cells=cells_of(claims),
             equivalent=[q for claim in claims if claim._claim["text"].endswith(".is_equivalent") for q in claim._cells],
         )
         others.append(section)
         (self._bodies[finding_id],) = together([caller()]).cut(lambda body: [textwrap.dedent(body).strip("\n")])
-        return Prose([_BREAK, section, _BREAK] if section.number else [_BREAK])
+        return Prose([_BREAK] if section.stands_apart else [_BREAK, section, _BREAK])
+
+    def _judged(self, finding_id: str, title: str, claims: tuple[Assertion, ...], line: int) -> Finding:
+        return judged(finding_id, title, claims, line, self._page.snapshot.format)
 
     def _check_finding(self, finding_id: object, title: object, claims: tuple[object, ...]) -> None:
         if not isinstance(finding_id, str) or not re.fullmatch(r"[^\W_][\w-]*", finding_id):
@@ -113,7 +117,7 @@ class PageFunctions:
     def finish(self, body: Prose) -> None:
         self._page.body = self._finished(body)
         for section in self._page.findings:
-            if not section.number:
+            if section.stands_apart:
                 section.body = self._finished(self._bodies[section.finding["id"]])
 
     def _finished(self, prose: Prose) -> list[Part]:

@@ -14,6 +14,7 @@ from ..model.snapshot import PREVIEW_ROWS, Snapshot
 from ..study.cache import cache_key, library_versions, recall, remember
 from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
 from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
+from .account import with_account
 from .evaluate import evaluate
 from .links import linked_files
 from .titles import overreaching_titles
@@ -46,13 +47,26 @@ def take_snapshot(
 def compute_results(
     folder: Path, warn: Warn, attestation: Attestation | None, *, cached: bool, on_tables: OnTables | None = None
 ) -> Snapshot:
-    """A snapshot that lacks only its prose and findings."""
+    """A snapshot that lacks only its prose and findings. A registered study is an outline until its data are here."""
+    plan = attestation.snapshot.plan if attestation else None
+    if attestation and attestation.snapshot.awaits_data:
+        from ..study.load import load_study
+        from ..study.outline import awaited_patterns
+
+        if awaited_patterns(file := load_study(folder)):
+            return replace(outline_of(file, warn), plan=plan)
     computed = (
         _cached(folder, warn, attestation, on_tables)
         if cached
         else _computed(analyse(folder, warn, attestation), on_tables)
     )
-    return replace(computed, libraries=library_versions())
+    return replace(computed, libraries=library_versions(), plan=plan)
+
+
+def outline_of(file: "StudyFile", warn: Warn) -> Snapshot:
+    from ..study.outline import outline
+
+    return replace(outline(file, _linked(file.folder), warn), libraries=library_versions())
 
 
 def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
@@ -73,7 +87,8 @@ def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Wa
     rows = {
         name: rows if name in document.shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()
     }
-    return replace(snapshot, findings=findings, rows=rows)
+    snapshot = replace(snapshot, findings=findings, rows=rows)
+    return with_account(snapshot, snapshot.plan) if snapshot.plan else snapshot
 
 
 def analyse(
@@ -97,28 +112,27 @@ def analyse(
 
 
 def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
-    for finding in snapshot.findings:
-        for claim in finding["claims"]:
-            if claim["status"] == "contradicted":
-                raise InputError(
-                    f"the data contradict the finding {finding['id']!r}, which claims {claim['text']}",
-                    file=folder / PAGE_FILE,
-                    place=f"line {finding['line']}",
-                    found=claim["reason"],
-                    fix="Rewrite the finding to say what the data show, or take it out.",
-                )
+    for finding, claim in snapshot.contradictions:
+        raise InputError(
+            f"the data contradict the finding {finding['id']!r}, which claims {claim['text']}",
+            file=folder / PAGE_FILE,
+            place=f"line {finding['line']}",
+            found=claim["reason"],
+            fix="Rewrite the finding to say what the data show, or take it out.",
+        )
+
+
+def _linked(folder: Path) -> list[Wanted]:
+    prose = read_part(folder, PAGE_FILE) if (folder / PAGE_FILE).exists() else ""
+    return [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in linked_files(prose).items()]
 
 
 def _scan(
     folder: Path, wanted: list[Wanted], remote: list[RemoteFile], warn: Warn, release: Attestation | None
 ) -> Scan:
-    prose = read_part(folder, PAGE_FILE) if (folder / PAGE_FILE).exists() else ""
-    linked = [
-        Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in linked_files(prose).items()
-    ]
     scan = scan_sources(
         folder,
-        [*wanted, *linked],
+        [*wanted, *_linked(folder)],
         remote,
         release.snapshot.sources if release else (),
         remote_may_be_absent=bool(release and release.remote_may_be_absent),

@@ -35,7 +35,7 @@ class Number:
 class Span:
     role: Literal[
         "small", "strong", "sql", "link", "cited", "pass", "fail", "absent", "symbol",
-        "caution", "caution-sign", "note", "note-sign", "evidence",
+        "caution", "caution-sign", "note", "note-sign", "evidence", "blank", "to-come",
     ]  # fmt: skip
     text: str
     about: str = ""

@@ -57,12 +57,17 @@ class Headline:
 class FindingSection:
     finding: Finding
     number: int | None
-    """None for a suggestive one, which stands apart from the body."""
+    """None for one that is suggestive or contradicted."""
     cells: list[Quoted]
     """Those that its claims read."""
     equivalent: list[Quoted]
     """Those that it claims to be equivalent."""
     body: list["Part"] = field(default_factory=list)
+
+    @property
+    def stands_apart(self) -> bool:
+        """It is moved out of the body. A prediction that failed stays where it was made."""
+        return self.finding["label"] == "suggestive"
 
     @property
     def has_cautions(self) -> bool:

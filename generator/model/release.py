@@ -8,7 +8,7 @@ from typing import Literal, TypedDict
 from .attestation import Attestation
 from .snapshot import Snapshot
 
-Kind = Literal["first", "correction", "update", "editorial", "retraction"]
+Kind = Literal["plan", "amendment", "first", "correction", "update", "editorial", "retraction"]
 
 
 @dataclass(frozen=True)

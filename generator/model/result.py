@@ -124,6 +124,13 @@ class Explanation(TypedDict):
     text: str
 
 
+class Awaited(TypedDict):
+    """What a plan knows of the cells that a result will have."""
+
+    tested: bool
+    pooled: bool
+
+
 class Result(TypedDict):
     kind: str
     evidence: list[str]
@@ -172,6 +179,7 @@ class Result(TypedDict):
     lost: NotRequired[list[dict[str, str]]]
     """Coordinates that have rows but no cell, because every value was empty or unmatched."""
     cells: list[Cell]
+    awaited: NotRequired[Awaited]
     compare: NotRequired[str]
     """The column whose levels are tested against each other."""
     pairs: NotRequired[list[Cell]]

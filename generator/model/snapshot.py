@@ -6,6 +6,7 @@ A key keeps its meaning for good, and a new key must be `NotRequired`: old relea
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
+from .registration import Account, Plan, Registration
 from .result import Points, Result
 from .study_format import FORMATS, StudyFormat
 
@@ -45,6 +46,7 @@ class About(TypedDict):
     reproduce: list[Step]
     format: NotRequired[int]
     """Of the study file. It is 1 where this is missing."""
+    registration: NotRequired[Registration]
 
 
 class Source(TypedDict):
@@ -102,22 +104,28 @@ class TableInfo(TypedDict):
 class Claim(TypedDict):
     text: str
     """As the page makes it, with no number from the data: `cost(strategy="Masking").is_lower`."""
-    status: Literal["supported", "short", "contradicted"]
+    status: Literal["supported", "short", "contradicted", "pending"]
     tested: bool
     """False for a plain condition."""
     reason: str
     """What the data say, in a sentence with the number."""
     says: NotRequired[str]
     """What is claimed, in a reader's words."""
+    registered: NotRequired[bool]
+    """The study's plan makes this claim, so it is published even if the data contradict it."""
+    expression: NotRequired[str]
+    """While it is pending: its text, with the levels quoted safely."""
 
 
 class Finding(TypedDict):
     id: str
     title: str
-    label: Literal["established", "suggestive", "descriptive", "contradicted"]
-    """`contradicted` is never built or released: only `check` and `review` see it."""
+    label: Literal["established", "suggestive", "descriptive", "contradicted", "prediction"]
+    """`contradicted` is built and released only where the claims were registered. A `prediction` has no data yet."""
     claims: list[Claim]
     line: int
+    planned: NotRequired[bool]
+    """In a registered study: whether the plan has the same claims, and all that they depend on is unchanged."""
 
 
 @dataclass(frozen=True)
@@ -141,6 +149,12 @@ class Snapshot:
     """Results that were taken from a release, not recomputed, because their sources are absent here."""
     absent: list[str] = field(default_factory=list)
     """Tables whose files are not here. Their fingerprints are the release's."""
+    plan: Plan | None = None
+    """As it was last registered."""
+    awaits_data: bool = False
+    """Its tables have no rows and its results no cells, and its findings are predictions."""
+    account: Account | None = None
+    """How it stands to its plan, once it has data."""
 
     @property
     def format(self) -> StudyFormat:
@@ -154,4 +168,11 @@ class Snapshot:
     def results_document(self) -> dict[str, Any]:
         """What `studypress results --json` prints, and a version's results.json."""
         findings = [{key: value for key, value in finding.items() if key != "line"} for finding in self.findings]
-        return {"format": RESULTS_FORMAT, "results": self.results, "findings": findings}
+        account = {"plan": self.account} if self.account else {}
+        return {"format": RESULTS_FORMAT, "results": self.results, "findings": findings, **account}
+
+    @property
+    def contradictions(self) -> list[tuple[Finding, Claim]]:
+        """Those that stop a build. A prediction that failed is published as such."""
+        claims = ((finding, claim) for finding in self.findings for claim in finding["claims"])
+        return [(f, claim) for f, claim in claims if claim["status"] == "contradicted" and "registered" not in claim]

@@ -22,6 +22,7 @@ def by_mends(changes: Changes) -> tuple[Changes, Changes]:
         cells=[change for change in changes.cells if change.result not in results],
         counts=[change for change in changes.counts if change.name not in results],
         findings=[] if findings else changes.findings,
+        plan=[] if (cells or counts) and not changes.inputs_differ else changes.plan,
     )
     return Changes(changes.before, changes.after, cells, findings, counts, [], [], [], False, False), rest
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..model import formats
 from ..model.escaping import printable
 from ..model.result import Cell, Result
-from ..model.snapshot import Claim, Finding, Snapshot, Source
+from ..model.snapshot import Finding, Snapshot, Source
 from .causes import by_mends
 from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of
 
@@ -72,6 +72,7 @@ def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
     found = [
         _topic("Findings", sorted(findings, key=lambda change: change.before is None), _finding_row, most),
         _topic("Flipped verdicts", sorted((c for c in changes.cells if c.flipped), key=_prominence), cell_row, most),
+        _topic("Against the plan", changes.plan, _plan_row, most),
         _topic("Changes of method", changes.methods, _setting_row, most),
         _topic("Moved numbers", moved, cell_row, most),
         _topic("Rows behind the results", changes.counts, _setting_row, most),
@@ -86,10 +87,6 @@ def _topic(title: str, changes: Sequence[_T], row: Callable[[_T], Row], most: in
 def _prominence(change: CellChange) -> tuple[bool, bool, int]:
     """Published numbers before new ones, estimates before their details, and pooled cells before their parts."""
     return change.before is None, bool(change.fields) and "estimate" not in change.fields, len(change.at)
-
-
-def contradictions(snapshot: Snapshot) -> list[tuple[Finding, Claim]]:
-    return [(f, claim) for f in snapshot.findings for claim in f["claims"] if claim["status"] == "contradicted"]
 
 
 def summary(changes: Changes) -> str:
@@ -117,6 +114,8 @@ def summary(changes: Changes) -> str:
         (len(changes.details), "description", "changed"),
     ]
     phrases = [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
+    phrases += ["the account of the plan changed"] if changes.plan and changes.before.account else []
+    phrases[:0] = ["the data arrived"] if changes.before.awaits_data and not changes.after.awaits_data else []
     phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
     phrases += ["after studypress corrected a reader"] if by_mends(changes)[0] else []
     phrases += ["prose edited"] if changes.prose else []
@@ -149,6 +148,10 @@ def _finding_row(change: FindingChange) -> Row:
     assert finding
     before, after = state(change.before, change.after, _NONE), state(change.after, change.before, "withdrawn")
     return Row(f"{finding['title']} ({change.id})", before, after)
+
+
+def _plan_row(change: SettingChange) -> Row:
+    return Row(change.key or "", change.before or _NONE, change.after or _NONE)
 
 
 def _title_row(change: FindingChange) -> Row:

@@ -1,20 +1,24 @@
 """What differs between two states of a study. Version numbers, checks, reviews and the log all rest on this."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..model.mended import OPENED_SINCE, corrections_in, mended_tables
 from ..model.result import Cell, Result
 from ..model.snapshot import Finding, Snapshot, Source
+from ..study.deviations import collected_text
+from .account_text import OUTCOMES
 
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 
 Step = Literal["patch", "minor", "major"]
-Owner = Literal["study", "table", "result", "metric", "column"]
+Owner = Literal["study", "plan", "table", "result", "metric", "column"]
 
 _WORDING = frozenset(("at", "reason", "text", "detail", "method"))
+_PLANNED = "planned"
+_NOT_DESCRIPTIONS = ("selector", "format", "registration")
 _COUNTS = ("rows", "dropped", "unmatched")
 _METHOD = ("kind", "table", "evidence", "by", "arm", "baseline", "unit", "alpha", "margin", "where")
 _ON_THE_METRICS_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")
@@ -87,9 +91,11 @@ class Changes:
     study_file: bool
     reread: list[SourceChange] = field(default_factory=list)
     """Sources that differ only because a corrected reader opens more files. Nobody changed them."""
+    plan: list[SettingChange] = field(default_factory=list)
+    """In which findings were planned, how the planned claims came out, and the deviations."""
 
     def __bool__(self) -> bool:
-        return bool(self.findings or self.methods) or self._results_moved or self.inputs_differ
+        return bool(self.findings or self.methods or self.plan) or self._results_moved or self.inputs_differ
 
     @property
     def inputs_differ(self) -> bool:
@@ -111,6 +117,8 @@ class Changes:
     def step(self) -> Step:
         if any(change.after is None or change.relabelled or change.reclaimed for change in self.findings):
             return "major"
+        if any(change.before == _PLANNED for change in self.plan):
+            return "major"
         return "minor" if self._results_moved or any(change.before is None for change in self.findings) else "patch"
 
     @property
@@ -119,6 +127,11 @@ class Changes:
 
 
 def compare(before: Snapshot, after: Snapshot) -> Changes:
+    if before.awaits_data != after.awaits_data:
+        # A plan has no numbers or labels to compare. The account says how the study stands to it.
+        bare = (replace(side, results={}, findings=[], awaits_data=False) for side in (before, after))
+        plan = _settings("plan", "", _accounted(before), _accounted(after), one_sided=True)
+        return replace(compare(*bare), before=before, after=after, plan=list(plan))
     edited = before.study_file != after.study_file
     cells: list[CellChange] = []
     counts: list[SettingChange] = []
@@ -159,7 +172,21 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         reread=[change for change in sources if _is_reread(change, mended)],
         prose=before.prose != after.prose,
         study_file=edited,
+        plan=list(_settings("plan", "", _accounted(before), _accounted(after), one_sided=True)),
     )
+
+
+def _accounted(snapshot: Snapshot) -> dict[str, str]:
+    """The account without its sentences, whose wording a later studypress may change."""
+    if not (account := snapshot.account):
+        return {}
+    found = {f"finding {f['id']}": _PLANNED if f.get("planned") else "added later" for f in snapshot.findings}
+    for claim in (claim for finding in account["findings"] for claim in finding["claims"]):
+        remarks = ["under a changed analysis"] * claim["changed"] + ["deleted from the page"] * (not claim["on_page"])
+        found[f"planned claim {claim['text']}"] = ", ".join([OUTCOMES[claim["outcome"]], *remarks])
+    for each in account["units"]:
+        found[f"units of {', '.join(each['results'])}"] = f"{collected_text(each)} of {each['planned']:,} planned"
+    return found | {f"deviation in {d['key']}": d["reason"] or "no reason given" for d in account["deviations"]}
 
 
 def _without_missing(result: Result) -> Result:
@@ -190,8 +217,10 @@ def _details(before: Snapshot, after: Snapshot) -> Iterator[SettingChange]:
 def _described(snapshot: Snapshot) -> dict[tuple[Owner, str], dict[str, Any]]:
     """A unit or a level's name moves no number, and can still change what every number means."""
     described: dict[tuple[Owner, str], dict[str, Any]] = {
-        ("study", ""): {key: value for key, value in snapshot.about.items() if key not in ("selector", "format")}
+        ("study", ""): {key: value for key, value in snapshot.about.items() if key not in _NOT_DESCRIPTIONS}
     }
+    if snapshot.awaits_data:
+        described["plan", "units"] = dict(snapshot.about["registration"]["units"])
     for name, result in snapshot.results.items():
         described["result", name] = {"notes": result["notes"]}
         for metric in filter(None, (result["metric"], result.get("x_metric"))):

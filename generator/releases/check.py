@@ -15,9 +15,10 @@ from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
+from .account_text import arrival_lines, arrived_together, awaited_text, next_command
 from .attested import attestation_lines
 from .causes import mend_lines, why_moved
-from .change_text import contradictions, cut_short, result_topics, topic_lines
+from .change_text import cut_short, result_topics, topic_lines
 from .changes import Changes, SourceChange, compare
 from .exposure import made_public
 from .git import Base
@@ -101,7 +102,9 @@ def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
         report = Report(slug, "a draft, and it builds")
     if report.status and (exposed := made_public([release.snapshot for release in store.releases], snapshot)):
         report.lines[:0] = _files("These were private, and a release with --make-public would publish them", exposed)
-    report.lines += [] if report.status else upgrade_note(folder, snapshot, tables)
+    if base and (together := arrived_together(snapshot, base.versions(slug), base.ref)):
+        report.lines.append(f"Warning: {together}")
+    report.lines += [] if report.status or snapshot.awaits_data else upgrade_note(folder, snapshot, tables)
     return report
 
 
@@ -111,6 +114,11 @@ def _restore(base: Base, path: Path) -> str:
 
 def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Report:
     changes, attested = compare(release.snapshot, snapshot), attestation_lines(snapshot, release.version)
+    if not changes and snapshot.awaits_data:
+        return Report(folder.name, f"matches its plan, version {release.version}, and {awaited_text(folder)}")
+    if release.snapshot.awaits_data and not snapshot.awaits_data:
+        lines = [*_contradiction_lines(folder, snapshot), *arrival_lines(snapshot, folder)]
+        return Report(folder.name, f"has the data for its plan, {release.version}, and has not released them", 1, lines)
     if not changes:
         return Report(folder.name, f"matches version {release.version}", 0, attested)
     converted = _converted_files(folder, changes, release)
@@ -123,9 +131,10 @@ def against_release(folder: Path, snapshot: Snapshot, release: Release) -> Repor
         lines += [*_files("These differ only in line endings", [(folder / path).as_posix() for path in converted])]
         lines.append(f"Fix: {ONLY_LINE_ENDINGS}")
     if causes:
-        command = f'studypress release {folder.name} --reason "…"'
+        command = next_command(snapshot, release.snapshot)
+        version = next_version(release.version, changes.step, planning=snapshot.awaits_data)
         when = "If this is meant, mend the findings above and" if against else "If this is meant,"
-        lines.append(f"Fix: {when} run `{command}`, which makes {next_version(release.version, changes.step)}.")
+        lines.append(f"Fix: {when} run `{command}`, which makes {version}.")
     return Report(folder.name, f"differs from version {release.version}", 1, [*lines, *attested])
 
 
@@ -133,7 +142,7 @@ def _contradiction_lines(folder: Path, snapshot: Snapshot) -> list[str]:
     lines = [
         f"The data contradict the finding {finding['id']!r} ({(folder / PAGE_FILE).as_posix()}, line "
         f"{finding['line']}), which claims {claim['text']}. {claim['reason']}"
-        for finding, claim in contradictions(snapshot)
+        for finding, claim in snapshot.contradictions
     ]
     return [*lines, "Fix: Rewrite the finding to say what the data show, or take it out."] if lines else []
 

@@ -11,6 +11,7 @@ from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 
 from ..model.folder import PAGE_FILE, STUDY_FILE
+from ..model.registration import Account, Plan
 from ..model.release import Kind, Retraction
 from ..model.result import Points, Result
 from ..model.snapshot import About, Claim, Snapshot, Source, TableInfo, Value
@@ -85,11 +86,13 @@ class _StoredFinding(TypedDict):
     title: str
     label: str
     claims: list[Claim]
+    planned: NotRequired[bool]
 
 
 class _Results(TypedDict):
     results: dict[str, Result]
     findings: list[_StoredFinding]
+    plan: NotRequired[Account]
 
 
 class _Description(TypedDict):
@@ -144,6 +147,7 @@ def freeze(snapshot: Snapshot) -> dict[str, bytes]:
         layout.RESULTS: dump(snapshot.results_document()),
         layout.DESCRIPTION: dump(_Description(about=snapshot.about, tables=snapshot.tables, lines=lines)),
         layout.SOURCES: dump(snapshot.sources),
+        **({layout.PLAN: dump(snapshot.plan)} if snapshot.plan else {}),
         **{layout.rows_part(name): dump(rows) for name, rows in public_rows.items()},
         **{layout.points_part(name): dump(points) for name, points in public_points.items()},
     }
@@ -184,6 +188,7 @@ class PartReader:
             raise InputError("has a name that no table or result can have", file=layout.DESCRIPTION, fix=RESTORE)
         if not all(result["table"] in tables for result in results.values()):
             raise InputError("has a result of a table that the release lacks", file=layout.RESULTS, fix=RESTORE)
+        plan = each({layout.PLAN: layout.PLAN}, Plan).get(layout.PLAN)
         return Snapshot(
             slug=self._slug,
             study_file=_text(frozen, STUDY_FILE),
@@ -196,6 +201,9 @@ class PartReader:
             libraries=manifest.libraries,
             points=each({name: layout.points_part(name) for name in results}, Points),
             rows=each({name: layout.rows_part(name) for name in tables}, list[list[Value]]),
+            plan=plan,
+            awaits_data=plan is not None and "plan" not in document,
+            account=document.get("plan"),
         )
 
 

@@ -11,6 +11,8 @@ from .changes import Changes, compare
 MOST_LOGGED_ROWS = 500
 
 KIND_NAMES = {
+    "plan": "Registered plan",
+    "amendment": "Amendment to the plan",
     "first": "First release",
     "correction": "Correction",
     "update": "Update",

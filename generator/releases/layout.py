@@ -10,6 +10,7 @@ MANIFEST = "manifest.json"
 RESULTS = "results.json"
 DESCRIPTION = "description.json"
 SOURCES = "sources.json"
+PLAN = "plan.json"
 
 VERSION = re.compile(r"(?:0|[1-9][0-9]{0,8})(?:\.(?:0|[1-9][0-9]{0,8})){2}")
 SHA256 = re.compile(r"[0-9a-f]{64}")

@@ -9,12 +9,14 @@ from pyarrow import parquet
 from corpus_tools.errors import InputError, Warn, listed
 
 from ..document.snapshots import refuse_contradictions, take_snapshot
+from ..model.escaping import printable
 from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
 from ..model.mended import READERS, corrections_in, mended_tables
 from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
 from ..tables.table import Table
 from . import layout
+from .account_text import about_the_reasons, account_lines, awaited_text
 from .attested import attestation_lines
 from .change_text import cut_short, summary, topic_lines, topics
 from .changes import Changes, Step, compare
@@ -26,6 +28,7 @@ from .transaction import one_writer
 from .writing import now, place_parts, write_release
 
 FIRST_VERSION = "1.0.0"
+PLAN_KINDS = ("plan", "amendment")
 MOST_REASON_CHARACTERS = 4000
 
 
@@ -43,16 +46,23 @@ class Released:
 
     def __repr__(self) -> str:
         replacing = f", in place of the unpublished {self.replaced}" if self.replaced else ""
-        name = "first release" if self.changes is None else self.manifest.kind
-        lines = attestation_lines(self.snapshot, self.replaced or self.version)
-        if self.changes is not None:
+        snapshot, kind = self.snapshot, self.manifest.kind
+        name, done = "first release" if kind == "first" else kind, "Released"
+        lines = [*attestation_lines(snapshot, self.replaced or self.version), *account_lines(snapshot)]
+        if kind in PLAN_KINDS:
+            done = "Registered"
+            lines[:0] = [f"{f['id']}: {claim['text']}" for f in snapshot.findings for claim in f["claims"]]
+        if self.changes is not None and kind != "first":
             lines = [f"What changed: {summary(self.changes)}.", *topic_lines(topics(self.changes, 5)), *lines]
-        head = f"Released {self.snapshot.slug} {self.version} ({name}){replacing}."
-        return "\n  ".join([head, *lines, f"Digest: {self.digest}"])
+        head = f"{done} {snapshot.slug} {self.version} ({name}){replacing}."
+        return "\n  ".join([head, *map(printable, lines), f"Digest: {self.digest}"])
 
 
-def next_version(version: str, step: Step) -> str:
+def next_version(version: str, step: Step, *, planning: bool = False) -> str:
+    """Plans count up from 0.1.0, and whatever follows the last of them is the first release."""
     major, minor, patch = layout.version_key(version)
+    if major == 0:
+        return f"0.{minor + 1}.0" if planning else FIRST_VERSION
     steps = {"major": f"{major + 1}.0.0", "minor": f"{major}.{minor + 1}.0", "patch": f"{major}.{minor}.{patch + 1}"}
     return steps[step]
 
@@ -79,13 +89,19 @@ def make_release(
         store = open_store(folder)
         newest = store.newest
         if amend:
-            amended = _unpublished(folder, newest, base)
+            amended = unpublished(folder, newest, base)
+            if amended.kind in PLAN_KINDS:
+                fix = "Leave out --amend to release the data, or use `studypress register --amend`."
+                raise InputError(f"version {amended.version} is a plan", file=folder, fix=fix)
             reason = reason or amended.reason
             # The other kinds follow from what changed, which may be something else now.
             kind = kind or (amended.kind if amended.kind in ("update", "retraction") else None)
         earlier = store.releases[:-1] if amend else store.releases
         tables: dict[str, Table] = {}
         snapshot = take_snapshot(folder, warn, store.attestation, on_tables=lambda _, made: tables.update(made))
+        if snapshot.awaits_data and kind != "retraction":
+            fix = f'Collect them first. To change the plan, run `studypress register {folder.name} --reason "…"`.'
+            raise InputError(f"has no data to release: {awaited_text(folder)}", file=folder, fix=fix)
         refuse_contradictions(snapshot, folder)
         if not make_public and (exposed := made_public([release.snapshot for release in store.releases], snapshot)):
             cause = f"this release would publish what was private: {', '.join(cut_short(exposed, 10))}"
@@ -101,11 +117,13 @@ def make_release(
         placed = place_parts(parts, version, earlier)
         manifest = Manifest(version, now(), kind, reason, previous, snapshot.libraries, placed, retraction)
         digest = write_release(folder, store, earlier, snapshot, manifest, parts)
-    _warn_of_leftovers(folder, store, snapshot, warn)
+    warn_of_leftovers(folder, store, snapshot, warn)
+    for warning in about_the_reasons(snapshot, folder):
+        warn(warning)
     return Released(manifest, digest, snapshot, changes, newest.version if newest and amend else None)
 
 
-def _unpublished(folder: Path, newest: Release | None, base: str | None) -> Release:
+def unpublished(folder: Path, newest: Release | None, base: str | None) -> Release:
     if newest is None:
         raise InputError("has no release to amend", file=folder, fix="Run the command without --amend.")
     site = SiteFolder.around(folder)
@@ -124,6 +142,8 @@ def _decided(
             raise InputError("has no published version to retract", file=folder, fix="Delete the draft instead.")
         return FIRST_VERSION, "first"
     last = earlier[-1].version
+    if earlier[-1].snapshot.awaits_data and kind != "retraction":
+        return FIRST_VERSION, "first"
     if kind == "retraction" and earlier[-1].retraction:
         raise InputError("is retracted already", file=folder, fix="Leave out --kind to release another change.")
     if not changes and kind != "retraction":
@@ -134,14 +154,14 @@ def _decided(
     if kind == "editorial" and changes.step != "patch":
         fix = "Use --kind correction or --kind update. `studypress check` lists what changed."
         raise InputError("a result or a finding has changed, so this release is not editorial", file=folder, fix=fix)
-    version = next_version(last, "major" if kind == "retraction" else changes.step)
+    version = next_version(last, "major" if kind == "retraction" else changes.step, planning=changes.after.awaits_data)
     return version, kind or ("editorial" if changes.only_wording else "correction")
 
 
 def _stored_tables(snapshot: Snapshot, tables: dict[str, Table], newest: Release | None) -> dict[str, bytes]:
     """Public queries over private rows, which nobody else could compute."""
     parts = {}
-    for name in (name for name, table in snapshot.tables.items() if table["released_from_private"]):
+    for name in (name for name, table in snapshot.tables.items() if table["released_from_private"] and tables):
         rows, buffer = tables[name].rows, pa.BufferOutputStream()
         parquet.write_table(rows, buffer)
         parts[layout.table_part(name)] = data = buffer.getvalue().to_pybytes()
@@ -152,7 +172,7 @@ def _stored_tables(snapshot: Snapshot, tables: dict[str, Table], newest: Release
     return parts
 
 
-def _warn_of_leftovers(folder: Path, store: Store, snapshot: Snapshot, warn: Warn) -> None:
+def warn_of_leftovers(folder: Path, store: Store, snapshot: Snapshot, warn: Warn) -> None:
     ignored, stored = ignored_files(folder), [source for source in snapshot.sources if is_stored(source)]
     amend = f"If that is a mistake, take the data out and run `studypress release {folder.name} --amend`."
     if f"{VERSIONS}/{layout.LATEST}" in ignored:

@@ -18,6 +18,7 @@ from ..model.folder import STUDY_FILE, VERSIONS
 from ..model.formats import counted
 from ..model.release import Release
 from ..study.load import load_study
+from .account_text import arrival_lines, awaited_text
 from .change_text import cut_short
 from .changes import Changes, compare
 from .check import MOST_LISTED, Report, against_release
@@ -49,7 +50,8 @@ def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
         say(f"{name} took {time.monotonic() - started:.1f} s.")
 
     after = _outputs(folder, patterns)
-    lines = _output_lines(folder, patterns, after, newest := store.newest)
+    newest = store.newest
+    lines = _output_lines(folder, patterns, after, None if newest and newest.snapshot.awaits_data else newest)
     if untouched := sum(before.get(path) == stamp for path, stamp in after.items()):
         lines.append(f"The steps left {untouched:,} of them untouched. To make those again, delete them first.")
     try:
@@ -58,6 +60,11 @@ def reproduce(folder: Path, say: Callable[[str], None], warn: Warn) -> Report:
         return Report(slug, "the steps ran, but the study cannot be computed now", 1, lines + str(error).splitlines())
     if newest is None:
         return Report(slug, "the steps ran. This is a draft, so there is no release to compare with", 0, lines)
+    if snapshot.awaits_data:
+        return Report(slug, f"the steps ran, but {awaited_text(folder)}", 1, lines)
+    if newest.snapshot.awaits_data:
+        headline = f"the steps ran, and the data for the plan, {newest.version}, are here"
+        return Report(slug, headline, 0, lines + arrival_lines(snapshot, folder))
     if differing := _only_in_bytes(compare(newest.snapshot, snapshot), after):
         fix = f"`studypress check {slug}` fails until these are restored from git, or released."
         lines += ["These differ:", *(f"  {path}" for path in cut_short(differing, MOST_LISTED)), fix]

@@ -10,7 +10,7 @@ from ..document.snapshots import take_snapshot
 from ..model.folder import STUDY_FILE
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot
-from .change_text import contradictions
+from .account_text import arrived_together
 from .changes import Changes, compare
 from .exposure import made_public
 from .git import Base
@@ -40,6 +40,8 @@ class StudyReview:
     newest: Release | None = None
     due: str | None = None
     """The version that its unreleased changes would make."""
+    together: str | None = None
+    """The warning that its plan and its data arrive in one change."""
     stored_sources: Mapping[str, Path] = field(default_factory=dict)
     """The base's copy of each public source."""
 
@@ -55,8 +57,8 @@ class StudyReview:
         step = self.changes.step if self.changes else None
         return (
             bool(self.made_public),
-            bool(self.snapshot and contradictions(self.snapshot)),
-            bool(self.faults or self.error),
+            bool(self.snapshot and self.snapshot.contradictions),
+            bool(self.faults or self.error or self.together),
             step == "major" or any(release.kind == "retraction" for release in self.releases),
             bool(self.changes and any(cell.flipped for cell in self.changes.cells)),
             not self.is_new and step == "minor",
@@ -119,7 +121,8 @@ def _review(folder: Path, base: Base) -> StudyReview:
     if not is_untouched:
         review.made_public += made_public(history, snapshot)
     if newest and (unreleased := compare(newest.snapshot, snapshot)):
-        review.due = next_version(newest.version, unreleased.step)
+        review.due = next_version(newest.version, unreleased.step, planning=snapshot.awaits_data)
+    review.together = arrived_together(snapshot, base.versions(slug), base.ref)
 
     if published:
         review.base_version, changes = published.version, compare(published.snapshot, snapshot)

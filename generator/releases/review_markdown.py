@@ -11,9 +11,10 @@ from ..model.escaping import code_span, printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
+from .account_text import account_lines, next_command
 from .attested import attestation_lines
 from .causes import why_moved
-from .change_text import SOURCES, Row, Topic, contradictions, cut_short, summary, topics
+from .change_text import SOURCES, Row, Topic, cut_short, summary, topics
 from .changes import Changes
 from .exposure import new_private_queries
 from .history import KIND_NAMES, withdrawn_names
@@ -82,8 +83,9 @@ def _site(changes: Sequence[SiteChange], most: int) -> Iterator[str]:
 
 def _in_brief(review: StudyReview) -> str:
     phrases = {
-        "**the data contradict a claim**": review.snapshot and contradictions(review.snapshot),
+        "**the data contradict a claim**": review.snapshot and review.snapshot.contradictions,
         "**a release was tampered with**": review.faults,
+        "**the plan and the data arrive together**": review.together,
         "**cannot be computed**": review.error,
         "**retracted**": any(release.kind == "retraction" for release in review.releases),
         "data withdrawn": review.withdrawals,
@@ -95,7 +97,7 @@ def _in_brief(review: StudyReview) -> str:
 def _study(review: StudyReview, most: int) -> Iterator[str]:
     snapshot, changes = review.snapshot, review.changes
     yield f"### {inert(review.slug)}" + (f": {inert(snapshot.about['title'])}" if snapshot else "")
-    if snapshot and (against := contradictions(snapshot)):
+    if snapshot and (against := snapshot.contradictions):
         yield "#### Claims that the data contradict"
         items = [
             f"Finding {inert(finding['id'])} ({inert(finding['title'])}) claims {inert(claim['text'])}. "
@@ -107,6 +109,9 @@ def _study(review: StudyReview, most: int) -> Iterator[str]:
     if review.faults:
         yield "#### A published release never changes"
         yield _bullets([f"Fault: {inert(fault)}" for fault in review.faults], max(most, 10))
+    if review.together:
+        yield "#### The plan and the data arrive together"
+        yield inert(review.together)
     if review.error:
         yield "#### This study cannot be computed"
         yield _fenced("text", str(review.error).splitlines(), 20)
@@ -138,8 +143,10 @@ def _status(review: StudyReview) -> Iterator[str]:
     for withdrawal in review.withdrawals:
         what, versions = inert(withdrawn_names(withdrawal)), ", ".join(withdrawal.versions)
         yield f"**Data withdrawn** from {versions}: {what}. The reason given: {inert(withdrawal.reason)}"
-    if review.due:
-        command = f'`studypress release {review.slug} --reason "…"`'
+    if review.snapshot:
+        yield from map(inert, account_lines(review.snapshot))
+    if review.due and review.snapshot and review.newest:
+        command = f"`{next_command(review.snapshot, review.newest.snapshot)}`"
         yield f"**Not released yet.** The check fails until {command}, which would make {review.due}."
     elif review.snapshot and not review.newest and not review.faults:
         yield "It is a draft, so it will not be deployed."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from corpus_tools.errors import InputError
@@ -144,6 +145,10 @@ class _Reader:
             digest, voucher = manifest.previous, name
         if digest is not None:
             raise InputError("follows a release that is missing", file=self.root / voucher, fix=RESTORE)
+        for later, earlier in pairwise(manifests):
+            if later.kind != "amendment" and later.parts.get(layout.PLAN) != earlier.parts.get(layout.PLAN):
+                cause = f"does not carry the plan of version {earlier.version}"
+                raise InputError(cause, file=self.root / later.version / layout.MANIFEST, fix=RESTORE)
         return manifests[::-1]
 
     def release(self, manifest: Manifest, withdrawals: list[Withdrawal]) -> Release:

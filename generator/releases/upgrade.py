@@ -16,7 +16,7 @@ from ..model.formats import counted
 from ..model.snapshot import Snapshot
 from ..model.study_format import NEWEST
 from ..results.view import view_of
-from .change_text import contradictions, summary, topic_lines, topics
+from .change_text import summary, topic_lines, topics
 from .changes import Changes, compare
 from .store import open_store
 
@@ -40,7 +40,7 @@ class Upgraded:
         lines += [f"{result} is now said to be tested `against: 0`, as it was." for result in self.held_against_zero]
         lines += [
             f"Mend the finding {f['id']!r}, which the data now contradict. {c['reason']}"
-            for f, c in contradictions(changes.after)
+            for f, c in changes.after.contradictions
         ]
         lines.append(f'Read the page again, and then run `studypress release {self.slug} --reason "…"`.')
         return "\n  ".join(map(printable, lines))

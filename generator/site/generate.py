@@ -72,7 +72,9 @@ def _current_edition(
     computed = compute_results(folder, warn, attestation, cached=True, on_tables=partial(keep_draft_tables, folder))
     computed = replace(computed, prose=read_part(folder, PAGE_FILE))
     # With nothing changed but what the page itself decides, the release's document is this one's too.
-    same = newest and not compare(newest.snapshot, replace(computed, findings=newest.snapshot.findings))
+    same = newest and not compare(
+        newest.snapshot, replace(computed, findings=newest.snapshot.findings, account=newest.snapshot.account)
+    )
     document = _document_of(newest) if newest and same else evaluate(computed, folder / PAGE_FILE)
     snapshot = with_document(computed, document, folder, warn)
     if newest and same and not compare(newest.snapshot, snapshot):

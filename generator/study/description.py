@@ -1,4 +1,4 @@
-"""What a page and a release say about a table or an author."""
+"""What a page and a release say about a study and its tables."""
 
 import datetime
 import math
@@ -6,12 +6,65 @@ from typing import Any
 
 import pyarrow as pa
 
-from ..model.snapshot import MOST_SHOWN_ROWS, Author, Column, Value
+from ..model.registration import Registration
+from ..model.snapshot import MOST_SHOWN_ROWS, About, Author, Column, Step, TableInfo, Value
 from . import schema
+from .lineage import Lineage
+from .load import StudyFile
 from .schema import Study
 
 
-def describe_author(author: schema.Author) -> Author:
+def describe_study(file: StudyFile) -> About:
+    study, collected = file.study, file.study.collected
+    first_columns = [spec.by[0] for spec in (study.design, *study.results.values()) if spec.by]
+    about = About(
+        title=study.title,
+        description=study.description,
+        authors=[_describe_author(author) for author in study.authors],
+        license=study.license,
+        doi=study.doi,
+        collected=[day.isoformat() for day in (collected.start, collected.to) if day] if collected else [],
+        strict=study.strict,
+        selector=first_columns[0] if first_columns else None,
+        reproduce=[Step(run=step.run, inputs=step.inputs, outputs=step.outputs) for step in study.reproduce],
+        format=study.format,
+    )
+    if "registration" in study.model_fields_set:
+        about["registration"] = Registration(units=_planned_units(study), deviations=study.registration.deviations)
+    return about
+
+
+def _planned_units(study: Study) -> dict[str, int]:
+    """One number is for the results that count all of the design's units."""
+    units = study.registration.units
+    if not isinstance(units, int):
+        return units or {}
+    counting = {name: spec for name, spec in study.results.items() if "alpha" not in spec.unused()}
+    alike = {name: spec for name, spec in counting.items() if spec.unit == study.design.unit} or counting
+    return dict.fromkeys([name for name, spec in alike.items() if not spec.where] or list(alike), units)
+
+
+def describe_table(file: StudyFile, name: str, lineage: Lineage) -> TableInfo:
+    """As it is declared, before any of it is read."""
+    spec, node, typed = file.study.tables[name], lineage.nodes[name], file.document.value["tables"][name]
+    return TableInfo(
+        evidence=node.evidence,
+        public=node.public,
+        description=spec.description,
+        patterns=spec.patterns,
+        sql=spec.sql,
+        settings={key: value for key, value in typed.items() if key not in ("description", "columns")},
+        reads=node.reads,
+        origins=node.origins,
+        released_from_private=node.public and not all(lineage.nodes[other].public for other in node.reads),
+        rows=0,
+        columns=[],
+        bytes=0,
+        fingerprint="",
+    )
+
+
+def _describe_author(author: schema.Author) -> Author:
     described = Author(name=author.name, orcid=author.orcid, affiliation=author.affiliation)
     if author.kind:
         described["kind"] = author.kind

@@ -32,6 +32,10 @@ def load_study(folder: Path, text: str | None = None) -> StudyFile:
             path = ("results", name, "table") if own else ("design", "table")
             cause = f"there is no table {spec.table!r}" if spec.table else "this result does not say which `table`"
             raise document.error(path, cause, suggest(spec.table or "", study.tables))
+    for name in study.registration.units if isinstance(study.registration.units, dict) else ():
+        if name not in study.results:
+            cause = f"there is no result called {name!r}"
+            raise document.error(("registration", "units", name), cause, suggest(name, study.results))
     return StudyFile(folder, text, document, study)
 
 

@@ -111,6 +111,16 @@ class Step(Part):
     """The files that it writes."""
 
 
+class Registration(Part):
+    """What `studypress register` needs besides the analysis, and what a registered study says of its departures."""
+
+    units: Annotated[int, Field(ge=1)] | dict[str, Annotated[int, Field(ge=1)]] | None = None
+    """How many units will be collected: one number for the design's `unit`, or a number for each result by name."""
+    deviations: dict[str, Text] = Field(default_factory=dict)
+    """Why the study departs from its plan, by what changed: `results.NAME`, `tables.NAME`, `findings.ID`,
+    `levels.COLUMN`, `units` or `reproduce`."""
+
+
 def _spec_of_its_kind(value: Any) -> ResultSpec:
     kinds = all_kinds()
     fix = f"Give it one of these keys: {listed(kinds)}."
@@ -181,6 +191,8 @@ class Study(Part):
     """Sources that live outside git, by their path in the study's folder."""
     reproduce: list[Step] = Field(default_factory=list)
     """The steps that make the data again, in order."""
+    registration: Registration = Field(default_factory=Registration)
+    """For a study whose plan is registered before its data exist."""
 
     @model_validator(mode="before")
     @classmethod

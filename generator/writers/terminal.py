@@ -13,6 +13,7 @@ from ..model import formats
 from ..model.escaping import printable
 from ..model.result import VERSUS, Cell, Result, is_pair
 from ..model.snapshot import Snapshot
+from ..releases.account_text import account_lines
 from ..results.rankings import Place, Ranking, rank_range, turned
 from ..results.view import interval_name
 
@@ -38,11 +39,17 @@ def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str])
 
 def results_as_text(snapshot: Snapshot) -> str:
     blocks = [_result_lines(name, result) for name, result in snapshot.results.items()]
+    if snapshot.awaits_data:
+        blocks = [["This is a registered plan, and some table has no files yet."]]
     if snapshot.findings:
         blocks.append(["Findings"])
     for finding in snapshot.findings:
-        blocks[-1].append(f"  {finding['label']:<12}  {finding['title']}")
-        blocks[-1] += [f"  {'':<12}  {c['reason']}" for c in finding["claims"] if c["status"] != "supported"]
+        mark = {True: " (planned)", False: " (added later)", None: ""}[finding.get("planned")]
+        blocks[-1].append(f"  {finding['label']:<12}  {finding['title']}{mark}")
+        blocks[-1] += [
+            f"  {'':<12}  {c['reason']}" for c in finding["claims"] if c["status"] in ("short", "contradicted")
+        ]
+    blocks += filter(None, [list(account_lines(snapshot))])
     return "\n\n".join("\n".join(printable(line) for line in block) for block in blocks)
 
 

@@ -60,8 +60,8 @@ def data_section(render: Render, edition: Edition, downloads: Mapping[str, Path]
         if release
         else None,
         licence_url=licence_url(snapshot.about["license"]),
-        tables=[_table_view(edition, downloads, name) for name in snapshot.tables],
-        attested=attested,
+        tables=[_table_view(edition, downloads, name) for name in snapshot.tables if not snapshot.awaits_data],
+        attested=[] if snapshot.awaits_data else attested,
         recomputed=[name for name in snapshot.results if name not in attested],
         sources=_first_sources(snapshot),
         withdrawn=set(layout.withdrawn_sources(release)) if release else set(),
@@ -75,6 +75,8 @@ def cite_section(render: Render, edition: Edition) -> Markup:
     if state := standing(edition):
         title = state.before(citation.title) if state.key == "retracted" else citation.title
         citation = replace(citation, about={**citation.about, "title": title}, remark=state.sentence)
+    elif edition.snapshot.awaits_data:
+        citation = replace(citation, remark="A registered plan, with no data.")
     return _block(
         render,
         "datasets/cite.html",
@@ -94,6 +96,7 @@ def head_metadata(render: Render, edition: Edition, downloads: Mapping[str, Path
     tag = Markup('<meta {}="{}" content="{}">')
     tags = [tag.format(*parts) for parts in metadata.meta_tags(edition, citation, retracted)]
     documents = [metadata.article(edition, citation, retracted), metadata.dataset(edition, citation, downloads)]
+    documents = documents[:1] if edition.snapshot.awaits_data else documents
     return _block(render, "datasets/head.html", tags=tags, documents=documents)
 
 

@@ -51,7 +51,7 @@ def _notices(histories: Mapping[str, list[Release]]) -> list[Notice]:
         _notice(slug, history[-1].snapshot.about["title"], entry)
         for slug, history in sorted(histories.items())
         for entry in log_entries(history)
-        if isinstance(entry, Withdrawal) or entry.previous
+        if isinstance(entry, Withdrawal) or (entry.previous and entry.release.kind != "first")
     ]
     return sorted(notices, key=lambda notice: notice.time, reverse=True)
 

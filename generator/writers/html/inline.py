@@ -23,6 +23,8 @@ _SPANS = {
     "caution-sign": '<sup class="sp-sign" role="img" aria-label="{about}">{text}</sup>',
     "note": '<span class="sp-aside"><sup class="sp-note-sign">{about}</sup> {text}</span>',
     "note-sign": '<sup class="sp-note-sign">{text}</sup>',
+    "blank": '<span class="sp-blank" role="img" aria-label="{about}">{text}</span>',
+    "to-come": '<span class="sp-to-come"><b>{about}.</b> {text}</span>',
     "evidence": '<span class="sp-badge sp-evidence" title="{about}">{text}</span>',
 }
 

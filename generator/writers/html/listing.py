@@ -35,7 +35,7 @@ def _qualifiers(snapshot: Snapshot, finding: Finding) -> list[str]:
 
 def _card(edition: Edition) -> Card:
     snapshot = edition.snapshot
-    numbered = [finding for finding in snapshot.findings if finding["label"] != "suggestive"]
+    numbered = [finding for finding in snapshot.findings if finding["label"] not in ("suggestive", "contradicted")]
     evidence, headline = snapshot.evidence, next(iter(numbered or snapshot.findings), None)
     return Card(
         edition,

@@ -1,7 +1,7 @@
 """A document's body as Markdown, with its findings, figures and tables in their places."""
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
@@ -22,6 +22,8 @@ class ProseWriter:
     """On a superseded version: the ids of the cells that the newest release shows differently."""
     changed_findings: Set[str] = frozenset()
     standing: Standing | None = None
+    planned: Mapping[str, bool] = field(default_factory=dict)
+    """By finding, in a registered study that has its data."""
 
     def markdown(self, parts: Sequence[Part]) -> str:
         blocks, between = [], [list[str]()]
@@ -55,5 +57,6 @@ class ProseWriter:
             badges=evidence_badges(list({kind: 0 for quoted in section.cells for kind in quoted.result["evidence"]})),
             caveats=[(quoted.described(), " ".join(said)) for quoted, said in caveats if said],
             wider=[(quoted.described(), said) for quoted, said in wider if said],
+            planned=self.planned.get(section.finding["id"]),
             changed_later=section.finding["id"] in self.changed_findings,
         )

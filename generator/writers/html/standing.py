@@ -21,11 +21,13 @@ class Standing(NamedTuple):
 
 
 def standing(edition: Edition) -> Standing | None:
-    """None for the newest release of a study that is not retracted."""
+    """None for the newest release of a study that is not retracted, and for a plan that has its data."""
     if retracted := retraction(edition.history):
         return Standing("Retracted", f"This study was retracted on {formats.date_text(retracted.date)}.")
     if edition.newest is None:
         return Standing("Draft", "This study has not been released.")
     if edition.release is None:
         return Standing("Unreleased", f"This differs from version {edition.newest.version}, which is the one to cite.")
+    if edition.snapshot.awaits_data and not edition.newest.snapshot.awaits_data:
+        return None
     return Standing("Superseded", f"Superseded by version {edition.newest.version}.") if edition.is_superseded else None

@@ -18,6 +18,7 @@ from .first_view import is_split, whole_page_name
 from .inline import evidence_badges
 from .methods import methods_section
 from .prose import ProseWriter
+from .registration import plan_section
 from .standing import standing
 from .templates import Render, front_matter
 from .traces import traces
@@ -27,15 +28,16 @@ class StudyPage:
     """What does not depend on the page's address is written once, as the newest release has two."""
 
     def __init__(self, render: Render, document: Document, edition: Edition) -> None:
+        planned = {f["id"]: f.get("planned", False) for f in edition.snapshot.findings if edition.snapshot.account}
         self._render, self._document, self._standing = render, document, standing(edition)
-        self._writer = ProseWriter(render, standing=self._standing)
+        self._writer = ProseWriter(render, standing=self._standing, planned=planned)
         if edition.is_superseded and edition.newest:
             later = compare(edition.snapshot, edition.newest.snapshot)
             cells = {cell_id(change.result, change.at) for change in later.cells}
-            self._writer = ProseWriter(render, cells, {change.id for change in later.findings}, self._standing)
+            self._writer = ProseWriter(render, cells, {change.id for change in later.findings}, self._standing, planned)
         self._body = self._writer.markdown(document.body)
-        self._suggestive = self._writer.markdown([section for section in document.findings if not section.number])
-        self._methods = methods_section(render, edition.snapshot)
+        self._suggestive = self._writer.markdown([section for section in document.findings if section.stands_apart])
+        self._methods = "" if edition.snapshot.awaits_data else methods_section(render, edition.snapshot)
         self._files = {name: file for exhibit in document.exhibits for name, file in exhibit_files(exhibit).items()}
         split = filter(is_split, document.exhibits)
         self._whole = [(exhibit, exhibit_html(render, exhibit, self._writer.changed)) for exhibit in split]
@@ -66,6 +68,8 @@ class StudyPage:
             has_changed_numbers=not self._writer.changed.isdisjoint(document.quoted),
             selector=selector(render, document),
             methods=self._methods,
+            plan=plan_section(render, edition),
+            planned=self._writer.planned,
             banners=versions.banners(render, edition),
             versions=versions.version_switcher(render, edition),
             report_link=versions.report_link(render, edition),

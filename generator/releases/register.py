@@ -1,0 +1,128 @@
+"""Freezes a study's plan as a release that has no data."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from corpus_tools.errors import InputError, Warn, listed
+from corpus_tools.fingerprints import sha256_bytes
+from corpus_tools.patterns import match_path
+
+from ..document.snapshots import outline_of, with_prose
+from ..model.files import fingerprints
+from ..model.folder import PAGE_FILE, STUDY_FILE
+from ..model.registration import Plan, PlannedClaim, PlannedFinding, Present
+from ..model.snapshot import Snapshot
+from ..study.basis import analysis_of
+from ..study.deviations import levels_of, steps_of
+from ..study.load import StudyFile, load_study
+from ..study.outline import awaited_patterns, files_at
+from .account_text import present_sentence
+from .changes import compare
+from .frozen import Manifest, freeze
+from .release import Released, checked_reason, next_version, unpublished, warn_of_leftovers
+from .store import open_store
+from .transaction import one_writer
+from .writing import now, place_parts, write_release
+
+FIRST_PLAN = "0.1.0"
+
+
+def register(
+    folder: Path, warn: Warn, reason: str | None = None, *, amend: bool = False, base: str | None = None
+) -> Released:
+    reason = checked_reason(reason)
+    with one_writer(folder):
+        store, file = open_store(folder), load_study(folder)
+        newest, present = store.newest, list(_present(file))
+        if newest and (not newest.snapshot.awaits_data or newest.retraction):
+            cause = "is retracted" if newest.retraction else f"was released with data, as {newest.version}"
+            raise InputError(f"{cause}, so it is too late for a plan", file=folder, fix="Register a new study.")
+        if amend:
+            reason = reason or unpublished(folder, newest, base).reason
+        earlier = store.releases[:-1] if amend else store.releases
+        last = earlier[-1] if earlier else None
+        if last and last.snapshot.plan and not awaited_patterns(file) and present != last.snapshot.plan["present"]:
+            fix = f"Say why under `registration: deviations:` in study.yml, and run `studypress release {folder.name}`."
+            raise InputError("has its data now, so its plan can no longer be amended", file=folder, fix=fix)
+        snapshot = with_prose(outline_of(file, warn), folder, warn)
+        _require_a_plan(file, snapshot, warn)
+        version, time, changes = FIRST_PLAN, now(), None
+        if last:
+            if not (changes := compare(last.snapshot, snapshot)):
+                cause = f"nothing has changed since version {last.version}"
+                raise InputError(cause, file=folder, fix="There is nothing to register.")
+            if not reason:
+                fix = f'Run `studypress register {folder.name} --reason "what changed, and why"`.'
+                raise InputError("an amendment to the plan needs a reason", file=folder, fix=fix)
+            version = next_version(last.version, changes.step, planning=True)
+        snapshot = replace(
+            snapshot,
+            plan=_plan(snapshot, version, time[:10], present),
+            findings=[{**finding, "planned": True} for finding in snapshot.findings],
+        )
+        parts = freeze(snapshot)
+        placed, previous = place_parts(parts, version, earlier), last.digest if last else None
+        manifest = Manifest(
+            version, time, "amendment" if last else "plan", reason, previous, snapshot.libraries, placed
+        )
+        digest = write_release(folder, store, earlier, snapshot, manifest, parts)
+    warn_of_leftovers(folder, store, snapshot, warn)
+    if present:
+        fix = "The plan's page says so, and holds none of them. If they are a pilot's, move them and use --amend."
+        warn(InputError(present_sentence(present), file=folder, fix=fix))
+    return Released(manifest, digest, snapshot, changes, newest.version if newest and amend else None)
+
+
+def _present(file: StudyFile) -> Iterator[Present]:
+    study, seen = file.study, set[str]()
+    patterns = [pattern for table in study.tables.values() for pattern in table.patterns]
+    for pattern in (*patterns, *(output for step in study.reproduce for output in step.outputs)):
+        here = [path for path in files_at(file.folder, pattern) if path not in seen]
+        found = {path: each.sha256 for path, each in study.remote.items() if match_path(pattern, path) is not None}
+        found |= dict(fingerprints(file.folder, here, "Fingerprinting"))
+        if contents := sorted(sha256 for path, sha256 in found.items() if path not in seen):
+            yield Present(pattern=pattern, files=len(contents), sha256=sha256_bytes("".join(contents).encode()))
+        seen.update(found)
+
+
+def _require_a_plan(file: StudyFile, snapshot: Snapshot, warn: Warn) -> None:
+    study = file.study
+    if not any(table.patterns for table in study.tables.values()):
+        fix = "Declare the table that the data will arrive in, with `from`."
+        raise InputError(
+            "no table reads files, so there are no data to wait for", file=file.folder / STUDY_FILE, fix=fix
+        )
+    if not snapshot.findings:
+        cause = "the page has no finding, so the plan predicts nothing"
+        warn(InputError(cause, file=file.folder / PAGE_FILE, fix="Write each prediction as a `finding`."))
+    if study.registration.units is None:
+        cause, fix = "the plan does not say how many units it will collect", "Add `registration: {units: N}`."
+        warn(InputError(cause, file=file.folder / STUDY_FILE, fix=f"{fix} `studypress plan` helps to choose N."))
+    if keys := list(study.registration.deviations):
+        cause = f"a plan has nothing to deviate from yet, and this gives reasons for {listed(keys)}"
+        raise file.document.error(("registration", "deviations"), cause, "Take them out, and use --reason.")
+
+
+def _plan(snapshot: Snapshot, version: str, date: str, present: list[Present]) -> Plan:
+    findings = [
+        PlannedFinding(
+            id=finding["id"],
+            title=finding["title"],
+            claims=[
+                PlannedClaim(text=c["text"], says=c["says"], expression=c["expression"]) for c in finding["claims"]
+            ],
+        )
+        for finding in snapshot.findings
+    ]
+    return Plan(
+        version=version,
+        date=date,
+        analysis=analysis_of(snapshot),
+        findings=findings,
+        units=snapshot.about["registration"]["units"],
+        levels=levels_of(snapshot),
+        steps=steps_of(snapshot),
+        scripts={source["path"]: source["sha256"] for source in snapshot.sources if source.get("input")},
+        present=present,
+    )

@@ -1,0 +1,115 @@
+"""Where a study departs from its registered plan, each with the reason that its author gives."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..model.formats import counted
+from ..model.registration import Basis, Deviation, FindingOutcome, Plan, Units
+from ..model.snapshot import Snapshot
+from .basis import fingerprints_of
+
+_Found = Iterator[tuple[str, str]]
+
+
+def steps_of(snapshot: Snapshot) -> list[str]:
+    return [step["run"].strip() for step in snapshot.about["reproduce"]]
+
+
+def levels_of(snapshot: Snapshot) -> dict[str, list[str]]:
+    levels: dict[str, set[str]] = {}
+    for result in snapshot.results.values():
+        for column, own in result["levels"].items():
+            if column == result["arm"] or column not in result.get("made", ()):
+                levels.setdefault(column, set()).update(level for level, _ in own)
+    return {column: sorted(own) for column, own in levels.items() if own}
+
+
+def units_collected(plan: Plan, snapshot: Snapshot, names: Mapping[str, str]) -> list[Units]:
+    """`names` has each planned result's name now. Results that agree share an entry."""
+    groups: dict[tuple[int, int, int], list[str]] = {}
+    for name, planned in plan["units"].items():
+        if name in names:
+            cells = snapshot.results[names[name]]["cells"]
+            fewest = min((len(cell["at"]) for cell in cells), default=0)
+            sizes = [cell["n"] or 0 for cell in cells if len(cell["at"]) == fewest] or [0]
+            groups.setdefault((planned, min(sizes), max(sizes)), []).append(names[name])
+    return [Units(results=own, planned=n, least=least, most=most) for (n, least, most), own in groups.items()]
+
+
+def collected_text(units: Units) -> str:
+    return " to ".join(f"{n:,}" for n in dict.fromkeys((units["least"], units["most"])))
+
+
+def deviations(
+    plan: Plan,
+    snapshot: Snapshot,
+    analysis: Mapping[str, Basis],
+    findings: Sequence[FindingOutcome],
+    units: Sequence[Units],
+) -> list[Deviation]:
+    changes: dict[str, list[str]] = {}
+    for key, change in (
+        *_of_analysis(plan["analysis"], analysis),
+        *_of_findings(findings, snapshot),
+        *_of_sample(plan, snapshot, units),
+        *_of_collection(plan, snapshot),
+    ):
+        changes.setdefault(key, []).append(change)
+    reasons = snapshot.about["registration"]["deviations"] if "registration" in snapshot.about else {}
+    return [Deviation(key=key, changes=own, reason=reasons.get(key)) for key, own in changes.items()]
+
+
+def _of_analysis(planned: Mapping[str, Basis], analysis: Mapping[str, Basis]) -> _Found:
+    """Each change where it was made, and not again in all that is downstream."""
+    then, now = fingerprints_of(planned), fingerprints_of(analysis)
+    for key, old in planned.items():
+        if then[key] in now.values() and now.get(key, then[key]) == then[key]:
+            continue
+        if key not in analysis:
+            yield key, "It was removed."
+            continue
+        before, after = old["settings"], analysis[key]["settings"]
+        for setting in (each for each in before | after if before.get(each) != after.get(each)):
+            yield key, f"{setting}: {_text(before.get(setting))} → {_text(after.get(setting))}"
+        reads = analysis[key]["reads"]
+        if old["reads"] != reads and [then[each] for each in old["reads"]] != [now[each] for each in reads]:
+            yield key, f"reads: {_text(old['reads'])} → {_text(reads)}"
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "(" + ", ".join(f"{key}: {_text(part)}" for key, part in value.items()) + ")"
+    return ", ".join(map(_text, value)) if isinstance(value, list) else "not set" if value is None else str(value)
+
+
+def _of_findings(findings: Sequence[FindingOutcome], snapshot: Snapshot) -> _Found:
+    now = {finding["id"]: finding for finding in snapshot.findings}
+    for planned in findings:
+        key, shown = f"findings.{planned['id']}", now.get(planned["shown_as"] or "")
+        if shown is None:
+            yield key, "It was deleted from the page."
+        elif not shown["planned"]:
+            before, after = ([claim["text"] for claim in each] for each in (planned["claims"], shown["claims"]))
+            yield from ((key, f"It no longer claims {text}") for text in before if text not in after)
+            yield from ((key, f"It now also claims {text}") for text in after if text not in before)
+
+
+def _of_sample(plan: Plan, snapshot: Snapshot, units: Sequence[Units]) -> _Found:
+    for each in (each for each in units if not each["planned"] == each["least"] == each["most"]):
+        planned = counted(each["planned"], "unit")
+        yield "units", f"{', '.join(each['results'])}: {planned} planned, and {collected_text(each)} collected"
+    for column, levels in levels_of(snapshot).items():
+        if planned_levels := plan["levels"].get(column):
+            if lacking := [level for level in planned_levels if level not in levels]:
+                yield f"levels.{column}", f"Planned, and in no result: {_text(lacking)}"
+            if added := [level for level in levels if level not in planned_levels]:
+                yield f"levels.{column}", f"Not planned: {_text(added)}"
+
+
+def _of_collection(plan: Plan, snapshot: Snapshot) -> _Found:
+    if (steps := steps_of(snapshot)) != plan["steps"]:
+        yield "reproduce", f"steps: {_text(plan['steps'] or None)} → {_text(steps or None)}"
+    now = {source["path"]: source["sha256"] for source in snapshot.sources}
+    for path, sha256 in plan["scripts"].items():
+        if now.get(path) != sha256:
+            yield "reproduce", f"{path} was {'changed' if path in now else 'removed'}."

@@ -1,0 +1,147 @@
+"""A study before its data: its tables and results as declared, with no rows and no cells."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from pathlib import Path
+
+import pyarrow as pa
+
+from corpus_tools.errors import InputError, NoSuchFile, Warn, suggest
+from corpus_tools.patterns import find, match_path
+
+from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.result import Result
+from ..model.snapshot import Snapshot, Source
+from ..model.study_format import FORMATS
+from ..results.compute import settings_of
+from ..results.job import Job
+from ..results.view import view_of_kind
+from ..tables.sources import Wanted, scan_sources
+from ..tables.table import Table
+from .description import describe_study, describe_table
+from .lineage import RESULTS, Lineage
+from .load import StudyFile
+from .wanted import wanted_files
+
+
+def files_at(folder: Path, pattern: str) -> list[str]:
+    try:
+        return [match.path for match in find(folder, pattern, (VERSIONS, STUDY_FILE, PAGE_FILE))]
+    except NoSuchFile:
+        return []
+
+
+def awaited_patterns(file: StudyFile) -> list[str]:
+    """The tables' patterns that no file matches yet, here or elsewhere."""
+    patterns = dict.fromkeys(pattern for table in file.study.tables.values() for pattern in table.patterns)
+    here = (pattern for pattern in patterns if all(match_path(pattern, path) is None for path in file.study.remote))
+    return [pattern for pattern in here if not files_at(file.folder, pattern)]
+
+
+def outline(file: StudyFile, linked: Sequence[Wanted], warn: Warn) -> Snapshot:
+    """`linked` are the files that the page needs."""
+    study, lineage = file.study, Lineage(file)
+    results = {}
+    for name in study.results:
+        try:
+            results[name] = _result(file, lineage, name)
+        except InputError as error:
+            raise error.at(file.document.file, file.document.place(("results", name))) from None
+    _warn_of_near_misses(file, warn)
+    about = describe_study(file)
+    about.setdefault("registration", {"units": {}, "deviations": {}})
+    return Snapshot(
+        slug=file.folder.name,
+        study_file=file.text,
+        prose="",
+        about=about,
+        sources=_sources(file, linked),
+        tables={name: describe_table(file, name, lineage) for name in study.tables},
+        results=results,
+        findings=[],
+        libraries={},
+        awaits_data=True,
+    )
+
+
+def _sources(file: StudyFile, linked: Sequence[Wanted]) -> list[Source]:
+    """Scripts, rate cards and other published files. A plan never holds data, even data that are there."""
+    outputs = [pattern for step in file.study.reproduce for pattern in step.outputs]
+
+    def is_output(path: str) -> bool:
+        return any(pattern == path or match_path(pattern, path) is not None for pattern in outputs)
+
+    def may_come_later(want: Wanted) -> bool:
+        return want.role in ("rows", "file") or is_output(want.pattern)
+
+    wanted = [want for want in wanted_files(file) if not may_come_later(want) or files_at(file.folder, want.pattern)]
+    scan = scan_sources(file.folder, [*wanted, *linked], ())
+    needed = {
+        path for want in (*wanted, *linked) if want.role == "card" for path in files_at(file.folder, want.pattern)
+    }
+    return [
+        source
+        for source in scan.sources
+        if source["path"] in needed
+        or not (source["tables"] or is_output(source["path"]) or source["path"] in file.study.remote)
+    ]
+
+
+def _result(file: StudyFile, lineage: Lineage, name: str) -> Result:
+    study, spec, node = file.study, file.study.results[name], lineage.nodes[RESULTS + name]
+    assert spec.table
+    table = Table(spec.table, pa.table({}), node.evidence, lineage.nodes[spec.table].public, node.notes)
+    job = Job(spec, table, study.metrics, FORMATS[study.format])
+    heading, shape = spec.heading(job), spec.shape(job)
+    made, columns = shape.made or {}, [*shape.by, *filter(None, [shape.arm])]
+    declared = {column: study.levels.get(column) or {} for column in columns}
+    baseline = spec.baseline if view_of_kind(spec.kind).against_baseline else None
+    if baseline and shape.arm and declared[shape.arm] and baseline not in declared[shape.arm]:
+        cause = f"the baseline {baseline!r} is not among the `levels` of {shape.arm!r}"
+        raise InputError(cause, fix=suggest(baseline, declared[shape.arm]))
+    result: Result = {
+        "kind": spec.kind,
+        "evidence": node.evidence,
+        "public": table.public,
+        "table": spec.table,
+        "metric": heading["metric"],
+        "quantity": heading["quantity"],
+        "title": heading["title"],
+        "method": "",
+        "explanations": [],
+        "by": shape.by,
+        "made": list(made),
+        "arm": shape.arm,
+        "baseline": baseline,
+        "unit": [] if "unit" in spec.unused() else spec.unit,
+        "n_counts": "",
+        "alpha": spec.alpha,
+        "margin": heading.get("margin"),
+        "where": spec.where,
+        "notes": node.notes,
+        "levels": {
+            c: [(level, declared[c].get(level) or level) for level in made.get(c) or declared[c]] for c in columns
+        },
+        "settings": settings_of(spec, heading.get("settings", {})),
+        "rows": 0,
+        "dropped": 0,
+        "unmatched": 0,
+        "cells": [],
+        "awaited": {"tested": shape.tested, "pooled": shape.pooled},
+    }
+    result.update(heading.get("extras", {}))  # type: ignore[typeddict-item]
+    if compare := getattr(spec, "compare", None):
+        result["compare"], result["pairs"] = compare, []
+    return result
+
+
+def _warn_of_near_misses(file: StudyFile, warn: Warn) -> None:
+    """With no columns to look at, a misspelt entry shows only by being close to a name that a result uses."""
+    study, specs = file.study, file.study.results.values()
+    used = {
+        name for s in specs for name in (*s.number_columns(), *s.other_columns(), *s.label_columns(), s.metric or "")
+    }
+    for section, entries in (("metrics", study.metrics), ("levels", study.levels)):
+        for name in (name for name in entries if name not in used):
+            if near := get_close_matches(name, used - entries.keys(), 1, 0.8):
+                warn(file.document.error((section, name), f"no result reads {name!r}", f"Did you mean {near[0]!r}?"))
