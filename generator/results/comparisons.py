@@ -9,7 +9,7 @@ import numpy as np
 
 from .frame import Floats
 from .inference import size_of, suspects
-from .intervals import FEWEST_FOR_SKEW, Comparison
+from .intervals import FEWEST_FOR_SKEW, Comparison, skew_correction
 
 
 class Matched(Comparison):
@@ -59,7 +59,7 @@ class Matched(Comparison):
             one, two, three = self._with_the_baseline[2:]
             cubes += 3 * shift * shift * two - 3 * shift * one - shift**3 * three
         spread = self.error(ratio)[0] / self.scale * math.sqrt(self.n / (self.n - 1))
-        return max(-1.0, min(1.0, cubes / spread**3)) if spread > 1e-100 else 0.0
+        return max(-1.0, min(1.0, skew_correction(self.n) * cubes / spread**3)) if spread > 1e-100 else 0.0
 
     def without_one(self, each_side: int = 20) -> Iterator[Self]:
         return (self._without(unit) for unit in self._suspects(each_side))

@@ -13,6 +13,11 @@ _UNBOUNDED_RATIO = "the baseline is too uncertain to bound a ratio to it"
 Limits = tuple[float, float]
 
 
+def skew_correction(n: int) -> float:
+    """A small sample looks less skewed than its source. This is the usual factor, as in Fisher's G₁."""
+    return math.sqrt(n * (n - 1)) / (n - 2)
+
+
 class Comparison(ABC):
     """Every question is about arm − ratio × baseline, so a design need only give that number's `tail` and `bound`."""
 
@@ -68,7 +73,7 @@ class Comparison(ABC):
         return "t" if not self.allows_for_skew else "t-and-hall" if self.n >= FEWEST_FOR_SKEW else "t-of-few"
 
     def skew(self, ratio: float) -> float:
-        """Of the estimate itself: the sample's skewness ÷ √n. Zero where it is not allowed for."""
+        """Of the estimate itself: the sample's corrected skewness ÷ √n. Zero where it is not allowed for."""
         return 0.0
 
     def tail(self, side: int, value: float = 0.0, ratio: float = 1.0) -> float:

@@ -55,7 +55,10 @@ class Ceiling:
 
 
 class Bounded(Matched):
-    """The bounded interval of the items. Where units hold several, the outer ends of it and the units' t interval."""
+    """The bounded interval of the items. Where units hold several, the outer ends of it and the units' own interval.
+
+    Near a ceiling the units' rates are skewed, so theirs allows for that as any other metric's does.
+    """
 
     needs_spread = False
 
@@ -69,7 +72,7 @@ class Bounded(Matched):
         limits: Limits = RATE,
         base_limits: Limits | None = None,
     ) -> None:
-        super().__init__(arm, base, sizes)
+        super().__init__(arm, base, sizes, skew=items is not None)
         self.items, self.limits = items, limits
         self.base_limits = (0.0, 0.0) if base is None else base_limits or limits
         self.least_ratio = 0.0 if limits[0] >= 0 else -math.inf

@@ -8,7 +8,7 @@ from scipy import special
 
 from .frame import Floats
 from .inference import t_critical
-from .intervals import FEWEST_FOR_SKEW
+from .intervals import FEWEST_FOR_SKEW, skew_correction
 from .power import POWER, Noise, Rate, Spread, Trial, inflation
 
 STUDIES = 4_000
@@ -78,6 +78,6 @@ def _share_of_skewed(noise: Spread, shape: Floats, trials: Sequence[Trial], unit
     passed = np.ones(STUDIES, dtype=bool)
     for trial in trials:
         t = trial.side * ((trial.truth - trial.null) / spread + means) / np.sqrt(second / (units - 1))
-        t, g = np.clip(t, -1e50, 1e50), trial.side * np.clip(skews, -1, 1)
+        t, g = np.clip(t, -1e50, 1e50), trial.side * np.clip(skew_correction(units) * skews, -1, 1)
         passed &= np.minimum(t, t + g * t * t / 3 + g * g * t**3 / 27 + g / 6) > t_critical(2 * trial.tail, units - 1)
     return float(passed.mean())

@@ -30,7 +30,7 @@ def t_interval(values, alpha=0.05):
 
 
 def hall(values, alpha=0.05):
-    n, g = len(values), stats.skew(values) / np.sqrt(len(values))
+    n, g = len(values), stats.skew(values, bias=False) / np.sqrt(len(values))
     t = stats.t.isf(alpha / 2, n - 1)
     return tuple(np.mean(values) - stats.sem(values) * 3 / g * (np.cbrt(1 + g * (q - g / 6)) - 1) for q in (t, -t))
 

@@ -82,6 +82,13 @@ def test_clustered_rates_take_the_outer_ends(compute2, weight):
     assert (cell["method"], cell["n"]) == ("bounded-and-t", 6)
 
 
+def test_clustered_rates_allow_for_the_skew_of_their_units(compute2):
+    passed = np.array([50, 50, 50, 49, 49, 49, 48, 47, 45, 31])
+    cell = compute2(clustered("base", [coins(k, 50) for k in passed]), summary="y", pair=["item"]).cell(arm="base")
+    assert cell["low"] == approx(oracles.hall(passed / 50)[0])
+    assert cell["low"] < oracles.t_interval(passed / 50)[0] < oracles.clopper_pearson(passed.sum(), 500)[0]
+
+
 def test_unpaired_rates_square_and_add(compute2, arms):
     cell = compute2(arms(base=coins(190, 200), new=coins(14, 20)), contrast="y", method="welch").cell(arm="new")
     parts = [(1, 0.7, oracles.clopper_pearson(14, 20)), (-1, 0.95, oracles.clopper_pearson(190, 200))]
