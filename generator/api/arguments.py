@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any
 
 from corpus_tools.errors import InputError, Warn
@@ -28,6 +29,7 @@ _REPHRASED = {
     r"`key: value` lines": "a dict",
     r"figure\(cost, quality, ": "cost.figure(quality, ",
     r"Use table\(…\)": "Use `to_pandas()`",
+    r"Add `(.+): {better: lower}`, or `higher`, to `metrics`": r'Add `metrics={"\1": {"better": "lower"}}`, or "higher"',
     r"^the SQL": "`where`",
     r"(?:the )?table 'data'": "the data",
     r"the data has": "the data have",
@@ -45,6 +47,11 @@ def as_typed(value: Any, name: str, *, many: bool = True) -> Any:
         return str(value).lower()
     if many and isinstance(value, Mapping):
         return {as_typed(key, name): as_typed(part, name) for key, part in value.items()}
+    if isinstance(value, float | datetime) or type(value).__name__ == "float32":
+        import pyarrow as pa
+
+        # As a column of such values spells them, so that a baseline of 1e-5 is found.
+        return pa.scalar(value).cast(pa.string()).as_py()
     if getattr(value, "ndim", None) == 0 and hasattr(value, "item"):
         return as_typed(value.item(), name)
     if many and (isinstance(value, list | tuple | range) or type(value).__name__ in ("Index", "ndarray", "dict_keys")):
@@ -52,7 +59,7 @@ def as_typed(value: Any, name: str, *, many: bool = True) -> Any:
     if isinstance(value, Iterable):
         fix = f"Give a column's name or a plain value{', or a list of them' * many}."
         raise InputError(f"a {type(value).__name__} is not allowed here", place=name, fix=fix)
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return str(value)
 
 
 def as_list(value: Any, name: str) -> list[str]:

@@ -54,6 +54,7 @@ def public(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
 
     @wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:
+        __tracebackhide__ = True
         try:
             with entered(quiet=True):
                 return function(*arguments, **keywords)

@@ -37,7 +37,8 @@ class Frame:
 
 
 def _arrow_table(data: Any) -> pa.Table:
-    if isinstance(data, Mapping) or hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
+    is_column = getattr(data, "ndim", None) == 1 or type(data).__name__ == "Series"
+    if isinstance(data, Mapping) or (not is_column and hasattr(data, "__arrow_c_stream__")):
         try:
             return pa.table(dict(data) if isinstance(data, Mapping) else data)
         except _FAILURES as error:
@@ -46,6 +47,8 @@ def _arrow_table(data: Any) -> pa.Table:
     fix = "Give a pandas or Polars DataFrame, a dict of columns, or any table that speaks Arrow."
     if isinstance(data, str | PathLike):
         fix = "Read the file first, as with `pandas.read_csv`."
+    elif hasattr(data, "collect"):
+        fix = "Run its query first, with `.collect()`."
     raise InputError(f"the data are a {type(data).__name__}, and not a table", fix=fix)
 
 

@@ -27,7 +27,9 @@ from .frames import Frame, category_orders
 _TABLE, _RESULT = "data", "result"
 
 
-class _Call(Document):
+class Call(Document):
+    """Arguments, checked as a study file is."""
+
     def place(self, path: KeyPath) -> str:
         """The argument."""
         name, *inside = path[2:] or [""] if path[:1] == ("results",) else path or [""]
@@ -36,7 +38,7 @@ class _Call(Document):
 
 def one_result(data: Any, settings: dict[str, Any], keys: dict[str, Any], warn: Warn) -> Snapshot:
     _refuse_unknown(keys)
-    document = _Call(
+    document = Call(
         "", {"title": _RESULT, "tables": {_TABLE: {"from": _TABLE}}, "results": {_RESULT: keys}} | settings, {}
     )
     file = StudyFile(Path(), "", document, document.validate(Study))

@@ -82,8 +82,11 @@ class Project:
         The other arguments are the command's options. What is left out is guessed, with a warning where the guess is
         unsure, and `"none"` turns a guess off: `baseline="none"` makes a leaderboard.
         """
+        from corpus_tools.tabular.options import ReadOptions
+
         from ..site.starter import start_site
         from ..starter.plan import Request
+        from .one_result import Call
         from .saved_frames import storable
         from .sources import start_from_frame
 
@@ -92,7 +95,11 @@ class Project:
         given = {name: as_list(value, name) for name, value in lists.items()}
         given |= {name: as_typed(value, name, many=False) for name, value in texts.items()}
         given["authors"] = as_list(authors or None, "authors")
-        request = Request(**given, empty=empty, evidence=evidence, publish=publish, settings=dict(settings or {}))  # type: ignore[arg-type]
+        if not isinstance(slug, str):
+            raise InputError("the study's name comes first", fix='Write `site.new("my-study", frame)`.')
+        with speaking_python(self.warn):
+            Call("", options := as_typed(settings or {}, "settings"), {}).validate(ReadOptions)
+        request = Request(**given, empty=empty, evidence=evidence, publish=publish, settings=options)  # type: ignore[arg-type]
         paths = data if isinstance(data, list | tuple) and data else [data]
         table = None if all(isinstance(path, str | PathLike) for path in paths) else storable(data)
         if not any(self.paths.root.glob("*")):

@@ -1,5 +1,6 @@
 """What a result shows, in a few sentences, for where there is no page to say it."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from ..model import formats
@@ -37,6 +38,8 @@ def _most_pooled(cells: list[Cell]) -> list[Cell]:
 
 def _of_cells(result: Result) -> list[Answer]:
     tested = [cell for cell in result["cells"] if cell["label"] != "descriptive"]
+    if ruled := [cell for cell in result["cells"] if cell["verdict"] and not tested]:
+        return _of_rules(result, ruled)
     if not tested:
         return [] if "compare" in result else [Answer("", "A description of the data: no test was made.")]
     shown = tested if len(tested) <= _MOST_CELLS else _most_pooled(tested)
@@ -44,10 +47,21 @@ def _of_cells(result: Result) -> list[Answer]:
     if len(found) < len(tested):
         rest = tested[len(found) :]
         sure = [verdict_words(result, cell) for cell in rest if cell["label"] == "established"]
-        kinds = ", ".join(f"{sure.count(words):,} {words}" for words in dict.fromkeys(sure))
+        kinds = _tally(sure)
         cells = formats.counted(len(rest), "other cell" if found else "cell")
         found.append(Answer("", f"Established in {len(sure):,} of {cells}{f': {kinds}' * bool(kinds)}."))
     return found
+
+
+def _of_rules(result: Result, cells: list[Cell]) -> list[Answer]:
+    """Verdicts that a rule gives, and no test."""
+    if len(cells) <= _MOST_CELLS:
+        return [Answer(verdict_words(result, cell).capitalize(), _sentence(result, cell)) for cell in cells]
+    return [Answer("", f"Of {len(cells):,} cells: {_tally([verdict_words(result, cell) for cell in cells])}.")]
+
+
+def _tally(verdicts: list[str]) -> str:
+    return ", ".join(f"{count:,} {words}" for words, count in Counter(verdicts).items())
 
 
 def _sentence(result: Result, cell: Cell) -> str:
@@ -71,19 +85,17 @@ def _of_pairs(ranking: Ranking) -> list[Answer]:
     found = []
     for family in (family for family in families if len(families) <= _MOST_CELLS and len(family) > 1):
         first, second, *others = family
-        if len(pairs) <= _MOST_PAIRS:
+        shared = (formats.level_name(result, *level) for level in first["at"].items() if level[0] != ranking.column)
+        within = f"{names}: " if (names := ", ".join(shared)) else ""
+        if len(pairs) <= _MOST_PAIRS or not others:
             every = [ranking.pair(a, b) for place, a in enumerate(family) for b in family[place + 1 :]]
-            found += [_judged(ranking.differences, pair, _pair_sentence(ranking, pair)) for pair in every]
+            found += [_judged(ranking.differences, pair, within + _pair_sentence(ranking, pair)) for pair in every]
             continue
-        text = _pair_sentence(ranking, ranking.pair(first, second))
         alone = first["rank_high"] == 1
-        if others:
-            place = formats.at_text(result, first["at"]) if len(families) > 1 else ranking.name(first)
-            sure = "and is told from every other" if alone else f"but its rank could be {rank_range(first)}"
-            text = f"{place} is first of {len(family):,}, {sure}. {text}"
-        elif len(families) > 1:
-            text = f"{formats.at_text(result, first['at'])}: {text}"
-        found.append(Answer("Established: first" if alone else "Not established", text, alone))
+        sure = "and is told from every other" if alone else f"but its rank could be {rank_range(first)}"
+        text = f"{within}{ranking.name(first)} is first of {len(family):,}, {sure}."
+        runner_up = _pair_sentence(ranking, ranking.pair(first, second))
+        found.append(Answer("Established: first" if alone else "No clear first", f"{text} {runner_up}", alone))
     if len(found) < len(pairs):
         differing = sum(pair["label"] == "established" for pair in pairs)
         found.append(

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -82,7 +83,9 @@ def test_nan_is_an_empty_value(frame, convert):
     assert "Left out: 5 rows with an empty value." in repr(result)
 
 
-@pytest.mark.parametrize(("values", "baseline"), [([0, 1], np.int64(0)), ([0.0, 0.5], 0.0), ([False, True], False)])
+@pytest.mark.parametrize(
+    ("values", "baseline"), [([0, 1], np.int64(0)), ([0.0, 0.5], 0.0), ([1e-5, 1e-4], 1e-5), ([False, True], False)]
+)
 def test_a_baseline_is_given_as_the_column_holds_it(frame, values, baseline):
     frame["model"] = frame.model.map(dict(zip("ab", values, strict=True)))
     (cell,) = analyse(frame.dropna().infer_objects(), **CHANGE | {"baseline": baseline}).cells
@@ -113,6 +116,9 @@ def test_the_answer_comes_first(frame):
     assert lines[0].startswith(f"  [Established: higher] b: +{100 * (rates.b - rates.a):.1f} points (95% CI")
     assert any(line.startswith("  [Not established] c: ") for line in lines)
     assert "[Established: equivalent] c" in repr(analyse(frame, margin=1.5, **CHANGE))
+    within = repr(analyse(frame, by="length", compare="length", **CHANGE))
+    assert re.findall(r"\] (\w): [12]000 ", within) == ["b", "c"]
+    assert "[Unmet] b: " in repr(analyse(frame, gate="cost", arm="model", baseline="a", metrics=METRICS))
     many = repr(analyse(frame, summary="cost", arm="task", unit="length", by="model", against=0))
     assert "of 120 cells" in many and len(many.splitlines()) < 55
 
@@ -132,6 +138,7 @@ def test_the_answer_comes_first(frame):
         ({"summary": "cost", "compare": "model"}, 'Add `arm="model"` too.'),
         ({"summary": "cost", "pass_at": 2, "unit": "task"}, "Make such a column in the data first."),
         ({"summary": pd.Series([1])}, "summary: a Series is not allowed here"),
+        ({"gate": "cost", "arm": "model", "baseline": "a"}, 'Add `metrics={"cost": {"better": "lower"}}`'),
         ({"summary": "model"}, "row 0, column 'model'"),
         ({"contrast": "cost", **ARMS}, 'Add `baseline="NAME"`.'),
         (CHANGE | {"unit": None}, 'use `method="welch"`.'),
@@ -149,6 +156,8 @@ def test_an_error_speaks_of_the_call(frame, keys, said):
     ("data", "said"),
     [
         ("runs.csv", "Read the file first"),
+        (pd.Series([1]), "are a Series, and not a table"),
+        (pl.LazyFrame({"x": [1]}), "collect"),
         ({"x": [1], "y": [1, 2]}, "cannot be read as a table"),
         (pd.DataFrame({"x": []}), "the data have no rows"),
         (pd.DataFrame({"x": [1, np.inf]}), "row 1, column 'x': a number is infinite"),
@@ -176,7 +185,7 @@ import sys, studypress
 assert not {"duckdb", "numpy", "pandas", "plotly", "pyarrow", "scipy"} & set(sys.modules)
 studypress.Project().build()
 result = studypress.analyse({"x": [1, 2, 6]}, summary="x")
-repr(result), result._repr_html_(), result.to_arrow()
+repr(result), result._repr_html_(), result.to_arrow(), result.figure()
 assert "pandas" not in sys.modules
 import pandas, pyarrow
 assert pyarrow.array(pandas.Series([float("nan")])).null_count == 1

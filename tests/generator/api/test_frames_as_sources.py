@@ -101,6 +101,8 @@ def test_new_starts_a_site_takes_files_and_speaks_of_its_arguments(frame, tmp_pa
         project.new("demo", frame, unit="tsk")
     with pytest.raises(InputError, match="evidence"):
         project.new("demo", frame, evidence="guessed", **DESIGN)
+    with pytest.raises(InputError, match="Did you mean 'delimiter'"):
+        project.new("demo", file, settings={"delimeter": ";"})
     results = project.study("files").results
     with pytest.raises(KeyError, match="Did you mean 'mean_cost'"):
         results["mean_cots"]
