@@ -2,14 +2,20 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 from ..model import formats
 from ..model.escaping import printable
-from ..model.result import Cell, Result
+from ..model.result import Cell, CurvePoint, Result, is_pair
 from ..model.snapshot import Finding, Snapshot, Source
+from ..results.rankings import FIELDS as RANK_FIELDS
+from ..results.rankings import Ranking
 from .causes import by_mends
-from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of
+from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of, is_same
+from .standings import standings
+from .standings_text import Said, claim_row, flipped_pair_row, headlines, rank_row
 
 SOURCES = "Sources"
 
@@ -68,20 +74,26 @@ def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
         return _cell_row(change, changes.before, changes.after)
 
     findings = [c for c in changes.findings if not (c.before and c.after) or c.relabelled or c.reclaimed]
-    moved = sorted((change for change in changes.cells if not change.flipped), key=_prominence)
+    news = standings(changes)
+    moved = sorted((change for change in news.others if not change.flipped), key=_prominence)
     found = [
         _topic("Findings", sorted(findings, key=lambda change: change.before is None), _finding_row, most),
-        _topic("Flipped verdicts", sorted((c for c in changes.cells if c.flipped), key=_prominence), cell_row, most),
+        _topic("Joined and left", [*news.joined, *news.left], partial(rank_row, changes), most),
+        _topic("Ranks", news.ranks, partial(rank_row, changes), most),
+        _topic("Claims", news.claims, claim_row, most),
+        _topic("Flipped verdicts", sorted((c for c in news.others if c.flipped), key=_prominence), cell_row, most),
+        _topic("Flipped pairs", news.flipped_pairs, partial(flipped_pair_row, changes), most),
         _topic("Against the plan", changes.plan, _plan_row, most),
         _topic("Changes of method", changes.methods, _setting_row, most),
         _topic("Moved numbers", moved, cell_row, most),
+        _topic("Other changes to pairs", news.moved_pairs, cell_row, most),
         _topic("Rows behind the results", changes.counts, _setting_row, most),
     ]
     return [topic for topic in found if topic.total]
 
 
-def _topic(title: str, changes: Sequence[_T], row: Callable[[_T], Row], most: int | None) -> Topic:
-    return Topic(title, [row(change) for change in changes[:most]], len(changes))
+def _topic(title: str, changes: Sequence[_T], row: Callable[[_T], Said], most: int | None) -> Topic:
+    return Topic(title, [Row(*row(change)) for change in changes[:most]], len(changes))
 
 
 def _prominence(change: CellChange) -> tuple[bool, bool, int]:
@@ -98,7 +110,8 @@ def summary(changes: Changes) -> str:
         yield sum(item.after is None for item in items), noun, gone
         yield sum(item.before is None for item in items), noun, "added"
 
-    findings, cells, sources = changes.findings, changes.cells, changes.sources
+    news = standings(changes)
+    findings, cells, sources = changes.findings, news.others, changes.sources
     counts = [
         (sum(change.relabelled for change in findings), "finding", "relabelled"),
         (sum(change.reclaimed for change in findings), "finding", "with changed claims"),
@@ -107,13 +120,14 @@ def summary(changes: Changes) -> str:
         (len(changes.methods), "change", "of method"),
         (sum(bool(change.fields) and not change.flipped for change in cells), "number", "moved"),
         *tallies("number", cells, "removed"),
-        (0 if cells else len(changes.counts), "row count", "changed"),
+        (0 if changes.cells else len(changes.counts), "row count", "changed"),
         (sum(bool(change.before and change.after) for change in sources), "source", "changed"),
         *tallies("source", sources, "removed"),
         (sum(change.retitled for change in findings), "finding", "retitled"),
         (len(changes.details), "description", "changed"),
     ]
-    phrases = [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
+    phrases = list(headlines(changes, news))
+    phrases += [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
     phrases += ["the account of the plan changed"] if changes.plan and changes.before.account else []
     phrases[:0] = ["the data arrived"] if changes.before.awaits_data and not changes.after.awaits_data else []
     phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
@@ -200,20 +214,39 @@ def _setting_text(value: Any) -> str:
 
 
 def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:
-    result = (after if change.after else before).results[change.result]
+    def result_in(snapshot: Snapshot) -> Result:
+        own = snapshot.results[change.result]
+        return Ranking(own).differences if is_pair(own, change.at) else own
+
+    result = result_in(after if change.after else before)
     subject = f"{change.result} ({formats.at_text(result, change.at)})"
     if not change.before or not change.after:
         shown = _cell_text(result, cell, verdict=True) if (cell := change.before or change.after) else ""
         return Row(subject, shown if change.before else _NONE, shown if change.after else "removed")
-    sides = ((before.results[change.result], change.before), (result, change.after))
+    sides = ((result_in(before), change.before), (result, change.after))
     texts = [_cell_text(of, cell, verdict=change.flipped) for of, cell in sides]
     if "n" in change.fields:
         texts = [f"{text}, n = {cell['n']}" for text, (_, cell) in zip(texts, sides, strict=True)]
     if texts[0] == texts[1]:
-        key = change.fields[0]
+        key = next(key for key in change.fields if key not in RANK_FIELDS)
         exact = _told_apart(*(_field(cell, key) for _, cell in sides))
+        if key == "curve":
+            exact = _curves_apart(result, change.before["curve"], change.after["curve"])
         return Row(f"{subject}, {_FIELD_NAMES.get(key, key.replace('_', ' '))}", *exact)
     return Row(subject, *texts)
+
+
+def _curves_apart(result: Result, before: list[CurvePoint], after: list[CurvePoint]) -> tuple[str, str]:
+    """The first point that differs."""
+
+    def text(point: CurvePoint | None) -> str:
+        if point is None:
+            return _NONE
+        x = formats.amount(point["x"], result["x"]["metric"], "level")
+        return f"{formats.amount(point['estimate'], result['metric'], 'level')} at {x}"
+
+    old, new = next(points for points in zip_longest(before, after) if not is_same(*points))
+    return (text(old), text(new)) if text(old) != text(new) else _told_apart(old, new)
 
 
 def _field(cell: Mapping[str, Any], key: str) -> Any:

@@ -265,10 +265,13 @@ def _is_reread(change: SourceChange, mended: set[str]) -> bool:
 
 
 def _cells(name: str, before: Result | None, after: Result | None) -> Iterator[CellChange]:
-    def by_place(result: Result | None) -> dict[frozenset[tuple[str, str]], Cell]:
-        return {frozenset(cell["at"].items()): cell for cell in result["cells"]} if result else {}
+    """A compared result's pairs are cells too."""
 
-    if before and after and before["cells"] == after["cells"]:
+    def by_place(result: Result | None) -> dict[frozenset[tuple[str, str]], Cell]:
+        cells = (*result["cells"], *result.get("pairs", ())) if result else ()
+        return {frozenset(cell["at"].items()): cell for cell in cells}
+
+    if before and after and before["cells"] == after["cells"] and before.get("pairs") == after.get("pairs"):
         return
     for _, old, new in _paired(by_place(before), by_place(after)):
         if old is None or new is None:

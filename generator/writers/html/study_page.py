@@ -12,6 +12,7 @@ from ...document.tree import Document, cell_id
 from ...model import formats
 from ...model.edition import Edition
 from ...releases.changes import compare
+from ...releases.standings import places_of
 from . import dataset, versions
 from .exhibits import exhibit_files, exhibit_html, selector
 from .first_view import is_split, whole_page_name
@@ -33,7 +34,7 @@ class StudyPage:
         self._writer = ProseWriter(render, standing=self._standing, planned=planned)
         if edition.is_superseded and edition.newest:
             later = compare(edition.snapshot, edition.newest.snapshot)
-            cells = {cell_id(change.result, change.at) for change in later.cells}
+            cells = {cell_id(*place) for place in places_of(later)}
             self._writer = ProseWriter(render, cells, {change.id for change in later.findings}, self._standing, planned)
         self._body = self._writer.markdown(document.body)
         self._suggestive = self._writer.markdown([section for section in document.findings if section.stands_apart])

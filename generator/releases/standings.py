@@ -1,0 +1,96 @@
+"""Changes to a ranking, told as news: who joined, whose rank moved, and which pairs and claims came out otherwise.
+
+One new model moves the adjusted p-value of every pair, so a pair is listed only if nothing else accounts for it.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ..model.result import VERSUS, Cell, Result, is_pair
+from ..model.snapshot import Claim
+from ..results.rankings import FIELDS as RANK_FIELDS
+from ..results.rankings import turned
+from .changes import CellChange, Changes
+
+_FOLLOW_FROM_THE_FAMILY = {"p_adjusted", "cautions"}
+
+Place = tuple[str, frozenset[tuple[str, str]]]
+
+
+@dataclass
+class Standings:
+    """Every change of a cell or a pair, in the list where a reader would look for it."""
+
+    joined: list[CellChange] = field(default_factory=list)
+    left: list[CellChange] = field(default_factory=list)
+    ranks: list[CellChange] = field(default_factory=list)
+    flipped_pairs: list[CellChange] = field(default_factory=list)
+    moved_pairs: list[CellChange] = field(default_factory=list)
+    claims: list[tuple[Claim, Claim]] = field(default_factory=list)
+    others: list[CellChange] = field(default_factory=list)
+    """Cells whose own numbers changed, or which are in no ranking."""
+
+
+def result_of(changes: Changes, change: CellChange) -> Result:
+    return (changes.after if change.after else changes.before).results[change.result]
+
+
+def places_of(changes: Changes) -> Iterator[tuple[str, dict[str, str]]]:
+    """The result and the coordinates of each number that changed. A page can quote a pair either way round."""
+    for change in changes.cells:
+        yield change.result, change.at
+        if is_pair(result := result_of(changes, change), change.at) and (cell := change.after or change.before):
+            yield change.result, turned(cell, result["compare"])["at"]
+
+
+def _place(name: str, at: dict[str, str], *without: str) -> Place:
+    return name, frozenset(level for level in at.items() if level[0] not in without)
+
+
+def _prominence(change: CellChange) -> tuple[int, str, float]:
+    """A pooled ranking before its parts, and each from the top."""
+    cell: Cell | None = change.after or change.before
+    return len(change.at), change.result, cell.get("rank", math.inf) if cell else math.inf
+
+
+def standings(changes: Changes) -> Standings:
+    found, pairs = Standings(), []
+    for change in changes.cells:
+        old, new = change.before, change.after
+        ranked_in_both = all("compare" in s.results.get(change.result, {}) for s in (changes.before, changes.after))
+        if is_pair(result_of(changes, change), change.at):
+            # Where the study file gained or lost `compare`, that says it all.
+            pairs += [change] * (ranked_in_both or not changes.study_file)
+        elif ranked_in_both and not (old and new) and "rank" in (old or new or {}):
+            (found.joined if new else found.left).append(change)
+        else:
+            found.ranks += [change] * bool(RANK_FIELDS.keys() & change.fields)
+            found.others += [change] * (not change.fields or bool(set(change.fields) - RANK_FIELDS.keys()))
+    _sort_pairs(changes, pairs, found)
+    for ranked in (found.joined, found.left, found.ranks):
+        ranked.sort(key=_prominence)
+    if found.joined or found.left or found.ranks or found.flipped_pairs:
+        then = {(f["id"], claim["text"]): claim for f in changes.before.findings for claim in f["claims"]}
+        now = ((then.get((f["id"], claim["text"])), claim) for f in changes.after.findings for claim in f["claims"])
+        found.claims = [(old, new) for old, new in now if old and old["status"] != new["status"]]
+    return found
+
+
+def _sort_pairs(changes: Changes, pairs: list[CellChange], found: Standings) -> None:
+    told = [*found.joined, *found.left, *found.others]
+    cells = {_place(change.result, change.at) for change in told}
+    families = {_place(c.result, c.at, result_of(changes, c).get("compare", "")) for c in told}
+    # Any other pair that moved can move this one's adjustment too.
+    for change in sorted(pairs, key=lambda change: _FOLLOW_FROM_THE_FAMILY.issuperset(change.fields)):
+        column = result_of(changes, change)["compare"]
+        family = _place(change.result, change.at, column, VERSUS)
+        sides = (change.at | {column: change.at.get(side, "")} for side in (column, VERSUS))
+        if change.flipped:
+            found.flipped_pairs.append(change)
+        elif change.fields and _FOLLOW_FROM_THE_FAMILY.issuperset(change.fields):
+            found.moved_pairs += [change] * (family not in families)
+        elif cells.isdisjoint(_place(change.result, at, VERSUS) for at in sides):
+            found.moved_pairs.append(change)
+            families.add(family)
+    found.flipped_pairs.sort(key=lambda change: len(change.at))
