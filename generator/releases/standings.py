@@ -13,7 +13,7 @@ from ..results.rankings import FIELDS as RANK_FIELDS
 from ..results.rankings import turned
 from .changes import CellChange, Changes
 
-_FOLLOW_FROM_THE_FAMILY = {"p_adjusted", "cautions"}
+_FOLLOW_FROM_THE_FAMILY = {"p_adjusted", "cautions", "detectable"}
 
 Place = tuple[str, frozenset[tuple[str, str]]]
 

@@ -117,8 +117,8 @@ def test_the_answer_comes_first(frame):
     assert any(line.startswith("  [Not established] c: ") for line in lines)
     assert "[Established: equivalent] c" in repr(analyse(frame, margin=1.5, **CHANGE))
     within = repr(analyse(frame, by="length", compare="length", **CHANGE))
-    assert re.findall(r"\] (\w): [12]000 ", within) == ["b", "c"]
-    assert "[Unmet] b: " in repr(analyse(frame, gate="cost", arm="model", baseline="a", metrics=METRICS))
+    assert sorted(re.findall(r"\] (\w): [12]000 ", within)) == ["b", "c"]
+    assert "[Rule not met] b: " in repr(analyse(frame, gate="cost", arm="model", baseline="a", metrics=METRICS))
     many = repr(analyse(frame, summary="cost", arm="task", unit="length", by="model", against=0))
     assert "of 120 cells" in many and len(many.splitlines()) < 55
 

@@ -44,7 +44,7 @@ def test_a_new_model_reads_as_news(draft):
     assert draft.release() == "2.0.0"
     draft.run("build")
     log = page_text(".").partition("Since 1.0.0:")[2]
-    assert log.startswith(" elm joined, 1 rank moved, 1 claim came out otherwise, 1 finding relabelled, 1 source")
+    assert log.startswith(" elm joined, 1 rank moved, 1 claim came out otherwise, 1 finding relabelled, 3 sources")
     assert "overall (elm) not ranked rank 4 (could be 4 to 5), with 20.0%" in log
     assert "overall (oak) rank 4 rank 5 (could be 4 to 5)" in log
     assert "short of the bar. Mean accuracy (oak) is 16.7%. Its rank could be 4 to 5" in log
