@@ -29,7 +29,9 @@ _REPHRASED = {
     r"`key: value` lines": "a dict",
     r"figure\(cost, quality, ": "cost.figure(quality, ",
     r"Use table\(…\)": "Use `to_pandas()`",
-    r"Add `(.+): {better: lower}`, or `higher`, to `metrics`": r'Add `metrics={"\1": {"better": "lower"}}`, or "higher"',
+    r"Add `(.+): {better: lower}`, or `higher`, to `metrics`": (
+        r'Add `metrics={"\1": {"better": "lower"}}`, or "higher"'
+    ),
     r"^the SQL": "`where`",
     r"(?:the )?table 'data'": "the data",
     r"the data has": "the data have",
