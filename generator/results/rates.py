@@ -54,11 +54,16 @@ class Ceiling:
         return float(special.betainc(self.b, self.a, min(1.0, max(0.0, 1 - (value - self.least) / self.width))))
 
 
-class Bounded(Matched):
-    """The bounded interval of the items. Where units hold several, the outer ends of it and the units' own interval.
+def _skewness(arm: Floats, base: Floats, weight: Floats | None, ratio: float) -> float:
+    values = arm - ratio * base
+    centred = values - np.average(values, weights=weight)
+    squares = centred * centred
+    variance = float(np.average(squares, weights=weight))
+    return float(np.average(squares * centred, weights=weight) / variance**1.5) if variance > 1e-100 else 0.0
 
-    Near a ceiling the units' rates are skewed, so theirs allows for that as any other metric's does.
-    """
+
+class Bounded(Matched):
+    """The bounded interval of the items. Where units hold several, the outer ends of it and the units' own."""
 
     needs_spread = False
 
@@ -84,6 +89,17 @@ class Bounded(Matched):
     @property
     def df(self) -> float | None:
         return None if self.items is None else super().df
+
+    def skew(self, ratio: float) -> float:
+        """The units', as far as the items share it. Away from a ceiling it is mostly noise, which would cost power."""
+        if not (of_units := super().skew(ratio)):
+            return 0.0
+        of_items = self._skewness if ratio == 1 else _skewness(*self._distinct, ratio)
+        return sorted((0.0, of_units, of_items / math.sqrt(self.n)))[1]
+
+    @cached_property
+    def _skewness(self) -> float:
+        return _skewness(*self.values, 1.0)
 
     def tail(self, side: int, value: float = 0.0, ratio: float = 1.0) -> float:
         own = (self._ceilings if ratio == 1 else self._ceilings_at(ratio))[-side].tail(-side * value)

@@ -29,8 +29,8 @@ def t_interval(values, alpha=0.05):
     return tuple(stats.ttest_1samp(values, 0).confidence_interval(1 - alpha))
 
 
-def hall(values, alpha=0.05):
-    n, g = len(values), stats.skew(values, bias=False) / np.sqrt(len(values))
+def hall(values, alpha=0.05, skewness=None):
+    n, g = len(values), (skewness or stats.skew(values, bias=False)) / np.sqrt(len(values))
     t = stats.t.isf(alpha / 2, n - 1)
     return tuple(np.mean(values) - stats.sem(values) * 3 / g * (np.cbrt(1 + g * (q - g / 6)) - 1) for q in (t, -t))
 

@@ -89,6 +89,15 @@ def test_clustered_rates_allow_for_the_skew_of_their_units(compute2):
     assert cell["low"] < oracles.t_interval(passed / 50)[0] < oracles.clopper_pearson(passed.sum(), 500)[0]
 
 
+def test_the_units_skew_counts_only_as_far_as_their_items_share_it(compute2):
+    passed = np.array([10, 11, 12, 12, 13, 14, 15, 18, 24, 45])
+    assert oracles.hall(passed / 50)[1] > oracles.t_interval(passed / 50)[1]
+    cell = compute2(clustered("base", [coins(k, 50) for k in passed]), summary="y", pair=["item"]).cell(arm="base")
+    of_items = stats.skew(coins(passed.sum(), 500))
+    assert cell["high"] == approx(oracles.hall(passed / 50, skewness=of_items)[1])
+    assert oracles.t_interval(passed / 50)[1] < cell["high"] < oracles.hall(passed / 50)[1]
+
+
 def test_unpaired_rates_square_and_add(compute2, arms):
     cell = compute2(arms(base=coins(190, 200), new=coins(14, 20)), contrast="y", method="welch").cell(arm="new")
     parts = [(1, 0.7, oracles.clopper_pearson(14, 20)), (-1, 0.95, oracles.clopper_pearson(190, 200))]
