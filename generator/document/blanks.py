@@ -20,7 +20,7 @@ from .cells import PageCell, PageResult
 from .claims import Assertion, Quoted
 from .functions import PageFunctions
 from .prose import Mention, Prose, one_line, pieces_of
-from .text import Markdown, Number, Span, plain
+from .text import Code, Markdown, Number, Span, plain
 from .traced import Traced
 from .tree import Document, Part
 
@@ -162,7 +162,9 @@ class BlankFunctions(PageFunctions):
             _ = isinstance(each, str) or hasattr(each, "_name") or str(each)
         titles = [each._result["title"] for each in shown if isinstance(each, PageResult)]
         caption = plain(*one_line(_blanked(Prose(pieces_of(options.get("caption") or "; ".join(titles)))).pieces))
-        return Prose([Markdown("\n\n"), Span("to-come", caption, f"{kind} to come"), Markdown("\n\n")])
+        anchor = self.references.name(options["id"], f"{kind} to come") if "id" in options else None
+        end = Code(f'\n{{ id="{anchor}" }}' if anchor else "")
+        return Prose([Markdown("\n\n"), Span("to-come", caption, f"{kind} to come"), end, Markdown("\n\n")])
 
     def _judged(self, finding_id: str, title: str, claims: tuple[Assertion, ...], line: int) -> Finding:
         finding = super()._judged(finding_id, title.replace("not defined", BLANK), claims, line)

@@ -49,7 +49,9 @@ def _evaluate(snapshot: Snapshot, file: Path, verbatim: Verbatim, guess: Guess |
         functions = BlankFunctions(page)
         results = {name: BlankResult(page, name, guess, functions.calls) for name in snapshot.results}
         environment.filters["_holds"] = guess.condition
-    names = {name: PageTable(name) for name in snapshot.tables} | functions.by_name() | results
+    # A table may have been called `ref` since before there was such a function.
+    names: dict[str, object] = {"ref": functions.references.ref}
+    names |= {name: PageTable(name) for name in snapshot.tables} | functions.by_name() | results
     with _as_bad_input(file, list(names)):
         tree = environment.parse_page(verbatim.masked)
         page.warnings = list(typed_numbers(tree, snapshot))
@@ -94,5 +96,5 @@ def _explained(error: Exception, names: list[str]) -> InputError:
         return InputError(f"a page may not do this: {error}", fix="Use only results, their cells and plain values.")
     if isinstance(error, RecursionError):
         return InputError("this is nested too deeply, or calls itself without end", fix="Simplify it.")
-    said = re.sub(r"(studypress\.[\w.]+\.)|(PageFunctions\.)", "", str(error))
+    said = re.sub(r"(studypress\.[\w.]+\.)|((?:PageFunctions|References)\.)", "", str(error))
     return InputError(f"this cannot be worked out: {said}", fix="Check the names, the brackets and the arguments.")

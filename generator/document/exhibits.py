@@ -279,6 +279,8 @@ class Exhibit:
     follows: dict[str | None, str] = field(default_factory=dict)
     """The selector's levels that it can show, with their names. None is pooled."""
     number: int = 0
+    id: str | None = None
+    """The author's name for it: an anchor that outlives its number."""
 
     @property
     def name(self) -> str:

@@ -1,8 +1,7 @@
 """What page.md can call: `finding`, `figure`, `table`, `headline` and `cited`."""
 
-import re
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -19,17 +18,18 @@ from .layouts.data_tables import data_table
 from .layouts.figures import figure
 from .layouts.tables import table
 from .prose import Mention, Pending, Prose, one_line, pieces_of, together
+from .references import ID, SECTION_IDS, References
 from .text import Markdown, Span, plain
 from .traced import Traced
 from .tree import Citation, Document, FindingSection, Headline, Part
 
-SECTION_IDS = ("findings", "suggestive", "statistics", "data", "sources", "reproduce", "corrections", "cite")
 _BREAK = Markdown("\n\n")
 
 
 class PageFunctions:
     def __init__(self, page: Document) -> None:
         self._page = page
+        self.references = References(page)
         self._bodies: dict[str, Prose] = {}
         """Each finding's, by its id, once it is closed."""
 
@@ -56,7 +56,7 @@ class PageFunctions:
         return judged(finding_id, title, claims, line, self._page.snapshot.format)
 
     def _check_finding(self, finding_id: object, title: object, claims: tuple[object, ...]) -> None:
-        if not isinstance(finding_id, str) or not re.fullmatch(r"[^\W_][\w-]*", finding_id):
+        if not isinstance(finding_id, str) or not ID.fullmatch(finding_id):
             raise InputError("a finding starts with its id", fix='Use letters, digits and hyphens: "costs-less".')
         if finding_id in SECTION_IDS or finding_id in self._bodies:
             raise InputError(f"the id {finding_id!r} is already used on this page", fix="Give this finding another.")
@@ -70,13 +70,18 @@ class PageFunctions:
             raise InputError(f"the finding {finding_id!r} is given something that is no claim about a cell", fix=fix)
 
     def figure(self, *results: object, _line: int = 1, **options: Any) -> Prose:
-        return self._pending(_line, partial(figure, self._page, self._names(results)), options)
+        return self._of_results(_line, figure, self._names(results), options)
 
     def table(self, *shown: object, _line: int = 1, **options: Any) -> Prose:
         name = shown[0]._name if shown and isinstance(shown[0], PageTable) else shown[0] if shown else None
         if len(shown) == 1 and isinstance(name, str) and name in self._page.snapshot.tables:
-            return self._pending(_line, partial(data_table, self._page, name), options)
-        return self._pending(_line, partial(table, self._page, self._names(shown)), options)
+            columns = [column["name"] for column in self._page.snapshot.tables[name]["columns"]]
+            return self._pending(_line, partial(data_table, self._page, name), options, columns)
+        return self._of_results(_line, table, self._names(shown), options)
+
+    def _of_results(self, line: int, make: Callable[..., Exhibit], names: list[str], options: dict[str, Any]) -> Prose:
+        columns = [column for name in names for column in self._page.snapshot.results[name]["levels"]]
+        return self._pending(line, partial(make, self._page, names), options, columns)
 
     def _names(self, given: tuple[object, ...]) -> list[str]:
         results = self._page.snapshot.results
@@ -89,10 +94,15 @@ class PageFunctions:
                 raise InputError(f"there is no result called {name!r}", fix=suggest(name, results))
         return names
 
-    def _pending(self, line: int, make: Callable[..., Exhibit], options: dict[str, Any]) -> Prose:
+    def _pending(
+        self, line: int, make: Callable[..., Exhibit], options: dict[str, Any], columns: Collection[str] = ()
+    ) -> Prose:
+        """Where `id` is one of the `columns` that can be filtered on, it is an id only if the page refers to it."""
         if isinstance(caption := options.get("caption"), Prose):
             options["caption"] = annotate(caption, self._page)
-        return Prose([Pending(line, partial(make, **options))])
+        is_filter = "id" in columns and not self.references.line_of(options.get("id"))
+        given_id = None if is_filter else options.pop("id", None)
+        return Prose([Pending(line, partial(make, **options), given_id)])
 
     def headline(self, *figures_and_words: object) -> Prose:
         figures, words = figures_and_words[::2], figures_and_words[1::2]
@@ -119,6 +129,7 @@ class PageFunctions:
         for section in self._page.findings:
             if section.stands_apart:
                 section.body = self._finished(self._bodies[section.finding["id"]])
+        self.references.resolve()
 
     def _finished(self, prose: Prose) -> list[Part]:
         parts: list[Part] = []
@@ -132,10 +143,12 @@ class PageFunctions:
     def _made(self, pending: Pending) -> Exhibit:
         try:
             exhibit = pending.make()
+            exhibit.number = 1 + sum(other.kind == exhibit.kind for other in self._page.exhibits)
+            if pending.id is not None:
+                exhibit.id = self.references.name(pending.id, f"{exhibit.kind} {exhibit.number}")
         except InputError as error:
             error.place = error.place or f"line {pending.line}"
             raise
-        exhibit.number = 1 + sum(other.kind == exhibit.kind for other in self._page.exhibits)
         self._page.exhibits.append(exhibit)
         return exhibit
 
@@ -144,5 +157,7 @@ def _plain_title(title: str) -> str:
     """Releases store it, so a title that was put together loses the author's tags and its extra spaces."""
     if not isinstance(title, Prose):
         return title
+    if any(isinstance(piece, Span) and piece.role == "ref" for piece in title.pieces):
+        raise InputError("a title is also shown away from the page, so it cannot hold `ref`", fix="Put it in the body.")
     parts = [f"{p.text}[{p.about}]" if isinstance(p, Span) else p for p in one_line(title.pieces)]
     return Markup("".join(part if isinstance(part, Markdown) else escape(plain(part)) for part in parts)).striptags()

@@ -29,6 +29,7 @@ class Pending:
 
     line: int
     make: Callable[[], Exhibit]
+    id: object = None
 
 
 Piece = Part | Mention | Pending

@@ -34,12 +34,12 @@ class Number:
 @dataclass(frozen=True)
 class Span:
     role: Literal[
-        "small", "strong", "sql", "link", "cited", "pass", "fail", "absent", "symbol",
+        "small", "strong", "sql", "link", "ref", "cited", "pass", "fail", "absent", "symbol",
         "caution", "caution-sign", "note", "note-sign", "evidence", "blank", "to-come",
     ]  # fmt: skip
     text: str
     about: str = ""
-    """A link's address, a cited figure's number, a note's sign, or what a sign or a badge means."""
+    """A link's address, a reference's id, a cited figure's number, a note's sign, or what a sign or a badge means."""
 
 
 Inline = str | Number | Span

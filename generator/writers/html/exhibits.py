@@ -47,6 +47,7 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
     html = render(
         "exhibits/exhibit.html",
         name=name,
+        anchor=exhibit.id or name,
         title=f"{exhibit.kind} {exhibit.number}",
         layout=exhibit.layout,
         caption=inline(exhibit.caption, changed),

@@ -13,6 +13,7 @@ _SPANS = {
     "strong": "<b>{text}</b>",
     "sql": "<small><code>{text}</code></small>",
     "link": '<a href="{about}" rel="nofollow noopener">{text}</a>',
+    "ref": '<a class="sp-ref" href="#{about}">{text}</a>',
     "cited": '<span class="sp-cited">{text}<sup>'
     '<a href="#source-{about}" aria-label="Source {about}">&#91;{about}&#93;</a></sup></span>',
     "pass": '<span class="sp-pass"><span aria-hidden="true">✓</span> {text}</span>',

@@ -29,7 +29,7 @@ class ProseWriter:
         blocks, between = [], [list[str]()]
         for part in parts:
             if isinstance(part, Block):
-                blocks.append(self._block(part))
+                blocks.append(_anchor(part) + str(self._block(part)))
                 between.append([])
             else:
                 between[-1].append(inline([part], self.changed))
@@ -60,3 +60,10 @@ class ProseWriter:
             planned=self.planned.get(section.finding["id"]),
             changed_later=section.finding["id"] in self.changed_findings,
         )
+
+
+def _anchor(block: Block) -> str:
+    """As Markdown, not HTML, so that a heading of the same name gives way to it."""
+    return (
+        f'/////// html | div.sp-anchor[id="{block.id}"]\n///////\n\n' if isinstance(block, Exhibit) and block.id else ""
+    )
