@@ -17,7 +17,7 @@ CAUTIONS: dict[Caution, str] = {
 }
 SHORT_CAUTIONS: dict[Caution, str] = {
     "multiplicity": "lost after adjusting for many comparisons",
-    "one_unit": "rests on one unit",
+    "one_unit": "falls without one unit",
     "dominated": "one unit dominates",
     "missing": "rests on missing values",
 }

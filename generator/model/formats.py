@@ -130,6 +130,10 @@ def level_name(result: Result, column: str, level: str) -> str:
     return next((name for value, name in result["levels"].get(column, ()) if value == level), level)
 
 
+def result_title(result: Result) -> str:
+    return f"{result['title']}, for {result['where_name']}" if "where_name" in result else result["title"]
+
+
 def at_text(result: Result, at: dict[str, str]) -> str:
     """A cell's coordinates in words: "Digests only, model B", or "Digests only, pooled over model"."""
     arm = result["arm"]

@@ -162,6 +162,7 @@ class Result(TypedDict):
     """What the estimates are tested against, where that is not a baseline or zero."""
     adjust: NotRequired[str]
     where: str | None
+    where_name: NotRequired[str]
     notes: list[str]
     """Its own note, then those of the results that its table was made from."""
     levels: dict[str, list[tuple[str, str]]]

@@ -56,7 +56,7 @@ def topics(changes: Changes, most: int | None = None) -> list[Topic]:
     others = [
         _topic(SOURCES, [*changes.sources, *changes.reread], _source_row, most),
         _titles(changes, most),
-        _topic("Descriptions", changes.details, _setting_row, most),
+        _topic("Descriptions", changes.details, partial(_setting_row, changes), most),
     ]
     return [*_result_topics(changes, most), *(topic for topic in others if topic.total)]
 
@@ -84,10 +84,10 @@ def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
         _topic("Flipped verdicts", sorted((c for c in news.others if c.flipped), key=_prominence), cell_row, most),
         _topic("Flipped pairs", news.flipped_pairs, partial(flipped_pair_row, changes), most),
         _topic("Against the plan", changes.plan, _plan_row, most),
-        _topic("Changes of method", changes.methods, _setting_row, most),
+        _topic("Changes of method", changes.methods, partial(_setting_row, changes), most),
         _topic("Moved numbers", moved, cell_row, most),
         _topic("Other changes to pairs", news.moved_pairs, cell_row, most),
-        _topic("Rows behind the results", changes.counts, _setting_row, most),
+        _topic("Rows behind the results", changes.counts, partial(_setting_row, changes), most),
     ]
     return [topic for topic in found if topic.total]
 
@@ -182,8 +182,10 @@ def _source_row(change: SourceChange) -> Row:
     return Row(change.path, state(change.before, _NONE), state(change.after, "removed"))
 
 
-def _setting_row(change: SettingChange) -> Row:
+def _setting_row(changes: Changes, change: SettingChange) -> Row:
     owner = f"{change.part} {change.name}".strip()
+    if change.part == "result":
+        owner = _result_name(change.name, changes.after if change.name in changes.after.results else changes.before)
     if change.key is None:
         return Row(owner, *((_NONE, "added") if change.after else ("present", "removed")))
     before, after = _setting_text(change.before), _setting_text(change.after)
@@ -213,13 +215,20 @@ def _setting_text(value: Any) -> str:
     return " ".join(value.split()) if isinstance(value, str) else json.dumps(value)
 
 
+def _result_name(name: str, snapshot: Snapshot) -> str:
+    """As its page calls it. Its name in study.yml is added only where nothing else tells it from another."""
+    title = formats.result_title(snapshot.results[name])
+    is_shared = sum(formats.result_title(result) == title for result in snapshot.results.values()) > 1
+    return f"{title} [{name}]" if is_shared else title
+
+
 def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:
     def result_in(snapshot: Snapshot) -> Result:
         own = snapshot.results[change.result]
         return Ranking(own).differences if is_pair(own, change.at) else own
 
     result = result_in(after if change.after else before)
-    subject = f"{change.result} ({formats.at_text(result, change.at)})"
+    subject = f"{_result_name(change.result, after if change.after else before)} ({formats.at_text(result, change.at)})"
     if not change.before or not change.after:
         shown = _cell_text(result, cell, verdict=True) if (cell := change.before or change.after) else ""
         return Row(subject, shown if change.before else _NONE, shown if change.after else "removed")

@@ -222,7 +222,7 @@ def _described(snapshot: Snapshot) -> dict[tuple[Owner, str], dict[str, Any]]:
     if snapshot.awaits_data:
         described["plan", "units"] = dict(snapshot.about["registration"]["units"])
     for name, result in snapshot.results.items():
-        described["result", name] = {"notes": result["notes"]}
+        described["result", name] = {"notes": result["notes"], "where_name": result.get("where_name")}
         for metric in filter(None, (result["metric"], result.get("x_metric"))):
             described["metric", metric["column"]] = dict(metric)
         for column, levels in result["levels"].items():

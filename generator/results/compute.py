@@ -61,6 +61,8 @@ def compute_result(
         "cells": [_plain(cell) for cell, _ in cells],
     }
     result = cast(Result, {**result, **_plain(computed.extras)})
+    if spec.where_name:
+        result["where_name"] = spec.where_name
     if rows.made:
         result["made"] = list(rows.made)
     if computed.lost:
@@ -80,7 +82,8 @@ def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, s
 
 
 def settings_of(spec: ResultSpec, resolved: dict[str, Any]) -> dict[str, Any]:
-    settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={"note", "metric", *spec.unused()})
+    wording = {"note", "metric", "where_name"}
+    settings = spec.model_dump(mode="json", exclude_defaults=True, exclude=wording | spec.unused())
     return {key: setting for key, setting in (settings | resolved).items() if setting is not None}
 
 

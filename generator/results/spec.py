@@ -67,6 +67,8 @@ class ResultSpec(Design):
 
     where: Text | None = None
     """A SQL condition that keeps only some rows."""
+    where_name: Text | None = None
+    """What `where` keeps, in a reader's words, to follow "for": "every model but the largest". It changes no method."""
     note: Text | None = None
     """A caveat that follows this result's numbers wherever they appear."""
     metric: Text | None = None
@@ -78,6 +80,8 @@ class ResultSpec(Design):
             columns = [column.lower() for column in getattr(self, key)]
             if len(set(columns)) < len(columns):
                 raise Invalid(f"`{key}` names a column twice", "Name each column once.", key)
+        if self.where_name and not self.where:
+            raise Invalid("`where_name` names a `where` that is not there", "Add `where`, or remove it.", "where_name")
         if len(self.by) > MOST_BY:
             raise Invalid(f"`by` has more than {MOST_BY} columns", "Split this into several results.", "by")
         if self.arm and "arm" not in self.unused() and self.arm.lower() in map(str.lower, self.by):

@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from studypress.cli import main
+from tests.browser import reader_site
 
 SUB_PATH = "/lab/"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -100,4 +101,33 @@ def visit(browser):
     yield visit
     for context in contexts:
         context.close()
+    assert faults == []
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """A page that a module's tests share, since a new window costs more than most of them."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+    yield context.new_page()
+    context.close()
+
+
+@pytest.fixture
+def read(tab, publish):
+    """`read(path, width=…)` opens a page of the readers' site. A script's error fails the test."""
+    faults = []
+
+    def note(error):
+        faults.append(str(error))
+
+    def read(path, *, width=1280):
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.goto("about:blank")
+        tab.goto(reader_site.site(publish) + path)
+        return tab
+
+    tab.on("pageerror", note)
+    yield read
+    tab.remove_listener("pageerror", note)
+    tab.unroute_all()
     assert faults == []

@@ -121,6 +121,7 @@ class Scope:
         for titles in (
             [result["metric"]["label"] if alike else result["title"] for result in results],
             [result["title"] for result in results],
+            [formats.result_title(result) for result in results],
             [f"{r['title']}, where {r['where']}" if r["where"] else r["title"] for r in results],
             [f"{result['title']} ({name})" for name, result in self.results.items()],
         ):

@@ -20,7 +20,8 @@ _SPANS = {
     "fail": '<span class="sp-fail"><span aria-hidden="true">✗</span> {text}</span>',
     "absent": '<span aria-hidden="true">{text}</span><span class="sp-visually-hidden">{about}</span>',
     "symbol": '<span role="img" aria-label="{about}">{text}</span>',
-    "caution": '<span class="sp-caution">{text}</span>',
+    "caution": '<span class="sp-caution"><span class="sp-visually-hidden">&#91;</span>{text}'
+    '<span class="sp-visually-hidden">&#93;</span></span>',
     "caution-sign": '<sup class="sp-sign" role="img" aria-label="{about}">{text}</sup>',
     "note": '<span class="sp-aside"><sup class="sp-note-sign">{about}</sup> {text}</span>',
     "note-sign": '<sup class="sp-note-sign">{text}</sup>',

@@ -125,6 +125,7 @@ class _Tracer:
         counted = f"Each row with a value for “{result['metric']['label']}” counts once. The values are not added up."
         about = {
             "Method": "Worked out by the query below" if is_queried else counted if is_count else result["method"],
+            "Only for": result.get("where_name"),
             "Filter": result["where"] or f"none: every row of {result['table']}",
             "Left out": wording.left_out(result),
             "Evidence": _evidence(result["evidence"]),

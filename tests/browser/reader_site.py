@@ -1,0 +1,195 @@
+"""The site on which a reader's everyday jobs are tried: our own examples, and studies in every awkward state."""
+
+import random
+import shutil
+from functools import cache
+from pathlib import Path
+
+from tests.generator.writers.sample import as_csv
+from tests.support import DIFFERENCES, PAGE, STUDY, edit, scores_csv, write_files, write_study
+
+ROOT = Path(__file__).parents[2]
+EXAMPLES = sorted(folder.name for folder in (ROOT / "data").glob("example-*"))
+CHECKPOINTS = [f"example-lab/instruction-tuned-base-model-checkpoint-{number:04}" for number in range(300)]
+HEBREW, ARABIC, FORCED = "שלום עולם", "مرحبا", "\u202eabc"
+FILLER = '<div style="height: 1500px"></div>\n\n'
+
+CROWD = """\
+format: 1
+title: A crowd of checkpoints
+tables: {scores: {from: scores.csv}}
+design: {unit: company, arm: strategy, baseline: full, by: [model]}
+metrics:
+  score: {label: Score, unit: points, digits: 2, margin: 0.25}
+  tiny: {label: Fluency, unit: points, digits: 3, margin: 0.25}
+results:
+  score: {contrast: score}
+  tiny: {contrast: tiny, by: []}
+  level: {summary: score, by: []}
+"""
+CROWD_PAGE = """\
+{{ headline(score(strategy="digest"), "with digests") }}
+
+{% call finding("pooled", "Digests raise the score", score(strategy="digest").is_higher) %}
+{{ figure(score) }}
+{% endcall %}
+{% call finding("tiny", "Digests raise fluency", tiny(strategy="digest").is_higher) %}
+{{ figure(tiny) }}
+{% endcall %}
+{% call finding("plain", "Scores are high", level(strategy="full").estimate > 1) %}
+{{ table(score) }}
+{% endcall %}
+"""
+WORDS = """\
+format: 1
+title: In the words of readers
+tables: {scores: {from: corpus/scores.csv}}
+design: {unit: company, pair: [item], arm: strategy, baseline: full, by: [model]}
+metrics:
+  score: {label: Score, unit: points, digits: 2}
+results:
+  score_sans_b: {contrast: score, where: "item <> 'b'", where_name: the first item alone, note: Chosen late.}
+  score: {contrast: score, note: One judge scored it.}
+  total: {summary: score, stat: sum}
+  most: {summary: score, stat: max}
+  least: {summary: score, stat: min}
+  middle: {summary: score, stat: median}
+  mean: {summary: score}
+"""
+WORDS_PAGE = """\
+{% call finding("costs", "Digests cost quality", score(strategy="digest").is_lower) %}
+By {{ score(strategy="digest") }}.
+
+Or by {{ score_sans_b(strategy="digest") }}, from {{ score_sans_b(strategy="digest").baseline_level }}.
+
+{{ figure(score_sans_b) }}
+{% endcall %}
+
+{{ table(total, most, least, middle, mean) }}
+"""
+DIRECTIONS_PAGE = f"""\
+{{% for arm in score.levels("strategy") %}}
+{{% call finding("f" ~ loop.index, arm, score(strategy=arm).is_lower) %}}
+{{{{ arm }}}} {{{{ score(strategy=arm) }}}}, {{{{ arm }}}} {{{{ score.margin }}}}. {{{{ score(strategy=arm).sentence }}}}
+{{% endcall %}}
+{{% endfor %}}
+
+{{{{ figure(score, side_by_side=true) }}}}
+
+{{{{ table(score, level, layout="long", model="{HEBREW}") }}}}
+"""
+PAPER = """\
+format: 2
+title: Tall and wide
+tables: {scores: {from: scores.csv}, wide: {from: wide.csv}}
+design: {table: scores, unit: company, arm: strategy, baseline: full, by: [model]}
+metrics:
+  score: {label: Score, unit: points, digits: 2, margin: 0.25, better: higher}
+  tiny: {label: Fluency, unit: points, digits: 3}
+results:
+  score: {contrast: score}
+  tiny: {contrast: tiny, by: []}
+  across: {contrast: score, by: [model, half]}
+  board: {summary: score, arm: model, by: [], baseline: null, compare: model, where: "strategy = 'digest'"}
+  price: {summary: tiny, arm: model, by: [], baseline: null}
+  slope: {trend: score, x: size, by: []}
+"""
+PAPER_PAGE = """\
+{{ figure(score, side_by_side=true) }}
+
+{{ figure(tiny) }}
+
+{{ table(wide) }}
+
+{{ figure(across, layout="grid", columns="model") }}
+
+{% for place in range(14) %}
+<div style="height: {{ 40 + 37 * place }}px"></div>
+
+{% call finding("f" ~ place, "A title long enough to wrap, so that it takes more than one line of the heading, on paper too", tiny(strategy="digest").is_higher) %}
+Its words.
+{% endcall %}
+{% endfor %}
+
+{{ figure(board) }}
+
+{{ figure(board, layout="matrix") }}
+
+{{ figure(price, board, layout="frontier") }}
+
+{{ figure(slope) }}
+"""  # noqa: E501
+MANUAL = """\
+# Manual
+
+Rewrite a version with `--amend`.
+
+```console
+$ studypress release demo \\
+    --amend
+Released demo 1.0.0.
+$ studypress build
+```
+"""
+
+
+def scores(models):
+    """Digests add a point to two models in three, and take one from the third. To fluency they add a hundredth."""
+    chance = random.Random(1)
+    rows = [
+        [model, arm, company, "xy"[company % 2], size, 5 + moved * effect + noise, 5 + moved / 100 + noise / 100]
+        for place, model in enumerate(models)
+        for effect in [1 if place % 3 else -1]
+        for moved, arm in enumerate(("full", "digest"))
+        for company in range(6)
+        for size in (1, 2)
+        for noise in [round(chance.uniform(-0.1, 0.1), 3)]
+    ]
+    return {"scores.csv": as_csv("model strategy company half size score tiny", rows)}
+
+
+def _corrected(root, run, slug, study=STUDY, page=FILLER + PAGE, rows=None):
+    folder = write_study(root, slug, study, page, rows and {"corpus/scores.csv": rows})
+    run("release", slug)
+    edit(folder / "corpus/scores.csv", ",a,4.1", ",a,4.0")
+    run("release", slug, "--reason", "One score was misread.")
+    return folder
+
+
+def fill(root, run):
+    for name in EXAMPLES:
+        shutil.copytree(ROOT / "data" / name, root / "data" / name, ignore=shutil.ignore_patterns("versions"))
+    vanishing = scores_csv() + '"A","ghost","nowhere",a,1\n'
+    _corrected(root, run, "words", WORDS, FILLER + WORDS_PAGE, vanishing)
+
+    folder = write_study(root, "gone", STUDY.replace("A small study", "Zebras"), FILLER + PAGE)
+    run("release", "gone")
+    run("release", "gone", "--kind", "retraction", "--reason", "The judge saw the answers.")
+    edit(folder / "page.md", "An introduction.", "A preface.")
+    run("release", "gone", "--reason", "A better word.")
+
+    write_study(root, "crowd", CROWD, CROWD_PAGE, scores(CHECKPOINTS))
+    columns = [f"measure{number}" for number in range(30)]
+    wide = as_csv(" ".join(["name", *columns]), [[f"row{r}", *(f"{r}.{c + 11}7" for c in range(30))] for r in (1, 2)])
+    write_study(
+        root, "paper", PAPER, PAPER_PAGE, scores([f"m{number:02}" for number in range(18)]) | {"wide.csv": wide}
+    )
+    moves = {"full": DIFFERENCES["full"], ARABIC: DIFFERENCES["digest"], FORCED: DIFFERENCES["digest"]}
+    _corrected(root, run, "directions", page=DIRECTIONS_PAGE, rows=scores_csv(moves, models=(HEBREW, ARABIC)))
+    write_files(root, {"docs/manual.md": MANUAL})
+
+
+@cache
+def site(publish):
+    return publish(fill)
+
+
+def explanation(page):
+    return page.get_by_role("dialog", name="About this number")
+
+
+def search(page, words):
+    page.get_by_role("textbox", name="Search").press_sequentially(words)
+    hits = page.locator(".md-search-result__item")
+    hits.first.wait_for(timeout=60_000)
+    return hits

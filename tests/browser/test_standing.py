@@ -1,0 +1,81 @@
+"""Wherever a reader lands, what is in view says whether it still stands."""
+
+import re
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reader_site import explanation, search
+
+
+@pytest.mark.parametrize(
+    ("address", "word"),
+    [("gone/1.0.0/#digest-costs", "Retracted"), ("words/1.0.0/#costs", "Superseded"), ("crowd/#tiny", "Draft")],
+)
+def test_a_link_to_a_finding_opens_with_the_state_in_view(read, address, word):
+    page = read(f"studies/{address}", width=390)
+    finding = page.locator(f".sp-finding:has({address[address.index('#') :]})")
+    expect(page.locator(".sp-banners")).not_to_be_in_viewport()
+    expect(finding.locator(".sp-finding-status .sp-standing")).to_have_text(word)
+    expect(finding.locator(".sp-finding-status")).to_be_in_viewport()
+    assert page.title().startswith(f"[{word}] ")
+    expect(page.locator(".md-header__title--active [data-md-component=header-topic]")).to_contain_text(f"[{word}]")
+    finding.locator("a.sp-number:visible").first.click()
+    expect(explanation(page).locator(".sp-trace-standing")).to_contain_text(word)
+
+
+def test_the_newest_release_claims_no_state_and_a_retracted_one_no_label(read):
+    page = read("studies/words/")
+    assert page.title().startswith("In the words")
+    expect(page.locator(".sp-standing")).to_have_count(0)
+    page = read("studies/gone/")
+    expect(page.locator(".sp-glance .sp-label, .sp-finding-status .sp-label")).to_have_count(0)
+    expect(page.locator(".md-sidebar--secondary")).to_contain_text("Finding 1 (retracted).")
+
+
+def test_search_and_the_menu_give_the_state(read):
+    page = read("manual/")
+    for title in ("[Retracted] Zebras", "[Draft] A crowd"):
+        expect(page.locator(".md-nav--primary")).to_contain_text(title)
+    hit = search(page, "digests cost quality").filter(has_text="Zebras")
+    expect(hit.locator("h1")).to_have_text("Retracted Zebras")
+    expect(hit.locator("h2").first).to_contain_text("Finding 1 (retracted).")
+    expect(hit).not_to_contain_text("Established")
+    page.get_by_role("textbox", name="Search").clear()
+    expect(search(page, "fluency").filter(has_text="A crowd").locator("h2").first).to_contain_text("(draft)")
+
+
+@pytest.mark.parametrize(
+    ("address", "said"),
+    [("gone/", r"\[Retracted\] Zebras.*was retracted on"), ("words/1.0.0/", "Superseded by version 1.1.0")],
+)
+def test_a_copied_citation_takes_the_state_with_it(read, address, said):
+    page = read(f"studies/{address}#cite")
+    for form in (0, 1):
+        button = page.locator(".sp-cite .sp-copy").nth(form)
+        button.click()
+        expect(button).to_have_attribute("data-done", "")
+        assert re.search(said, page.evaluate("navigator.clipboard.readText()"), re.S)
+
+
+def test_the_feed_says_of_a_later_version_that_the_study_is_retracted(read):
+    page = read("studies/corrections/")
+    feed = ElementTree.fromstring(page.request.get(page.url + "feed.xml").body())
+    (entry,) = (text for each in feed if "A better word." in (text := " ".join(each.itertext())))
+    assert "[Retracted] Zebras" in entry and "The judge saw the answers." in entry
+
+
+def test_the_glance_says_what_a_label_would_hide(read):
+    page = read("studies/crowd/")
+    labels = page.locator(".sp-glance-labels")
+    expect(labels).to_have_text(
+        [
+            re.compile("Established pooling hides opposite effects"),
+            re.compile("Established too small to matter"),
+            "Draft Descriptive",
+        ]
+    )
+    expect(page.locator(".sp-legend")).to_contain_text("Descriptive: true of these data, with no test")
+    card = read("studies/").locator(".sp-card", has_text="A crowd")
+    expect(card).to_contain_text("Established pooling hides opposite effects")
