@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ..model import formats
 from ..model.result import Cell, Result
-from ..results.obstacles import lost_sentence
 from ..results.rankings import Ranking, rank_range
 from ..results.view import interval_name, verdict_sentence, verdict_words, view_of
 from . import wording
@@ -116,7 +115,6 @@ def heading(result: Result) -> str:
 
 def remarks(result: Result) -> list[str]:
     """What the numbers leave out, and how they were made."""
-    found = [f"Only rows where {result['where']}."] if result["where"] else []
+    found = [wording.only_rows(result)] if result["where"] else []
     found += [f"Left out: {left_out}."] if (left_out := wording.left_out(result)) else []
-    found += [f"{lost[0].upper()}{lost[1:]}."] if (lost := lost_sentence(result)) else []
     return [*found, f"Method: {result['method']}. n counts {result['n_counts']}."]

@@ -7,6 +7,7 @@ from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
 from ..model.result import MetricInfo, Quantity, Result
+from ..results.obstacles import require_not_lost
 from ..results.rankings import Ranking, rank_range
 from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
 from . import wording
@@ -239,12 +240,15 @@ class PageResult:
         if column == self._result["arm"] and level == self._result["baseline"]:
             fix = f"Name another arm ({listed(levels)}), or use a `summary` for the baseline's own value."
             raise InputError(f"{level!r} is the baseline of {self._name}, so it has no cell of its own", fix=fix)
+        require_not_lost(self._result, {column: level})
         raise InputError(f"{self._name} has no cell with {column} {level!r}", fix=suggest(level, levels))
 
     def _no_cell(self, at: dict[str, str]) -> InputError:
         asked = ", ".join(f"{column}={level!r}" for column, level in at.items()) or "no coordinates"
         needed = [c for c in self._columns if c not in at and all(c in cell["at"] for cell in self._result["cells"])]
         fix = f"Give {listed(needed)} too, as in {self._example()}." if needed else "The data lack that combination."
+        if not needed:
+            require_not_lost(self._result, at)
         return InputError(f"{self._name} has no cell at {asked}", fix=fix)
 
 

@@ -94,6 +94,10 @@ def qualifiers(finding: Finding, cells: Iterable[tuple[str, Result, Cell]]) -> l
     return list(found)
 
 
+def only_rows(result: Result) -> str:
+    return f"Only for {result['where_name']}." if "where_name" in result else f"Only rows where {result['where']}."
+
+
 def left_out(result: Result) -> str:
     counts = {"with an empty value": result["dropped"], "with no match": result["unmatched"]}
     rows = " and ".join(f"{formats.counted(count, 'row')} {why}" for why, count in counts.items() if count)

@@ -186,6 +186,8 @@ def _setting_row(changes: Changes, change: SettingChange) -> Row:
     owner = f"{change.part} {change.name}".strip()
     if change.part == "result":
         owner = _result_name(change.name, changes.after if change.name in changes.after.results else changes.before)
+    elif change.part == "metric":
+        owner = _metric_label(change.name, changes.after) or owner
     if change.key is None:
         return Row(owner, *((_NONE, "added") if change.after else ("present", "removed")))
     before, after = _setting_text(change.before), _setting_text(change.after)
@@ -220,6 +222,11 @@ def _result_name(name: str, snapshot: Snapshot) -> str:
     title = formats.result_title(snapshot.results[name])
     is_shared = sum(formats.result_title(result) == title for result in snapshot.results.values()) > 1
     return f"{title} [{name}]" if is_shared else title
+
+
+def _metric_label(column: str, snapshot: Snapshot) -> str | None:
+    metrics = (metric for result in snapshot.results.values() for metric in (result["metric"], result.get("x_metric")))
+    return next((metric["label"] for metric in metrics if metric and metric["column"] == column), None)
 
 
 def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:

@@ -1,6 +1,9 @@
 """What kept a test from clearing the bar, with its numbers. Each is a clause, to follow a colon."""
 
 import math
+from collections.abc import Mapping
+
+from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..model.result import Cell, Result
@@ -80,8 +83,21 @@ def lost_sentence(result: Result) -> str | None:
     if not names:
         return None
     shown = "; ".join(names[:8]) + f"; and {len(names) - 8:,} more" * (len(names) > 8)
-    why = "empty or has no match in the baseline" if view_of(result).against_baseline else "empty"
-    return f"there is no cell for {shown}, where every value is {why}"
+    return f"there is no cell for {shown}, where {_why_lost(result)}"
+
+
+def require_not_lost(result: Result, at: Mapping[str, str | None]) -> None:
+    """For coordinates that have no cell. Where the data do have them, a guess at a misspelling would mislead."""
+    if any(at.items() <= lost.items() or lost.items() <= at.items() for lost in result.get("lost", ()) if at):
+        asked = ", ".join(f"{column} {level!r}" for column, level in at.items())
+        fix = f"Fill in the values of {result['metric']['column']!r}"
+        if view_of(result).against_baseline:
+            fix += f", or spell its units and pairs as the rows of {result['baseline']!r} do"
+        raise InputError(f"{asked} has rows but no cell, because {_why_lost(result)}", fix=f"{fix}.")
+
+
+def _why_lost(result: Result) -> str:
+    return "every value is empty" + " or has no match in the baseline" * view_of(result).against_baseline
 
 
 def _after_adjusting(result: Result, cell: Cell, p: float | None) -> str:

@@ -100,8 +100,7 @@ def result_notes(scope: Scope) -> list[str]:
     for name, result in scope.results.items():
         notes = list(result["notes"])
         if result["where"]:
-            name_of_rows = result.get("where_name")
-            notes.append(f"Only for {name_of_rows}." if name_of_rows else f"Only rows where {result['where']}.")
+            notes.append(wording.only_rows(result))
         if left_out := wording.left_out(result):
             notes.append(f"Left out: {left_out}.")
         if "adjust" in result:

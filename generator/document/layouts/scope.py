@@ -10,6 +10,7 @@ from corpus_tools.errors import InputError, suggest
 
 from ...model import formats
 from ...model.result import Result
+from ...results.obstacles import require_not_lost
 from ...results.view import view_of
 from .. import wording
 from ..exhibits import ALL, POOLED, Pane, Panel, Sheet
@@ -111,6 +112,8 @@ class Scope:
             widest = max(self.columns, key=lambda column: len(self.names[column]))
             raise InputError(cause, fix=f"Filter {widest!r} to some of its levels, or pool over it with none.")
         if options.filters and not self.entries:
+            for result in results:
+                require_not_lost(result, {column: own[0] for column, own in options.filters.items() if len(own) == 1})
             raise InputError("no cell matches all of these filters", fix="Leave one of them out.")
 
     def _titles(self) -> list[str]:
@@ -138,6 +141,8 @@ class Scope:
                     raise InputError(f"this result is not pooled over {column!r}", fix=suggest("", known))
                 if level is not None and level not in present:
                     baseline = any(level == r["baseline"] and column == r["arm"] for r in self.results.values())
+                    for result in self.results.values():
+                        require_not_lost(result, {column: level})
                     why = ": it is the baseline" if baseline else ""
                     raise InputError(f"no cell has {column} = {level!r}{why}", fix=suggest(level, known))
 

@@ -50,7 +50,7 @@ def test_a_change_too_small_for_the_pages_digits_is_still_told_apart(lab):
     after = deepcopy(before)
     next(c for c in after.results["score"]["cells"] if c["at"] == {"strategy": "digest"})["estimate"] = -1.500002
     lines = topic_lines(result_topics(compare(before, after)))
-    assert lines[1] == "  score (digest, pooled over model), unrounded: -1.5 -> -1.500002"
+    assert lines[1] == "  Change in score (digest, pooled over model), unrounded: -1.5 -> -1.500002"
 
 
 def test_changes_of_method_and_wording_are_named(lab):
@@ -64,13 +64,13 @@ def test_changes_of_method_and_wording_are_named(lab):
     lab.release()
     rows = {topic.title: set(topic.rows) for topic in topics(compare(*(r.snapshot for r in load_releases(lab.folder))))}
     assert rows["Changes of method"] >= {
-        ("result score, margin", "0.25", "0.5"),
-        ("result score, where", "not set", "item = 'a'"),
-        ("result level, unit", "company", "item"),
+        ("Change in score, margin", "0.25", "0.5"),
+        ("Change in score, where", "not set", "item = 'a'"),
+        ("Mean score, unit", "company", "item"),
     }
     assert rows["Titles of findings"] == {("window-helps", "A window may help", "Windows may help")}
-    assert rows["Descriptions"] == {("result score, notes", "not set", "Chosen later.")}
-    assert rows["Rows behind the results"] == {("result score, rows used", "48", "24")}
+    assert rows["Descriptions"] == {("Change in score, notes", "not set", "Chosen later.")}
+    assert rows["Rows behind the results"] == {("Change in score, rows used", "48", "24")}
 
 
 def test_a_new_unit_or_name_of_a_level_is_logged_once(lab):
@@ -82,7 +82,7 @@ def test_a_new_unit_or_name_of_a_level_is_logged_once(lab):
     assert sorted(topics(changes)[0].rows) == [
         ("column strategy, name of digest", "digest", "Window"),
         ("column strategy, name of window", "window", "Digest"),
-        ("metric score, unit", "points", "stars"),
+        ("Score, unit", "points", "stars"),
     ]
 
 
