@@ -134,6 +134,12 @@ def result_title(result: Result) -> str:
     return f"{result['title']}, for {result['where_name']}" if "where_name" in result else result["title"]
 
 
+def result_name(name: str, results: dict[str, Result]) -> str:
+    """As its page calls it. Its name in study.yml is added only where nothing else tells it from another."""
+    title = result_title(results[name])
+    return f"{title} [{name}]" if sum(result_title(other) == title for other in results.values()) > 1 else title
+
+
 def at_text(result: Result, at: dict[str, str]) -> str:
     """A cell's coordinates in words: "Digests only, model B", or "Digests only, pooled over model"."""
     arm = result["arm"]

@@ -185,7 +185,8 @@ def _source_row(change: SourceChange) -> Row:
 def _setting_row(changes: Changes, change: SettingChange) -> Row:
     owner = f"{change.part} {change.name}".strip()
     if change.part == "result":
-        owner = _result_name(change.name, changes.after if change.name in changes.after.results else changes.before)
+        snapshot = changes.after if change.name in changes.after.results else changes.before
+        owner = formats.result_name(change.name, snapshot.results)
     elif change.part == "metric":
         owner = _metric_label(change.name, changes.after) or owner
     if change.key is None:
@@ -217,13 +218,6 @@ def _setting_text(value: Any) -> str:
     return " ".join(value.split()) if isinstance(value, str) else json.dumps(value)
 
 
-def _result_name(name: str, snapshot: Snapshot) -> str:
-    """As its page calls it. Its name in study.yml is added only where nothing else tells it from another."""
-    title = formats.result_title(snapshot.results[name])
-    is_shared = sum(formats.result_title(result) == title for result in snapshot.results.values()) > 1
-    return f"{title} [{name}]" if is_shared else title
-
-
 def _metric_label(column: str, snapshot: Snapshot) -> str | None:
     metrics = (metric for result in snapshot.results.values() for metric in (result["metric"], result.get("x_metric")))
     return next((metric["label"] for metric in metrics if metric and metric["column"] == column), None)
@@ -235,7 +229,8 @@ def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:
         return Ranking(own).differences if is_pair(own, change.at) else own
 
     result = result_in(after if change.after else before)
-    subject = f"{_result_name(change.result, after if change.after else before)} ({formats.at_text(result, change.at)})"
+    name = formats.result_name(change.result, (after if change.after else before).results)
+    subject = f"{name} ({formats.at_text(result, change.at)})"
     if not change.before or not change.after:
         shown = _cell_text(result, cell, verdict=True) if (cell := change.before or change.after) else ""
         return Row(subject, shown if change.before else _NONE, shown if change.after else "removed")

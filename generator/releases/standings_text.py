@@ -17,7 +17,8 @@ Said = tuple[str, str, str]
 
 
 def _subject(changes: Changes, change: CellChange) -> str:
-    return f"{change.result} ({formats.at_text(result_of(changes, change), change.at)})"
+    name = formats.result_name(change.result, (changes.after if change.after else changes.before).results)
+    return f"{name} ({formats.at_text(result_of(changes, change), change.at)})"
 
 
 def _rank_text(cell: Cell) -> str:

@@ -70,7 +70,8 @@ Or by {{ score_sans_b(strategy="digest") }}, from {{ score_sans_b(strategy="dige
 DIRECTIONS_PAGE = f"""\
 {{% for arm in score.levels("strategy") %}}
 {{% call finding("f" ~ loop.index, arm, score(strategy=arm).is_lower) %}}
-{{{{ arm }}}} {{{{ score(strategy=arm) }}}}, {{{{ arm }}}} {{{{ score.margin }}}}. {{{{ score(strategy=arm).sentence }}}}
+{{{{ arm }}}} {{{{ score(strategy=arm) }}}}, {{{{ arm }}}} {{{{ score.margin }}}}.
+{{{{ score(strategy=arm).sentence }}}}
 {{% endcall %}}
 {{% endfor %}}
 

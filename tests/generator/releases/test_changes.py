@@ -80,9 +80,9 @@ def test_a_new_unit_or_name_of_a_level_is_logged_once(lab):
     changes = compare(*(release.snapshot for release in load_releases(lab.folder)))
     assert summary(changes) == "3 descriptions changed"
     assert sorted(topics(changes)[0].rows) == [
+        ("Score, unit", "points", "stars"),
         ("column strategy, name of digest", "digest", "Window"),
         ("column strategy, name of window", "window", "Digest"),
-        ("Score, unit", "points", "stars"),
     ]
 
 

@@ -40,13 +40,13 @@ def test_a_new_model_reads_as_news(draft):
     draft.write(ONE_BOARD, PAGE, boards.files())
     draft.run("release", "demo")
     write_files(draft.folder, boards.files(boards.SOLVED | {"elm": 12}))
-    assert "overall (elm): not ranked -> rank 4" in draft.run("check", status=1)
+    assert "Mean accuracy (elm): not ranked -> rank 4" in draft.run("check", status=1)
     assert draft.release() == "2.0.0"
     draft.run("build")
     log = page_text(".").partition("Since 1.0.0:")[2]
     assert log.startswith(" elm joined, 1 rank moved, 1 claim came out otherwise, 1 finding relabelled, 3 sources")
-    assert "overall (elm) not ranked rank 4 (could be 4 to 5), with 20.0%" in log
-    assert "overall (oak) rank 4 rank 5 (could be 4 to 5)" in log
+    assert "Mean accuracy (elm) not ranked rank 4 (could be 4 to 5), with 20.0%" in log
+    assert "Mean accuracy (oak) rank 4 rank 5 (could be 4 to 5)" in log
     assert "short of the bar. Mean accuracy (oak) is 16.7%. Its rank could be 4 to 5" in log
     assert "Moved numbers" not in log and "Pairs" not in log.partition("Sources")[0]
     # The pair's adjusted p-value moved, so the old version marks its number.
