@@ -23,6 +23,7 @@ from .spec import ResultSpec
 
 if TYPE_CHECKING:
     from .pairs import Pairing
+    from .sampling import Sampler
     from .sides import Sides
 
 MOST_POINTS = 1_000
@@ -36,7 +37,6 @@ class Tests(NamedTuple):
     samples: Sequence["Sides"]
     question: Question
     adjusted: bool
-    by_pair: bool
 
 
 @dataclass
@@ -60,6 +60,8 @@ class Computed:
     """Coordinates that have rows, and no cell."""
     tests: Tests | None = None
     pairing: "Pairing | None" = None
+    repeated: "tuple[Sampler, Sequence[Sides]] | None" = None
+    """Each cell's items and what weighs them, for a plan to tell the noise of repeats from that of units."""
 
 
 @dataclass
@@ -76,6 +78,10 @@ class Job:
     def keeps_items(self) -> bool:
         """Whether a cell's items are read again after its test. A large result's take much memory."""
         return self.for_a_plan or self.spec.reads_items_again
+
+    def with_squares(self, y: str) -> dict[str, str]:
+        """The values to read. A plan needs their squares, for the spread among an item's repeats."""
+        return {"y": y, "squares": f"pow({y}, 2)"} if self.for_a_plan else {"y": y}
 
     def number(self, column: str, key: str | None = None) -> str:
         """The SQL that reads a column of numbers. `key` is the setting that names it, if not the kind's own."""

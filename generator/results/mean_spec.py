@@ -121,7 +121,7 @@ class MeanSpec(ResultSpec):
         from .job import Tests
         from .verdicts import judge
 
-        return judge(samples, question, self.adjust), Tests(samples, question, bool(self.adjust), self.weight == "pair")
+        return judge(samples, question, self.adjust), Tests(samples, question, bool(self.adjust))
 
     def value_sql(self, job: "Job") -> str:
         value = job.number(self.column)

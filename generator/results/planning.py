@@ -10,16 +10,13 @@ import numpy as np
 
 from ..model.plan import Asked, PlannedCell, PlannedResult, Repeats
 from ..model.result import VERSUS
-from .frame import SHARE, Frame
 from .inference import Question
 from .intervals import Comparison
 from .job import Computed
 from .labels import natural_key
 from .matching import complete, sides_of
-from .means import with_shares
 from .pairs import families_of
 from .power import MOST_UNITS, POWER, Noise, Trial, detectable, differences, noise_of, units_for
-from .sides import Sides
 from .simulation import holds_in_simulation
 
 
@@ -56,11 +53,10 @@ def plan_result(computed: Computed, alpha: float, asked: Asked) -> PlannedResult
     cells = []
     if tests := computed.tests:
         family = Counter(tuple(each.at) for each in tests.samples)
-        for each in sorted(tests.samples, key=lambda each: (len(each.at), [*map(natural_key, each.at.values())])):
+        order = [(len(each.at), [*map(natural_key, each.at.values())]) for each in tests.samples]
+        for place, each in sorted(enumerate(tests.samples), key=lambda entry: order[entry[0]]):
             question = replace(tests.question, alpha=alpha / (family[tuple(each.at)] if tests.adjusted else 1))
-            cells.append(_from_a_sample(each.at, each.sample, question, asked))
-            if repeats := _repeats(computed, each, tests.by_pair):
-                cells[-1]["repeats"] = repeats
+            cells.append(_from_a_sample(each.at, each.sample, question, asked, _within(computed, place)))
     pairs = list(_neighbours(computed, alpha, asked))
     if not cells and not pairs:
         return None
@@ -75,12 +71,17 @@ def plan_result(computed: Computed, alpha: float, asked: Asked) -> PlannedResult
     )
 
 
-def _from_a_sample(at: dict[str, str], sample: Comparison, question: Question, asked: Asked) -> PlannedCell:
+def _from_a_sample(
+    at: dict[str, str], sample: Comparison, question: Question, asked: Asked, within: float
+) -> PlannedCell:
     noise, scale = noise_of(sample), sample.levels[1] / 100 if question.percent else 1.0
     if noise is None or not scale > 0:
         reason = sample.too_few or "the pilot shows no spread to plan from"
         return PlannedCell(at=at, n=sample.n, alpha=question.alpha, detectable=None, reason=reason)
-    return plan_cell(at, noise, sample.n, question, asked, scale)
+    cell = plan_cell(at, noise, sample.n, question, asked, scale)
+    if repeats := _repeats(sample, within):
+        cell["repeats"] = repeats
+    return cell
 
 
 def _neighbours(computed: Computed, alpha: float, asked: Asked) -> Iterator[PlannedCell]:
@@ -93,17 +94,14 @@ def _neighbours(computed: Computed, alpha: float, asked: Asked) -> Iterator[Plan
         for first, second in pairwise(sorted(family, key=lambda place: cells[place]["rank"])):
             if sample := pair(first, second)[0]:
                 at = cells[first]["at"] | {VERSUS: cells[second]["at"][column]}
-                yield _from_a_sample(at, sample, question, asked._replace(margin=None))
+                # Tested cells speak for themselves, and two changes share their baseline's runs.
+                within = 0.0 if computed.tests else _within(computed, first) + _within(computed, second)
+                yield _from_a_sample(at, sample, question, asked._replace(margin=None), within)
 
 
-def _repeats(computed: Computed, cell: Sides, by_pair: bool) -> Repeats | None:
+def _repeats(sample: Comparison, within: float) -> Repeats | None:
     """Repeats remove only the part of the error that comes from one item's runs differing."""
-    if "squares" not in cell.items[0].numbers or cell.sample.too_few or not (error := cell.sample.error(1.0)[0]):
-        return None
-    within = sum(
-        _within(with_shares(computed.rows, complete(part), by_pair=by_pair, whole=True)) for part in cell.items
-    )
-    if not within:
+    if not within or sample.too_few or not (error := sample.error(1.0)[0]):
         return None
     share = min(1.0, within / error**2)
     return Repeats(
@@ -113,11 +111,15 @@ def _repeats(computed: Computed, cell: Sides, by_pair: bool) -> Repeats | None:
     )
 
 
-def _within(items: Frame) -> float:
-    total, shares = 0.0, items[SHARE] / items[SHARE].sum()
-    for side in sides_of(items):
-        runs = items[side + "weight"]
-        if (df := float((runs - 1).sum())) > 0:
-            variance = float((np.maximum(0, items[side + "squares"] - items[side + "y"] ** 2) * runs).sum()) / df
-            total += variance * float((shares**2 / runs).sum())
+def _within(computed: Computed, place: int) -> float:
+    """The variance of a cell's estimate that comes from its items' runs differing."""
+    if computed.repeated is None:
+        return 0.0
+    (sampler, cells), total = computed.repeated, 0.0
+    for items in (complete(part) for part in cells[place].items if "squares" in part.numbers):
+        for side in sides_of(items):
+            runs = items[side + "weight"]
+            if (df := float((runs - 1).sum())) > 0:
+                squares = np.maximum(0, items[side + "squares"] - items[side + "y"] ** 2) * runs
+                total += float(squares.sum()) / df * float((sampler.pulls(items) ** 2 / runs).sum())
     return total

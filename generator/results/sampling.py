@@ -9,10 +9,10 @@ import numpy as np
 
 from .bootstrap import Resampled
 from .comparisons import Matched, Unpaired
-from .frame import SHARE, Frame
+from .frame import SHARE, Floats, Frame
 from .intervals import Comparison, Limits
 from .matching import BASE, complete, gone_against, has_gaps, sides_of, value_range
-from .means import Units, to_units
+from .means import Units, to_units, with_shares
 from .rates import Bounded, Items, SquareAndAdd
 from .selection import Selection
 
@@ -35,6 +35,11 @@ class Sampler:
     def units(self, items: Frame) -> Units:
         """Of items that are complete."""
         return to_units(self.rows, items, [side + "y" for side in sides_of(items)], by_pair=self.by_pair)
+
+    def pulls(self, items: Frame) -> Floats:
+        """How far the estimate moves when each item's value rises by one."""
+        shares = with_shares(self.rows, items, by_pair=self.by_pair, whole=True)[SHARE]
+        return shares / float(shares.sum())
 
     def sample(self, units: Units) -> Comparison:
         arm, base = units.frame["y"], units.frame.numbers.get(BASE + "y")

@@ -85,8 +85,8 @@ class ScoreSpec(MeanSpec):
             gold = job.number(self.gold, "gold")
             own = gold, f"case when {gold} is not null then {values['y']} end", f"({gold} is not null)::double"
             values |= zip(GOLD_VALUES, own, strict=True)
-        elif job.for_a_plan and not self.ks:
-            values["squares"] = f"pow({values['y']}, 2)"
+        elif not self.ks:
+            values = job.with_squares(values["y"])
         rows = job.select(values, needed=["y"])
         sampler, items = self.sampler(job, rows), item_means(rows, list(values))
         if self.gold:

@@ -35,7 +35,7 @@ def _result_lines(name: str, result: PlannedResult, detect: float | None) -> lis
     header = ["", "n", "can detect", f"units to detect {size(detect or 0)}", f"to show within ±{margin}", "no worse"]
     rows = [row(cell, "overall") for cell in result["cells"]] + [row(pair, "any pair") for pair in result["pairs"]]
     lines = [f"{name}: {result['title']}; n counts {result['n_counts']}", *aligned(header, rows)]
-    if repeats := [cell["repeats"] for cell in result["cells"] if "repeats" in cell]:
+    if repeats := [cell["repeats"] for cell in (*result["cells"], *result["pairs"]) if "repeats" in cell]:
         twice, endless = median(r["twice_the_repeats"] for r in repeats), median(r["endless_repeats"] for r in repeats)
         units = repeats[0]["twice_the_units"]
         verdict = "More units buy more" if twice < 0.8 * units else "Repeats buy nearly as much as units"

@@ -156,6 +156,19 @@ def test_repeats_buy_only_what_is_noise_within_a_unit(plan, between, share):
     assert cell["repeats"]["twice_the_repeats"] == approx(1 - np.sqrt(1 - share / 2), abs=0.02)
 
 
+@pytest.mark.parametrize("between", [0, 0.5, 3])
+def test_repeats_of_a_board_and_of_a_trend(plan, between):
+    # Four repeats leave a variance of 1/4 in each mean: so 1/2 in a pair's gap, and 1/8 in a slope over 0, 1 and 2.
+    random = np.random.default_rng(7)
+    old, new = random.normal(0, 1, (2, 1, 2000, 3, 4))
+    own = random.normal(0, between, (1, 2000, 1, 1))
+    (pair,) = plan(rows(old=old[:, :, :1], new=new[:, :, :1] + own), {"summary": "y", "compare": "arm"})["pairs"]
+    (slope,) = plan(rows(new=new + own * np.arange(3)[:, None]), {"trend": "y", "x": "item"})["cells"]
+    for cell, within in ((pair, 1 / 2), (slope, 1 / 8)):
+        share = within / (within + between**2)
+        assert cell["repeats"]["twice_the_repeats"] == approx(1 - np.sqrt(1 - share / 2), abs=0.02)
+
+
 def test_an_inconclusive_cell_says_what_it_could_have_found(plan, cli):
     random = np.random.default_rng(6)
     plan(flips(random, 0.08, 0.07, 1, 200), {"contrast": "y"}, metric=RATE)

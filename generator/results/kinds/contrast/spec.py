@@ -138,6 +138,7 @@ class Contrast(ScoreSpec):
             unmatched=unmatched,
             lost=self.lost_cells(rows, cells, but=rows.baseline),
             tests=tests,
+            repeated=(sampler, sides),
         )
         return self.compared(computed, *as_changes(sampler, sides, percent, self.compare)) if self.compare else computed
 

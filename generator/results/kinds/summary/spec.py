@@ -146,6 +146,7 @@ class Summary(ScoreSpec):
             n_counts=explain.units_counted(rows),
             lost=self.lost_cells(rows, cells),
             tests=tests,
+            repeated=(sampler, means),
         )
         return self.compared(computed, sampler, lambda place: means[place].items)
 

@@ -104,6 +104,16 @@ class Sloping(Sampler):
         )
         return to_units(self.rows, slopes, [*values, "reach"], by_pair=self.by_pair)
 
+    def pulls(self, items: Frame) -> Floats:
+        line = items.groups([column for column in self.within or () if column in items.codes])[0]
+        shares, x = Sampler.pulls(self, items), self.x(items)
+        weight = np.bincount(line, shares)[line]
+        centred = x - np.bincount(line, shares * x)[line] / weight
+        squares = np.bincount(line, shares * centred**2)[line]
+        sloped = squares > (ROUNDING * np.abs(x).max()) ** 2 * weight
+        pulls: Floats = sloped * weight * shares * centred / np.where(sloped, squares, 1.0) / shares[sloped].sum()
+        return pulls
+
     def sample(self, units: Units) -> Comparison:
         frame = units.frame
         if self.within is None:

@@ -100,8 +100,9 @@ class Trend(MeanSpec):
         from ...sides import own_means
         from .slopes import Sloping, curve
 
-        rows = job.select({"y": self.value_sql(job)}, labels={"x": [self.x]})
-        items, means = item_means(rows, ["y"], [self.x]), self.sampler(job, rows)
+        values = job.with_squares(self.value_sql(job))
+        rows = job.select(values, needed=["y"], labels={"x": [self.x]})
+        items, means = item_means(rows, list(values), [self.x]), self.sampler(job, rows)
         xs = self._numbers(items)
         within = self._within(rows, complete(items))
         places = tuple(np.log2(xs) if self.log else xs)
@@ -136,6 +137,7 @@ class Trend(MeanSpec):
             unmatched=unmatched,
             lost=self.lost_cells(rows, cells),
             tests=tests,
+            repeated=(sampler, slopes),
         )
         return self.compared(computed, sampler, lambda place: slopes[place].items)
 
