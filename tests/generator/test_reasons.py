@@ -55,7 +55,7 @@ def test_too_few_units_for_any_outcome(finding):
 def test_a_margin_is_judged_by_the_narrower_interval(finding, claim):
     found = finding(f'd(arm="a").{claim}', old=[1] * 40, a=[1] * 40)
     # 1 − 0.05^(1/40) is 7.2%, and 0.95⁵⁹ is the first power under 0.05.
-    assert "90% CI −7.2 to +7.2 points, which passes the margin at −5.0 points" in found["reason"]
+    assert "90% CI −7.2 to +7.2 points, which crosses the margin at −5.0 points" in found["reason"]
     assert "this margin would need 59 units, and n = 40" in found["reason"]
     assert finding(f'd(arm="a").{claim}', old=[1] * 59, a=[1] * 59)["label"] == "established"
 
