@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: What a model forgets when its context is trimmed
 description: Three ways to shorten a history, priced in tokens and in the answers of three small open models to generated conversations.
 authors: [studypress maintainers]
@@ -51,15 +51,15 @@ levels:
   kind: {named: Name or number, plain: Ordinary word}
   turns: {10: 10 turns, 28: 28 turns, 91: 91 turns}
 results:
-  # Planned before any of the study's answers were collected.
+  # Planned before any of the study's answers were collected, but for `compare` and `against`.
   accuracy: {summary: correct}
-  change: {contrast: correct, adjust: holm}
+  change: {contrast: correct, adjust: holm, compare: policy}
   by_depth: {contrast: correct, by: [model, depth], adjust: holm}
   by_source: {contrast: correct, by: [model, source], where: "depth <> 'recent'", adjust: holm}
   by_kind: {contrast: correct, by: [model, kind], where: "depth <> 'recent'", adjust: holm}
   when_kept: {contrast: correct, where: in_context, adjust: holm}
-  kept: {summary: in_context, by: [kind], where: "depth <> 'recent'"}
-  prompt: {contrast: prompt_tokens, scale: percent, margin: 5}
+  kept: {summary: in_context, by: [kind], where: "depth <> 'recent'", against: 0.5}
+  prompt: {contrast: prompt_tokens, scale: percent, margin: 5, compare: policy}
   net: {contrast: net_tokens, table: tokens, pair: [], by: [turns], scale: percent, margin: 5}
 files: [corpus/contexts.jsonl]
 reproduce:

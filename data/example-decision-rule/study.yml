@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: "Example: a rule fixed before the runs"
 description: A worked example on synthetic data. With too few runs for a test, a decision rule shows each condition as met or not.
 authors: [studypress maintainers]

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 title: "Example: shorter context in a chain of steps"
 description: A worked example on synthetic data. Several strategies are compared with a baseline, model by model and step by step.
 authors: [studypress maintainers]
@@ -40,15 +40,15 @@ levels:
      budget: Budget, summary: Summary}
 results:
   insight: {contrast: insight}
-  rigour: {contrast: rigour, wider_margin: 0.5}
+  rigour: {contrast: rigour, wider_margin: 0.5, compare: model}
   without_summary: {contrast: rigour, where: "step <> 'summary'", note: This exclusion was chosen after seeing the grid.}
-  by_step: {contrast: rigour, by: [model, step], pair: []}
+  by_step: {contrast: rigour, by: [model, step], pair: [], compare: step}
   cells: {value: cells, table: tally, by: [], arm: null}
   clear: {value: clear, table: tally, by: [], arm: null}
   cohesion: {contrast: cohesion, table: runs, pair: [], where: "strategy in ('full', 'core')"}
   reading: {summary: input_cost, table: runs, pair: []}
   writing: {summary: output_cost, table: runs, pair: []}
-  good_start: {correlation: [opening, rest], table: openings, unit: [model, strategy, topic], pair: [], by: []}
+  good_start: {correlation: [opening, rest], table: openings, pair: [], by: []}
   judges: {agreement: rigour, rater: judge}
 reproduce:
   - {run: python make.py, inputs: [make.py], outputs: ["corpus/*.csv"]}

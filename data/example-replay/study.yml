@@ -1,6 +1,6 @@
-format: 1
+format: 2
 title: "Example: replaying sessions under another policy"
-description: A worked example on synthetic data. A saving grows with length, rests on one account, and is priced as a scenario.
+description: A worked example on synthetic data. A saving rests on one account's long sessions, and is priced as a scenario.
 authors: [studypress maintainers]
 license: CC-BY-4.0
 strict: true
@@ -22,7 +22,7 @@ tables:
   bill:
     evidence: scenario
     sql: select *, sent * 3 / 1e6 as dollars from sessions
-design: {table: sessions, unit: session, arm: policy, baseline: full}
+design: {table: sessions, unit: account, pair: [session], arm: policy, baseline: full}
 metrics:
   sent: {label: Tokens sent, unit: tokens, digits: 0, better: lower}
   instructions: {label: Instructions, unit: tokens, digits: 0}
@@ -34,14 +34,14 @@ levels:
   policy: {full: Full history, tiered: Tiered}
   length: {short: 1–2 exchanges, medium: 3–5 exchanges, long: 6–12 exchanges, longest: 13 or more}
 results:
-  sessions_seen: {summary: exchanges, stat: count, table: lengths, arm: null, unit: account}
-  saving: {contrast: sent, scale: percent}
+  sessions_seen: {summary: exchanges, stat: count, table: lengths, arm: null}
+  saving: {contrast: sent, scale: percent, weight: pair}
   by_length: {contrast: sent, scale: percent, by: [length]}
-  total: {summary: sent, stat: sum, unit: account}
+  total: {summary: sent, stat: sum}
   growth: {summary: sent, table: replay, by: [step]}
   instructions: {summary: instructions, table: last_steps, by: [length]}
   digest: {summary: digest, table: last_steps, by: [length]}
   recent: {summary: recent, table: last_steps, by: [length]}
-  cost: {summary: dollars, stat: sum, table: bill, unit: account, note: "The price is assumed, and caching is ignored."}
+  cost: {summary: dollars, stat: sum, table: bill, note: "The price is assumed, and caching is ignored."}
 reproduce:
   - {run: python make.py, inputs: [make.py], outputs: ["corpus/*.csv"]}

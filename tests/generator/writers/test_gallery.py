@@ -10,12 +10,17 @@ from studypress.document.snapshots import take_snapshot
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = sorted(ROOT.glob("data/example-*"))
+SUGGESTIVE = {
+    "example-leaderboard": ["alder-first"],
+    "example-paired-comparison": ["fragile-summary"],
+    "example-replay": ["long-sessions"],
+}
 
 
-def test_the_gallery_links_to_its_five_examples():
+def test_the_gallery_links_to_each_example():
     linked = re.findall(r"\.\./studies/([\w-]+)/index\.md", (ROOT / "docs/guide/gallery.md").read_text("utf-8"))
     assert sorted(linked) == [folder.name for folder in EXAMPLES]
-    assert len(linked) == 5
+    assert len(linked) == 6
 
 
 @pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
@@ -27,9 +32,10 @@ def test_an_example_is_what_its_script_makes(folder, tmp_path):
 
 
 @pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
-def test_an_example_is_marked_synthetic_and_its_claims_hold(folder):
+def test_an_example_is_marked_synthetic_and_has_the_labels_that_it_shows_off(folder):
     warnings = []
     snapshot = take_snapshot(folder, warnings.append)
     assert not warnings
     assert all("synthetic" in table["evidence"] for table in snapshot.tables.values())
-    assert {claim["status"] for finding in snapshot.findings for claim in finding["claims"]} == {"supported"}
+    suggestive = [finding["id"] for finding in snapshot.findings if finding["label"] == "suggestive"]
+    assert suggestive == SUGGESTIVE.get(folder.name, [])
