@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING
 from ..model.formats import counted
 
 if TYPE_CHECKING:
-    from ..model.edition import Edition
     from ..releases.check import Report
 
 
 @dataclass(frozen=True, repr=False)
 class Built:
     folder: Path
-    editions: list[Edition]
+    slugs: list[str]
+    notes: list[str]
 
     def __repr__(self) -> str:
-        return f"Built {counted(len(self.editions), 'study', 'studies')} into {self.folder}."
+        return f"Built {counted(len(self.slugs), 'study', 'studies')} into {self.folder}."
 
 
 class Checked(list["Report"]):

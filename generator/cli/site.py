@@ -33,25 +33,12 @@ def build(
     strict: Annotated[bool, typer.Option("--strict", help="Fail on any warning.")] = False,
 ) -> None:
     """Generate the study pages and build site/."""
-    from ..datasets.layout import download_name, offered_tables
     from ..model.formats import counted
-    from ..model.mended import mended_tables
 
     built = here().build(released=released, strict=strict)
-    target, editions = built.folder, built.editions
-    for snapshot in (edition.snapshot for edition in editions if edition.snapshot.attested):
-        recomputed = [name for name in snapshot.results if name not in snapshot.attested]
-        say(
-            f"{snapshot.slug}: private files are absent. Attested by the release: {', '.join(snapshot.attested)}. "
-            f"Recomputed: {', '.join(recomputed) or 'nothing'}."
-        )
-    for release in (release for edition in editions for release in edition.history):
-        slug, version = release.snapshot.slug, release.version
-        mended = mended_tables(release.snapshot).intersection(offered_tables(release.snapshot))
-        folder = target / "studies" / slug / version
-        if gone := sorted(name for name in mended if not (folder / download_name(slug, version, name, "csv")).exists()):
-            say(f"{slug} {version}: after a correction to a reader, offered only as source files: {', '.join(gone)}.")
-    say(f"Built {counted(len(editions), 'study', 'studies')} into {target.name}/.")
+    for note in built.notes:
+        say(note)
+    say(f"Built {counted(len(built.slugs), 'study', 'studies')} into {built.folder.name}/.")
 
 
 @app.command()

@@ -25,6 +25,7 @@ class SiteFolder:
         self.pages = root / "docs" / "studies"
         self.work = root / ".studypress"
         self.cache = self.work / "cache"
+        self.built = self.cache / ".built"
         self.theme = self.work / "theme"
 
     @classmethod

@@ -1,29 +1,52 @@
-"""Builds the site: studies to pages, pages to docs/studies/, and MkDocs over the whole."""
+"""Builds the site: studies to pages in docs/studies/, MkDocs over the whole, and the result into its place."""
 
-import filecmp
+import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 from filelock import FileLock
 
 from corpus_tools.errors import InputError, Warn
+from corpus_tools.progress import progress
 
-from ..model.edition import Edition
+from ..model.files import staged
 from ..model.folder import SiteFolder
+from ..model.settings import load_settings
 from ..study.cache import cache_key
 from ..writers.html.templates import renderer
-from .addresses import require_addresses
-from .generate import Files, generate
-from .mkdocs_run import run_mkdocs
+from .addresses import promised, require_addresses
+from .inputs import shared_key
+from .mirror import claim, mirror
+from .mkdocs_run import Output, run_mkdocs
+from .site_files import site_files
+from .stamps import listing
+from .studies import Shared, StudyOutput, forget_other_studies
 
-_MARK = ".generated"
+
+class Summary(NamedTuple):
+    folder: Path
+    slugs: list[str]
+    notes: list[str]
 
 
-def build_site(
-    site: SiteFolder, warn: Warn, *, released: bool = False, strict: bool = False, target: Path | None = None
-) -> tuple[Path, list[Edition]]:
-    """Returns where the site is and its studies. On bad input the previous site stays as it was."""
+def build_site(site: SiteFolder, warn: Warn, *, released: bool = False, strict: bool = False) -> Summary:
+    """On bad input the previous site stays as it was."""
+    building = built(site, site.built / "build", warn, released=released, strict=strict)
+    with building as (output, studies), staged(output.site_dir, locked=True) as new:
+        _link_all(output, new)
+    notes = [note for study in studies for note in (*study.record["own"]["notes"], *study.record["old"]["notes"])]
+    return Summary(output.site_dir, [study.slug for study in studies], notes)
+
+
+@contextmanager
+def built(
+    site: SiteFolder, store: Path, warn: Warn, *, released: bool = False, strict: bool = False
+) -> Iterator[tuple[Output, list[StudyOutput]]]:
+    """Brings the site in `store` up to date, and keeps other builds waiting while it is used."""
     site.require()
     warnings: list[InputError] = []
 
@@ -39,41 +62,57 @@ def build_site(
     compiled = jinja2.FileSystemBytecodeCache(pattern=f"studypress-{cache_key(jinja2.__version__)[:12]}-%s")
     # One build at a time, from reading to writing, or a slow old one could overwrite a quick new one.
     with FileLock(site.work / "build.lock"):
-        pages, theme, editions = generate(site, renderer(site.overrides, compiled), note, released=released)
+        settings = load_settings(site)
+        shared = Shared(site, settings, renderer(site.overrides, compiled), released, shared_key(site, settings))
+        for folder in (site.pages, site.theme):
+            claim(folder)
+        studies = _write_studies(shared, note)
+        pages = _write_the_rest(shared, studies)
         stop_if_strict()
-        _mirror(pages, site.pages)
-        _mirror(theme, site.theme)
-
-        def accept(folder: Path, as_folders: bool) -> None:
-            require_addresses(site, pages, editions, folder, as_folders)
-            stop_if_strict()
-
-        built = run_mkdocs(site, target, _last_change(editions), compiled, note, accept)
-    return built, editions
+        output = run_mkdocs(site, store, _last_change(studies), compiled, note)
+        require_addresses(site, promised(pages, studies), output)
+        stop_if_strict()
+        yield output, studies
 
 
-def _last_change(editions: list[Edition]) -> str:
+def _write_studies(shared: Shared, warn: Warn) -> list[StudyOutput]:
+    folders, studies = shared.site.studies(), []
+    forget_other_studies(shared.site, folders)
+    with progress("Writing studies", len(folders)) as advance:
+        for study in (StudyOutput(folder, shared) for folder in folders):
+            if study.is_current:
+                study.repeat_warnings(warn)
+                studies.append(study)
+            elif study.update(warn):
+                studies.append(study)
+            advance(1)
+    return studies
+
+
+def _write_the_rest(shared: Shared, studies: list[StudyOutput]) -> list[str]:
+    site, slugs = shared.site, {study.slug for study in studies}
+    pages, theme = site_files(shared, studies)
+    present = set()
+    for entry in (entry for entry in site.pages.iterdir() if entry.name not in slugs):
+        is_folder = entry.is_dir() and not entry.is_symlink()
+        present |= {f"{entry.name}/{name}" for name in listing(entry)} if is_folder else {entry.name}
+    mirror(pages, site.pages, present)
+    mirror(theme, site.theme, listing(site.theme).keys())
+    return list(pages)
+
+
+def _last_change(studies: list[StudyOutput]) -> str:
     """Stands in for today in the sitemap, so that the same commit gives the same bytes on any day."""
-    dates = [edition.newest.date[:10] for edition in editions if edition.newest]
-    return max(dates, default="1980-01-01")
+    return max((times[-1][:10] for study in studies if (times := study.record["times"])), default="1980-01-01")
 
 
-def _mirror(files: Files, root: Path) -> None:
-    """Makes a generated folder hold these files and no others, touching only what differs."""
-    present = {path for path in root.rglob("*") if not path.is_dir()}
-    if present and root / _MARK not in present:
-        fix = "Move your own files elsewhere and delete the folder: every build rewrites it."
-        raise InputError("holds files that studypress did not write", file=root, fix=fix)
-    wanted: Files = {_MARK: b"Written by `studypress build`. Edits here are lost.\n", **files}
-    for stale in present - {root / name for name in wanted}:
-        stale.unlink()
-    for name, content in wanted.items():
-        path = root / name
-        if path not in present:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        if isinstance(content, Path):
-            filecmp.clear_cache()
-            if path not in present or not filecmp.cmp(content, path, shallow=False):
-                shutil.copyfile(content, path)
-        elif path not in present or path.read_bytes() != content:
-            path.write_bytes(content)
+def _link_all(output: Output, new: Path) -> None:
+    """Hard links take no time and no space. The next build notices a file that was edited through one."""
+    for folder in sorted({"", *(name.rpartition("/")[0] for name in output.files)}):
+        (new / folder).mkdir(parents=True, exist_ok=True)
+    old_root, new_root = str(output.folder), str(new)
+    for name in output.files:
+        try:
+            os.link(f"{old_root}/{name}", f"{new_root}/{name}", follow_symlinks=False)
+        except (OSError, NotImplementedError):
+            shutil.copyfile(f"{old_root}/{name}", f"{new_root}/{name}")

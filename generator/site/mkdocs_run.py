@@ -1,38 +1,45 @@
-"""Runs MkDocs in this process, and moves the finished site into place."""
+"""Runs MkDocs in this process."""
 
 import logging
 import os
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Set
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import BytecodeCache, Environment, FileSystemLoader
 
 from corpus_tools.errors import InputError, Warn
 
-from ..model.files import staged
 from ..model.folder import SiteFolder
+from .stamps import names_in, remove_folder
 
 _NEEDED_EXTENSIONS = ("attr_list", "pymdownx.blocks.html")
 _ONE_AT_A_TIME = threading.Lock()
 """MkDocs has one logger, and shares its plugins' state, in the whole process."""
 
 
-def run_mkdocs(
-    site: SiteFolder,
-    target: Path | None,
-    date: str,
-    compiled: BytecodeCache,
-    warn: Warn,
-    accept: Callable[[Path, bool], None],
-) -> Path:
-    """`accept` may refuse the finished site. It gets its folder, and whether each page has a folder of its own."""
+class Output(NamedTuple):
+    folder: Path
+    files: Set[str]
+    copies: Set[str]
+    """Those that are known to be the file of that name in docs/, untouched."""
+    as_folders: bool
+    """Whether each page has a folder of its own."""
+    site_dir: Path
+    """Where mkdocs.yml wants the site."""
+
+
+def run_mkdocs(site: SiteFolder, store: Path, date: str, compiled: BytecodeCache, warn: Warn) -> Output:
+    """`store` keeps the site from one build to the next."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
+
+    from .incremental import build_what_changed
+    from .mkdocs_inputs import key_of_settings
 
     logger, handler = logging.getLogger("mkdocs"), _Log(warn)
     try:
@@ -46,21 +53,26 @@ def run_mkdocs(
             if "SOURCE_DATE_EPOCH" not in os.environ:
                 config.plugins.events["pre_page"].append(lambda page, **_: setattr(page, "update_date", date))
             _speed_up(config.theme, compiled)
-            with staged(target := target or Path(config.site_dir), locked=True) as new:
-                config.site_dir = str(new)
-                config.plugins.on_startup(command="build", dirty=False)
-                try:
+            if store.is_symlink() or (store / "site").is_symlink():
+                remove_folder(store)
+            site_dir, config.site_dir = Path(config.site_dir), str((folder := store / "site").absolute())
+            config.plugins.on_startup(command="build", dirty=False)
+            try:
+                if key := key_of_settings(site, config):
+                    copies = build_what_changed(config, store, key)
+                else:
+                    remove_folder(store)
                     build(config)
-                finally:
-                    config.plugins.on_shutdown()
-                for message in handler.errors:
-                    warn(InputError(message, file="MkDocs"))
-                accept(new, config.use_directory_urls)
+                    copies = set()
+            finally:
+                config.plugins.on_shutdown()
+            for message in handler.errors:
+                warn(InputError(message, file="MkDocs"))
     except (InputError, OSError):
         raise
     except Exception as error:  # A theme's template can fail in any way on what a page's front matter gives it.
         raise handler.explained(error, site) from None
-    return target
+    return Output(folder, set(names_in(folder)), copies, config.use_directory_urls, site_dir)
 
 
 class _Log(logging.Handler):

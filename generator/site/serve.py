@@ -1,64 +1,82 @@
 """Serves the site, and builds it again whenever one of its sources is saved."""
 
 import os
-import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from mkdocs.livereload import LiveReloadServer
 from watchdog.observers.polling import PollingObserverVFS
 
 from corpus_tools.errors import InputError, Warn
 
-from ..model.folder import SiteFolder
+from ..model.folder import VERSIONS, SiteFolder
 from ..writers.html.templates import renderer
-from .build import build_site
+from .build import built
+from .stamps import names_in
 
 _FILES_POLLED_PER_SECOND = 20_000
+_PATIENCE_WITH_VERSIONS = 20
+"""They are most of a large site's files, and seldom change."""
+
+
+class _Server(LiveReloadServer):
+    mistake: bytes | None = None
+    """Shown at every address, so that no tab goes on showing numbers that the sources no longer give."""
+
+    def _serve_request(self, environ: Any, start_response: Any) -> Iterable[bytes] | None:
+        if not environ["PATH_INFO"].startswith("/livereload/"):
+            with self._epoch_cond:
+                self._epoch_cond.wait_for(lambda: self._visible_epoch == self._wanted_epoch)
+                if self.mistake:
+                    start_response("200 OK", [("Content-Type", "text/html")])
+                    return [self._inject_js_into_html(self.mistake, self._visible_epoch)]  # type: ignore[no-untyped-call]
+        return super()._serve_request(environ, start_response)
+
+    def poll(self, folder: Path, entries: Callable[[str], list[os.DirEntry[str]]], interval: float) -> Any:
+        self.observer = PollingObserverVFS(os.stat, entries, polling_interval=interval)  # type: ignore[arg-type,assignment]
+        self.watch(str(folder))
+        return self.observer
 
 
 def serve_site(site: SiteFolder, host: str, port: int, say: Callable[[str], None], warn: Warn) -> None:
     site.require()
-    with tempfile.TemporaryDirectory(prefix="studypress-") as scratch:
-        root = Path(scratch, "site")
-        root.mkdir()
-        mistake: bytes | None = None
+    # Not the one that `build` keeps, which may leave out the drafts.
+    store = site.built / "serve"
 
-        def rebuild() -> None:
-            nonlocal mistake
-            started = time.monotonic()
-            try:
-                build_site(site, warn, target=root)
-            except (InputError, OSError) as error:
-                say(f"Error: {error}")
-                # On every page, so that no tab goes on showing numbers that the sources no longer give.
-                mistake = renderer(site.overrides)("site/error.html", message=str(error)).encode()
-                for page in {*root.rglob("*.html"), root / "index.html"}:
-                    page.write_bytes(mistake)
-            else:
-                mistake = None
-                say(f"Built in {time.monotonic() - started:.1f} s.")
-
-        interval = max(0.05, sum(1 for _ in site.data.rglob("*")) / _FILES_POLLED_PER_SECOND)
-        server = LiveReloadServer(rebuild, host, port, str(root))
-        server.build_delay = 0.03
-        # An address that has never built has no page to carry the script that reloads it.
-        server.error_handler = lambda _: mistake and server._inject_js_into_html(mistake, server._visible_epoch)  # type: ignore[no-untyped-call]
-        server.observer = PollingObserverVFS(os.stat, partial(_sources_in, site), polling_interval=interval)  # type: ignore[arg-type,assignment]
-        server.watch(str(site.root))
-        rebuild()
-        say(f"Serving on {server.url} (Ctrl+C stops it).")
+    def rebuild() -> None:
+        started = time.monotonic()
         try:
-            server.serve()  # type: ignore[no-untyped-call]
-        except OSError as error:
-            cause = f"cannot serve on {host}:{port}: {error.strerror}"
-            raise InputError(cause, fix="Choose another port with --port.") from None
-        except KeyboardInterrupt:
-            pass
-        finally:
-            server.shutdown()
+            with built(site, store, warn):
+                server.mistake = None
+        except (InputError, OSError) as error:
+            say(f"Error: {error}")
+            server.mistake = renderer(site.overrides)("site/error.html", message=str(error)).encode()
+        else:
+            say(f"Built in {time.monotonic() - started:.1f} s.")
+
+    server = _Server(rebuild, host, port, str(store / "site"))
+    server.build_delay = 0.03
+    sources = sum(f"/{VERSIONS}/" not in name for name in names_in(site.data))
+    interval = max(0.05, sources / _FILES_POLLED_PER_SECOND)
+    site.data.mkdir(exist_ok=True)
+    of_versions = server.poll(site.data, partial(_versions_in, site), interval * _PATIENCE_WITH_VERSIONS)
+    server.poll(site.root, partial(_sources_in, site), interval)  # The server starts and stops the last.
+    rebuild()
+    say(f"Serving on {server.url} (Ctrl+C stops it).")
+    try:
+        of_versions.start()
+        server.serve()  # type: ignore[no-untyped-call]
+    except OSError as error:
+        cause = f"cannot serve on {host}:{port}: {error.strerror}"
+        raise InputError(cause, fix="Choose another port with --port.") from None
+    except KeyboardInterrupt:
+        pass
+    finally:
+        of_versions.stop()
+        server.shutdown()
 
 
 def _sources_in(site: SiteFolder, folder: str) -> list[os.DirEntry[str]]:
@@ -68,4 +86,13 @@ def _sources_in(site: SiteFolder, folder: str) -> list[os.DirEntry[str]]:
             names = {path.name for path in (site.config, site.data, site.overrides, site.pages.parent)}
             return [entry for entry in entries if entry.name in names]
         pages = os.path.abspath(site.pages)  # noqa: PTH100
-        return [entry for entry in entries if entry.path != pages]
+        return [e for e in entries if e.path != pages and not (e.name == VERSIONS and _is_a_study(site, folder))]
+
+
+def _versions_in(site: SiteFolder, folder: str) -> list[os.DirEntry[str]]:
+    with os.scandir(folder) as entries:
+        return [e for e in entries if e.name == VERSIONS] if _is_a_study(site, folder) else list(entries)
+
+
+def _is_a_study(site: SiteFolder, folder: str) -> bool:
+    return os.path.dirname(folder) == os.path.abspath(site.data)  # noqa: PTH100, PTH120

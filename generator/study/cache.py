@@ -1,4 +1,4 @@
-"""What a build remembers. Keys are content and code, never times, so the folder can be deleted at any moment."""
+"""What a build remembers. An entry's key covers all that it follows from, so the folder can go at any moment."""
 
 import json
 from functools import cache
@@ -38,15 +38,23 @@ def cache_of(study: Path) -> Path:
 
 
 def recall(study: Path, name: str, key: str) -> Any:
-    """What was remembered under this name, if it had this key and is whole; otherwise None."""
+    return read_entry(cache_of(study) / f"{name}.json", key)
+
+
+def remember(study: Path, name: str, key: str, value: Any) -> None:
+    write_entry(cache_of(study) / f"{name}.json", key, value)
+
+
+def read_entry(file: Path, key: str) -> Any:
+    """What was written here, if it had this key and is whole; otherwise None."""
     try:
-        header, _, body = (cache_of(study) / f"{name}.json").read_bytes().partition(b"\n")
+        header, _, body = file.read_bytes().partition(b"\n")
     except FileNotFoundError:
         return None
     return json.loads(body) if header == f"{key} {sha256_bytes(body)}".encode() else None
 
 
-def remember(study: Path, name: str, key: str, value: Any) -> None:
+def write_entry(file: Path, key: str, value: Any) -> None:
     body = json.dumps(value, allow_nan=False).encode()
-    with staged(cache_of(study) / f"{name}.json") as new:
+    with staged(file) as new:
         new.write_bytes(f"{key} {sha256_bytes(body)}\n".encode() + body)

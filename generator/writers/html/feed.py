@@ -1,6 +1,5 @@
 """Every correction of the site, newest first, for one page and one Atom feed."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote
 from xml.etree import ElementTree
@@ -46,29 +45,27 @@ def _notice(slug: str, title: str, entry: ReleaseEntry | Withdrawal) -> Notice:
     )
 
 
-def _notices(histories: Mapping[str, list[Release]]) -> list[Notice]:
-    notices = [
+def notices(slug: str, history: list[Release]) -> list[Notice]:
+    return [
         _notice(slug, history[-1].snapshot.about["title"], entry)
-        for slug, history in sorted(histories.items())
         for entry in log_entries(history)
         if isinstance(entry, Withdrawal) or (entry.previous and entry.release.kind != "first")
     ]
-    return sorted(notices, key=lambda notice: notice.time, reverse=True)
 
 
-def corrections_page(render: Render, histories: Mapping[str, list[Release]], site: SiteSettings) -> Markup:
-    return render("releases/corrections.html", notices=_notices(histories), site=site)
+def corrections_page(render: Render, notices: list[Notice], site: SiteSettings) -> Markup:
+    return render("releases/corrections.html", notices=notices, site=site)
 
 
-def corrections_feed(histories: Mapping[str, list[Release]], site: SiteSettings) -> bytes:
+def corrections_feed(notices: list[Notice], times: list[str], site: SiteSettings) -> bytes:
+    """`times` are those of all releases."""
+
     def add(parent: ElementTree.Element, tag: str, text: str | None = None, **attributes: str) -> ElementTree.Element:
         element = ElementTree.SubElement(parent, tag, {key: printable(value) for key, value in attributes.items()})
         element.text = text and printable(text)
         return element
 
     studies = f"{site.url}studies/" if site.url else "../"
-    times = [release.time for history in histories.values() for release in history]
-    notices = _notices(histories)
     feed = ElementTree.Element("feed", xmlns="http://www.w3.org/2005/Atom")
     add(feed, "id", f"{studies}corrections/" if site.url else f"urn:studypress:corrections:{quote(site.name)}")
     add(feed, "title", f"Corrections: {site.name}")

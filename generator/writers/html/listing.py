@@ -1,8 +1,10 @@
 """The list of studies, for the index and the front page."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypedDict
 
 from markupsafe import Markup
 
@@ -13,6 +15,8 @@ from ...model.snapshot import Finding, Snapshot
 from ...releases.history import retraction
 from .inline import evidence_badges
 from .templates import Render
+
+FROM_THE_INDEX, FROM_THE_FRONT = "./", "studies/"
 
 
 @dataclass(frozen=True)
@@ -48,9 +52,32 @@ def _card(edition: Edition) -> Card:
     )
 
 
-def listing(render: Render, editions: Sequence[Edition], to_index: str) -> Markup:
+class CardFacts(TypedDict):
+    date: str
+    synthetic: bool
+    html: dict[str, str]
+    """By the way from the list to studies/."""
+
+
+def card_facts(render: Render, edition: Edition) -> CardFacts:
+    card = _card(edition)
+    html = {way: str(render("site/card.html", card=card, to_index=way)) for way in (FROM_THE_INDEX, FROM_THE_FRONT)}
+    return CardFacts(date=edition.newest.date if edition.newest else "9999", synthetic=card.synthetic, html=html)
+
+
+class WrittenCard:
+    """A `Card` that reads its study only if a site's own template asks for more than was written."""
+
+    def __init__(self, facts: CardFacts, edition: Callable[[], Edition]) -> None:
+        self.date, self.synthetic, self.html = facts["date"], facts["synthetic"], facts["html"]
+        self._card = cache(lambda: _card(edition()))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._card(), name)
+
+
+def listing(render: Render, cards: Sequence[WrittenCard], to_index: str) -> Markup:
     """Newest first, after the drafts, and real data before synthetic."""
-    ordered = sorted(editions, key=lambda edition: edition.newest.date if edition.newest else "9999", reverse=True)
-    cards = [_card(edition) for edition in ordered]
+    cards = sorted(cards, key=lambda card: card.date, reverse=True)
     real, synthetic = ([card for card in cards if card.synthetic is wanted] for wanted in (False, True))
     return render("site/listing.html", real=real, synthetic=synthetic, to_index=to_index)

@@ -98,5 +98,5 @@ def test_an_error_is_reported_against_its_version(lab):
 
 
 def test_a_feed_with_no_entries_has_what_atom_requires():
-    feed = ElementTree.fromstring(corrections_feed({"draft": []}, SiteSettings()))
+    feed = ElementTree.fromstring(corrections_feed([], [], SiteSettings()))
     assert all(feed.findtext(f"{{http://www.w3.org/2005/Atom}}{tag}") for tag in ("id", "title", "updated"))

@@ -47,7 +47,7 @@ def test_each_state_of_a_page_is_evaluated_once_and_only_a_build_draws(study, cl
     assert "[Home](../../../index.md) `[code](../kept)`" in permanent
     edit(study / "page.md", "It was", "It was 26%, or")
     built = cli("build")
-    assert (built.status, len(evaluated)) == (0, 3)
+    assert (built.status, len(evaluated)) == (0, 2)
     assert "data/demo/page.md, line 4" in built.err
 
 

@@ -1,0 +1,48 @@
+"""The files that belong to no one study: the index, the corrections, the assets and the theme."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from ..model.folder import SiteFolder
+from ..writers.html.feed import Notice, corrections_feed, corrections_page
+from ..writers.html.listing import FROM_THE_FRONT, FROM_THE_INDEX, listing
+from ..writers.html.templates import TEMPLATES, front_matter
+from .generate import under
+from .inputs import LISTING
+from .mirror import Files
+from .studies import Shared, StudyOutput
+
+
+def site_files(shared: Shared, studies: list[StudyOutput]) -> tuple[Files, Files]:
+    """Those of docs/studies/, and those of the theme."""
+    render, settings, cards = shared.render, shared.settings, [study.card for study in studies]
+    notices = [Notice(*notice) for study in studies for notice in study.record["notices"]]
+    notices.sort(key=lambda notice: notice.time, reverse=True)
+    times = [time for study in studies for time in study.record["times"]]
+    index = render("site/index.md.jinja", listing=listing(render, cards, FROM_THE_INDEX))
+    corrections = render("site/corrections.md.jinja", corrections=corrections_page(render, notices, settings))
+    files: Files = {
+        "index.md": front_matter({"title": "Studies", "hide": ["navigation", "toc"]}, index),
+        "corrections/index.md": front_matter({"title": "Corrections", "hide": ["navigation", "toc"]}, corrections),
+        "corrections/feed.xml": corrections_feed(notices, times, settings),
+    }
+    theme: Files = {**_with_overrides(shared.site, "theme"), LISTING: listing(render, cards, FROM_THE_FRONT).encode()}
+    return files | under("_assets", _assets(shared.site)), theme
+
+
+def _with_overrides(paths: SiteFolder, folder: str) -> dict[str, Path]:
+    """The package's files, then the site's own, which replace those of the same name."""
+    roots = (TEMPLATES / folder, paths.overrides / folder)
+    found = ((root, path) for root in roots for path in sorted(root.rglob("*.*")) if not path.is_dir())
+    return {path.relative_to(root).as_posix(): path for root, path in found}
+
+
+def _assets(paths: SiteFolder) -> Files:
+    """One style sheet and one script, so that a page makes two requests, and Plotly for when a figure wants it."""
+    parts = _with_overrides(paths, "assets")
+    plotly = find_spec("plotly")
+    assert plotly and plotly.origin
+    files: Files = {name: path for name, path in parts.items() if path.suffix not in (".css", ".js")}
+    for suffix in (".css", ".js"):
+        files[f"studypress{suffix}"] = b"\n".join(path.read_bytes() for path in parts.values() if path.suffix == suffix)
+    return files | {"plotly.min.js": Path(plotly.origin).parent / "package_data" / "plotly.min.js"}

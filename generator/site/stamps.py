@@ -1,0 +1,92 @@
+"""Tells that files have not changed without reading them, as git's index does."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from corpus_tools.fingerprints import sha256_bytes
+
+Listing = dict[str, os.stat_result]
+"""By relative path."""
+
+_TICK_NS, _COARSE_TICK_NS = 30_000_000, 2_000_000_000
+
+
+def listing(root: Path, *, follow: bool = False) -> Listing:
+    """Every file under a folder that need not exist. Unless links are followed, each counts as a file."""
+    return {name: entry.stat(follow_symlinks=follow and entry.is_file()) for name, entry in _walk(root, follow)}
+
+
+def names_in(root: Path) -> Iterator[str]:
+    return (name for name, _ in _walk(root, follow=False))
+
+
+def _walk(root: Path, follow: bool) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        # A folder that cannot be listed gives a build nothing either, or stops it with a better message.
+        with suppress(OSError), os.scandir(f"{root}/{folder}") as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=follow):
+                    pending.append(f"{folder}{entry.name}/")
+                else:
+                    yield folder + entry.name, entry
+
+
+def source_stamp(status: os.stat_result, listed_at: int) -> str | None:
+    """It holds the time of the last change, which no program can set. None if a further change might not show in it.
+
+    That is so within one tick of the file system's clock, and on Windows, which gives the time of creation instead.
+    """
+    changed = status.st_ctime_ns
+    if sys.platform == "win32" or listed_at - changed < (_TICK_NS if changed % 10_000_000 else _COARSE_TICK_NS):
+        return None
+    return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
+
+
+def folder_stamp(root: Path) -> str | None:
+    now = time.time_ns()
+    lines = []
+    for name, entry in _walk(root, follow=False):
+        try:
+            stamp = source_stamp(entry.stat(), now)
+        except OSError:
+            stamp = "unreadable"
+        if stamp is None:
+            return None
+        lines.append(f"{name} {stamp}")
+    return _digest(lines)
+
+
+def output_stamp(status: os.stat_result) -> str:
+    """For what a build wrote itself. A new hard link counts as a change, so that time is left out."""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def outputs_stamp(files: Mapping[str, os.stat_result]) -> str:
+    return _digest(f"{name} {output_stamp(status)}" for name, status in files.items())
+
+
+def _digest(lines: Iterable[str]) -> str:
+    return sha256_bytes("\0".join(sorted(lines)).encode(errors="surrogatepass"))
+
+
+def remove_files(root: Path, names: Iterable[str]) -> None:
+    """And the folders that this leaves empty."""
+    for name in names:
+        (root / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(name).parents[:-1]:
+                (root / parent).rmdir()
+
+
+def remove_folder(folder: Path) -> None:
+    if folder.is_symlink():
+        folder.unlink()
+    elif folder.exists():
+        shutil.rmtree(folder)

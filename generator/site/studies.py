@@ -1,0 +1,181 @@
+"""Brings docs/studies/<slug>/ up to date, doing only the work that a change calls for.
+
+A study's files follow from its folder and from what all studies share. Until either changes, nothing of it is read.
+Its versions' files follow from its releases alone, so they outlast an edit to the study too.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypedDict
+
+from corpus_tools.errors import InputError, Warn, ignore
+
+from ..datasets.layout import download_name, offered_tables
+from ..model.edition import Edition
+from ..model.folder import SiteFolder
+from ..model.mended import mended_tables
+from ..model.release import Release
+from ..model.settings import SiteSettings
+from ..releases.history import withdrawals_of
+from ..releases.store import load_releases
+from ..study.cache import cache_key, cache_of, recall, remember
+from ..tables.disclosure import tracked_files
+from ..writers.html.feed import notices
+from ..writers.html.listing import CardFacts, WrittenCard, card_facts
+from ..writers.html.templates import Render
+from .generate import StudyFiles, current_edition
+from .mirror import Files, mirror
+from .stamps import Listing, folder_stamp, listing, outputs_stamp, remove_folder
+
+_RECORD = "pages"
+
+
+class Part(TypedDict):
+    """What making some of a study's files gave, besides the files."""
+
+    key: str | None
+    written: str
+    warnings: list[dict[str, Any]]
+    notes: list[str]
+
+
+class Record(TypedDict):
+    """All that the rest of a build needs to know of a study."""
+
+    own: Part
+    old: Part
+    versions: list[str]
+    times: list[str]
+    private: bool
+    card: CardFacts
+    notices: list[Any]
+
+
+@dataclass(frozen=True)
+class Shared:
+    site: SiteFolder
+    settings: SiteSettings
+    render: Render
+    released: bool
+    key: str
+    """Of all that a study's files depend on outside its folder."""
+
+
+class StudyOutput:
+    def __init__(self, folder: Path, shared: Shared) -> None:
+        self.slug, self._folder, self._shared = folder.name, folder, shared
+        self._root = shared.site.pages / folder.name
+        # Before anything is read, so that an edit during the build counts as a change next time.
+        self._stamp = folder_stamp(folder)
+        self.record: Record = recall(folder, _RECORD, shared.key)
+        self.files = listing(self._root)
+
+    @property
+    def is_current(self) -> bool:
+        if not self.record or not self._stamp:
+            return False
+        (own, old), record = self._split(self.record["versions"]), self.record
+        wanted = (self._own_key(record["private"]), outputs_stamp(own), outputs_stamp(old))
+        return (record["own"]["key"], record["own"]["written"], record["old"]["written"]) == wanted
+
+    @property
+    def card(self) -> WrittenCard:
+        return WrittenCard(self.record["card"], lambda: self._edition)
+
+    def repeat_warnings(self, warn: Warn) -> None:
+        for warning in (*self.record["own"]["warnings"], *self.record["old"]["warnings"]):
+            warn(InputError(**warning))
+
+    def update(self, warn: Warn) -> bool:
+        """False if the study is left out of the site."""
+        folder, shared, before = self._folder, self._shared, self.record
+        history = load_releases(folder)
+        self._forget_what_was_withdrawn(history)
+        if shared.released and not history:
+            return False
+        own, old = (Part(key=None, written="", warnings=[], notes=[]) for _ in range(2))
+        warn_of_own, warn_of_old = (_noting(part, warn) for part in (own, old))
+        self._edition, document = current_edition(folder, history, shared.settings, warn_of_own, shared.released)
+        made = StudyFiles(folder, self._edition, document, shared.render)
+        versions = [release.version for release in history]
+        present_own, present_old = self._split(versions)
+
+        old["key"] = cache_key([(release.digest, str(release.withdrawals)) for release in history])
+        if before and (before["old"]["key"], before["old"]["written"]) == (old["key"], outputs_stamp(present_old)):
+            old, logged = before["old"], before["notices"]
+            for warning in old["warnings"]:
+                warn(InputError(**warning))
+        else:
+            mirror(files := made.of_versions(warn_of_old), self._root, present_old.keys())
+            old["notes"], logged = _source_only_notes(history, files), notices(self.slug, history)
+        mirror(made.own(warn_of_own), self._root, present_own.keys())
+
+        self.files, private = listing(self._root), not all(s["public"] for s in self._edition.snapshot.sources)
+        own["key"], own["notes"] = self._own_key(private), _attested_notes(self._edition)
+        own["written"], old["written"] = map(outputs_stamp, self._split(versions))
+        times, card = [release.time for release in history], card_facts(shared.render, self._edition)
+        self.record = Record(
+            own=own, old=old, versions=versions, times=times, private=private, card=card, notices=logged
+        )
+        remember(folder, _RECORD, shared.key, self.record)
+        return True
+
+    @cached_property
+    def _edition(self) -> Edition:
+        history = load_releases(self._folder)
+        return current_edition(self._folder, history, self._shared.settings, ignore, self._shared.released)[0]
+
+    def _own_key(self, private: bool) -> str | None:
+        """Whether git tracks a private file decides a warning."""
+        tracked = tracked_files(self._folder) if private else None
+        return self._stamp and cache_key(self._stamp, self._shared.released, tracked)
+
+    def _split(self, versions: list[str]) -> tuple[Listing, Listing]:
+        parts: tuple[Listing, Listing] = ({}, {})
+        folders = tuple(f"{version}/" for version in versions)
+        for name, status in self.files.items():
+            parts[name.startswith(folders)][name] = status
+        return parts
+
+    def _forget_what_was_withdrawn(self, history: list[Release]) -> None:
+        """Also from what this build would not renew, such as an old draft's tables or the site that `serve` showed."""
+        if (log := str(withdrawals_of(history))) != "[]" and recall(self._folder, "withdrawn", "") != log:
+            for folder in (cache_of(self._folder), self._shared.site.built):
+                remove_folder(folder)
+            remember(self._folder, "withdrawn", "", log)
+
+
+def forget_other_studies(site: SiteFolder, folders: list[Path]) -> None:
+    for record in site.cache.glob(f"*/{_RECORD}.json"):
+        if site.data / record.parent.name not in folders:
+            remove_folder(record.parent)
+
+
+def _noting(part: Part, warn: Warn) -> Warn:
+    def note(warning: InputError) -> None:
+        part["warnings"].append(dict(vars(warning)))
+        warn(warning)
+
+    return note
+
+
+def _attested_notes(edition: Edition) -> list[str]:
+    snapshot = edition.snapshot
+    recomputed = [name for name in snapshot.results if name not in snapshot.attested]
+    note = (
+        f"{snapshot.slug}: private files are absent. Attested by the release: {', '.join(snapshot.attested)}. "
+        f"Recomputed: {', '.join(recomputed) or 'nothing'}."
+    )
+    return [note] if snapshot.attested else []
+
+
+def _source_only_notes(history: list[Release], files: Files) -> list[str]:
+    notes = []
+    for release in history:
+        slug, version = release.snapshot.slug, release.version
+        mended = mended_tables(release.snapshot).intersection(offered_tables(release.snapshot))
+        if gone := sorted(t for t in mended if f"{version}/{download_name(slug, version, t, 'csv')}" not in files):
+            said = f"after a correction to a reader, offered only as source files: {', '.join(gone)}"
+            notes.append(f"{slug} {version}: {said}.")
+    return notes
