@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from corpus_tools.errors import InputError, Warn, suggest
+from corpus_tools.errors import InputError, NoSuchFile, Warn, suggest
 
 from ..document.snapshots import analyse
 from ..model.plan import Asked, Plan
@@ -24,7 +24,12 @@ def make_plan(folder: Path | None, asked: Asked, only: str | None, warn: Warn) -
             raise InputError(f"there is no result called {only!r}", fix=suggest(only, study.results))
         study = study.model_copy(update={"results": {only: study.results[only]}})
     if folder and not assumed:
-        plan = from_the_pilot(study, analyse(folder, warn).tables, asked)
+        try:
+            tables = analyse(folder, warn).tables
+        except NoSuchFile as error:
+            error.fix = f"{error.fix} With no pilot data, assume a `--rate` or a `--spread`."
+            raise
+        plan = from_the_pilot(study, tables, asked)
     else:
         plan = from_assumptions(study, asked)
     if not plan["results"]:

@@ -78,7 +78,8 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
     if snapshot.awaits_data:
         yield "**It is a registered plan, and holds no data.** `release/plan.json` has what was frozen."
     elif snapshot.plan:
-        yield f"Its plan was registered as {_text(snapshot.plan['version'])}, and `release/plan.json` holds it. {PROOF}"
+        proof = "" if snapshot.plan["present"] else f" {PROOF}"
+        yield f"Its plan was registered as {_text(snapshot.plan['version'])}, and `release/plan.json` holds it.{proof}"
     yield from map(_text, account_lines(snapshot))
     yield "## Licence"
     link = f" (<{url}>)" if (url := licence_url(about["license"])) and not set(url) & set("<>") else ""

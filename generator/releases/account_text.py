@@ -8,7 +8,7 @@ from corpus_tools.errors import InputError, suggest
 
 from ..model.folder import STUDY_FILE
 from ..model.formats import counted
-from ..model.registration import Account, Present
+from ..model.registration import Account, Plan, Present
 from ..model.snapshot import Snapshot
 
 OUTCOMES = {
@@ -18,8 +18,8 @@ OUTCOMES = {
     "untested": "not tested",
 }
 PROOF = (
-    "That shows that the plan was published before these files were. It cannot show that nobody had seen them, and "
-    "the dates come from the authors’ clock: the repository’s history is the record."
+    "The dates come from the authors’ clock, so the record is the repository’s history. That can show that the plan "
+    "was published before these files were. It cannot show that nobody had seen them."
 )
 
 
@@ -51,6 +51,16 @@ def tally(account: Account) -> str:
     return counted(len(claims), "planned claim") + f": {parts}" * bool(parts)
 
 
+def plan_lines(snapshot: Snapshot) -> Iterator[str]:
+    """What a plan commits to."""
+    for finding in snapshot.findings:
+        yield from (f"{finding['id']}: {claim['text']}" for claim in finding["claims"])
+    by_size: dict[int, list[str]] = {}
+    for name, size in snapshot.about["registration"]["units"].items():
+        by_size.setdefault(size, []).append(name)
+    yield from (f"{counted(size, 'unit')} planned in {', '.join(names)}" for size, names in by_size.items())
+
+
 def account_lines(snapshot: Snapshot) -> Iterator[str]:
     if snapshot.plan and snapshot.plan["present"]:
         yield f"Note that {present_sentence(snapshot.plan['present'])}."
@@ -59,7 +69,7 @@ def account_lines(snapshot: Snapshot) -> Iterator[str]:
     yield f"Against the plan, {account['version']}: {tally(account)}."
     for finding in account["findings"]:
         for claim in (claim for claim in finding["claims"] if claim["outcome"] in ("contradicted", "untested")):
-            outcome = OUTCOMES[claim["outcome"]]
+            outcome = OUTCOMES[claim["outcome"]] + ", under a changed analysis" * claim["changed"]
             yield f"The prediction {finding['id']!r} claims {claim['text']}: {outcome}. {claim['reason']}"
     if later := [finding["id"] for finding in snapshot.findings if not finding["planned"]]:
         yield f"Added or changed after the plan: {', '.join(later)}."
@@ -87,12 +97,19 @@ def arrival_lines(snapshot: Snapshot, folder: Path) -> list[str]:
     return [*account_lines(snapshot), *warnings, f"Next: `studypress release {folder.name}` makes 1.0.0."]
 
 
-def arrived_together(snapshot: Snapshot, published: Collection[str], ref: str) -> str | None:
+def arrived_together(snapshot: Snapshot, folder: Path, published: Collection[str], ref: str) -> str | None:
     """`published` are the versions that the base has."""
     plan = snapshot.plan
-    if plan is None or plan["version"] in published or snapshot.awaits_data:
+    if plan is None or plan["version"] in published or (snapshot.awaits_data and not _some_arrived(plan, folder)):
         return None
     return (
-        f"The plan ({plan['version']}) and the data arrive together, since {ref} has neither, so nothing shows that "
-        "the plan came first. Merge the plan on its own, before collecting."
+        f"The plan ({plan['version']}) and the data arrive together, since the plan is not on {ref} yet. So nothing "
+        "shows that it came first. Merge the plan on its own, before collecting."
     )
+
+
+def _some_arrived(plan: Plan, folder: Path) -> bool:
+    from ..study.load import load_study
+    from ..study.outline import present_files
+
+    return any(each not in plan["present"] for each in present_files(load_study(folder)))

@@ -139,6 +139,12 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         _settings("study", "", {"format": before.format.number}, {"format": after.format.number}, one_sided=True)
     )
 
+    if before.awaits_data:
+        units = (side.about["registration"]["units"] for side in (before, after))
+        methods += [
+            SettingChange("result", name, "units planned", old, new) for name, old, new in _paired(*units) if old != new
+        ]
+
     for name, old_table, new_table in _paired(before.tables, after.tables):
         if old_table is None or new_table is None:
             methods.append(SettingChange("table", name, None, old_table is not None, new_table is not None))
@@ -219,8 +225,6 @@ def _described(snapshot: Snapshot) -> dict[tuple[Owner, str], dict[str, Any]]:
     described: dict[tuple[Owner, str], dict[str, Any]] = {
         ("study", ""): {key: value for key, value in snapshot.about.items() if key not in _NOT_DESCRIPTIONS}
     }
-    if snapshot.awaits_data:
-        described["plan", "units"] = dict(snapshot.about["registration"]["units"])
     for name, result in snapshot.results.items():
         described["result", name] = {"notes": result["notes"], "where_name": result.get("where_name")}
         for metric in filter(None, (result["metric"], result.get("x_metric"))):

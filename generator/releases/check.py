@@ -102,7 +102,7 @@ def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
         report = Report(slug, "a draft, and it builds")
     if report.status and (exposed := made_public([release.snapshot for release in store.releases], snapshot)):
         report.lines[:0] = _files("These were private, and a release with --make-public would publish them", exposed)
-    if base and (together := arrived_together(snapshot, base.versions(slug), base.ref)):
+    if base and (together := arrived_together(snapshot, folder, base.versions(slug), base.ref)):
         report.lines.append(f"Warning: {together}")
     report.lines += [] if report.status or snapshot.awaits_data else upgrade_note(folder, snapshot, tables)
     return report
@@ -208,6 +208,8 @@ def _not_computed(folder: Path, release: Release | None, error: InputError) -> R
             "The cause may be that studypress has since corrected itself in how it reads such files:",
             *mends,
         ]
+    if release is None and isinstance(error, NoSuchFile) and "(tables." in (error.place or ""):
+        lines.append(f"If the data are still to be collected, `studypress register {folder.name}` freezes the plan.")
     return Report(folder.name, "cannot be computed", 2, lines)
 
 

@@ -1,22 +1,18 @@
 """Freezes a study's plan as a release that has no data."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, listed
-from corpus_tools.fingerprints import sha256_bytes
-from corpus_tools.patterns import match_path
 
 from ..document.snapshots import outline_of, with_prose
-from ..model.files import fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.registration import Plan, PlannedClaim, PlannedFinding, Present
 from ..model.snapshot import Snapshot
 from ..study.basis import analysis_of
 from ..study.deviations import levels_of, steps_of
 from ..study.load import StudyFile, load_study
-from ..study.outline import awaited_patterns, files_at
+from ..study.outline import awaited_patterns, present_files
 from .account_text import present_sentence
 from .changes import compare
 from .frozen import Manifest, freeze
@@ -34,7 +30,7 @@ def register(
     reason = checked_reason(reason)
     with one_writer(folder):
         store, file = open_store(folder), load_study(folder)
-        newest, present = store.newest, list(_present(file))
+        newest, present = store.newest, list(present_files(file))
         if newest and (not newest.snapshot.awaits_data or newest.retraction):
             cause = "is retracted" if newest.retraction else f"was released with data, as {newest.version}"
             raise InputError(f"{cause}, so it is too late for a plan", file=folder, fix="Register a new study.")
@@ -42,7 +38,9 @@ def register(
             reason = reason or unpublished(folder, newest, base).reason
         earlier = store.releases[:-1] if amend else store.releases
         last = earlier[-1] if earlier else None
-        if last and last.snapshot.plan and not awaited_patterns(file) and present != last.snapshot.plan["present"]:
+        known = last.snapshot.plan["present"] if last and last.snapshot.plan else []
+        arrived = [each for each in present if each not in known]
+        if last and arrived and not awaited_patterns(file):
             fix = f"Say why under `registration: deviations:` in study.yml, and run `studypress release {folder.name}`."
             raise InputError("has its data now, so its plan can no longer be amended", file=folder, fix=fix)
         snapshot = with_prose(outline_of(file, warn), folder, warn)
@@ -58,7 +56,8 @@ def register(
             version = next_version(last.version, changes.step, planning=True)
         snapshot = replace(
             snapshot,
-            plan=_plan(snapshot, version, time[:10], present),
+            # Files that an earlier plan owned up to were seen, wherever they are now.
+            plan=_plan(snapshot, version, time[:10], [*known, *arrived]),
             findings=[{**finding, "planned": True} for finding in snapshot.findings],
         )
         parts = freeze(snapshot)
@@ -72,18 +71,6 @@ def register(
         fix = "The plan's page says so, and holds none of them. If they are a pilot's, move them and use --amend."
         warn(InputError(present_sentence(present), file=folder, fix=fix))
     return Released(manifest, digest, snapshot, changes, newest.version if newest and amend else None)
-
-
-def _present(file: StudyFile) -> Iterator[Present]:
-    study, seen = file.study, set[str]()
-    patterns = [pattern for table in study.tables.values() for pattern in table.patterns]
-    for pattern in (*patterns, *(output for step in study.reproduce for output in step.outputs)):
-        here = [path for path in files_at(file.folder, pattern) if path not in seen]
-        found = {path: each.sha256 for path, each in study.remote.items() if match_path(pattern, path) is not None}
-        found |= dict(fingerprints(file.folder, here, "Fingerprinting"))
-        if contents := sorted(sha256 for path, sha256 in found.items() if path not in seen):
-            yield Present(pattern=pattern, files=len(contents), sha256=sha256_bytes("".join(contents).encode()))
-        seen.update(found)
 
 
 def _require_a_plan(file: StudyFile, snapshot: Snapshot, warn: Warn) -> None:

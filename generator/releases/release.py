@@ -16,7 +16,7 @@ from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
 from ..tables.table import Table
 from . import layout
-from .account_text import about_the_reasons, account_lines, awaited_text
+from .account_text import about_the_reasons, account_lines, awaited_text, plan_lines
 from .attested import attestation_lines
 from .change_text import cut_short, summary, topic_lines, topics
 from .changes import Changes, Step, compare
@@ -51,7 +51,7 @@ class Released:
         lines = [*attestation_lines(snapshot, self.replaced or self.version), *account_lines(snapshot)]
         if kind in PLAN_KINDS:
             done = "Registered"
-            lines[:0] = [f"{f['id']}: {claim['text']}" for f in snapshot.findings for claim in f["claims"]]
+            lines[:0] = plan_lines(snapshot)
         if self.changes is not None and kind != "first":
             lines = [f"What changed: {summary(self.changes)}.", *topic_lines(topics(self.changes, 5)), *lines]
         head = f"{done} {snapshot.slug} {self.version} ({name}){replacing}."

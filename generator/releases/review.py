@@ -122,7 +122,7 @@ def _review(folder: Path, base: Base) -> StudyReview:
         review.made_public += made_public(history, snapshot)
     if newest and (unreleased := compare(newest.snapshot, snapshot)):
         review.due = next_version(newest.version, unreleased.step, planning=snapshot.awaits_data)
-    review.together = arrived_together(snapshot, base.versions(slug), base.ref)
+    review.together = arrived_together(snapshot, folder, base.versions(slug), base.ref)
 
     if published:
         review.base_version, changes = published.version, compare(published.snapshot, snapshot)

@@ -11,7 +11,7 @@ from ..model.escaping import code_span, printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted
-from .account_text import account_lines, next_command
+from .account_text import account_lines, next_command, plan_lines
 from .attested import attestation_lines
 from .causes import why_moved
 from .change_text import SOURCES, Row, Topic, cut_short, summary, topics
@@ -143,6 +143,8 @@ def _status(review: StudyReview) -> Iterator[str]:
     for withdrawal in review.withdrawals:
         what, versions = inert(withdrawn_names(withdrawal)), ", ".join(withdrawal.versions)
         yield f"**Data withdrawn** from {versions}: {what}. The reason given: {inert(withdrawal.reason)}"
+    if review.snapshot and review.snapshot.awaits_data:
+        yield from (f"**In the plan:** {inert(line)}" for line in plan_lines(review.snapshot))
     if review.snapshot:
         yield from map(inert, account_lines(review.snapshot))
     if review.due and review.snapshot and review.newest:

@@ -1,14 +1,22 @@
 """Where a study departs from its registered plan, each with the reason that its author gives."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from corpus_tools.fingerprints import sha256_bytes
+from corpus_tools.patterns import match_path
+
 from ..model.formats import counted
-from ..model.registration import Basis, Deviation, FindingOutcome, Plan, Units
+from ..model.registration import Basis, Deviation, FindingOutcome, Plan, Present, Units
 from ..model.snapshot import Snapshot
-from .basis import fingerprints_of
+from .basis import TABLES, fingerprints_of
 
 _Found = Iterator[tuple[str, str]]
+
+
+def as_present(pattern: str, fingerprints: Collection[str]) -> Present:
+    sha256 = sha256_bytes("".join(sorted(fingerprints)).encode())
+    return Present(pattern=pattern, files=len(fingerprints), sha256=sha256)
 
 
 def steps_of(snapshot: Snapshot) -> list[str]:
@@ -50,6 +58,7 @@ def deviations(
     changes: dict[str, list[str]] = {}
     for key, change in (
         *_of_analysis(plan["analysis"], analysis),
+        *_of_present_files(plan, snapshot),
         *_of_findings(findings, snapshot),
         *_of_sample(plan, snapshot, units),
         *_of_collection(plan, snapshot),
@@ -80,6 +89,17 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         return "(" + ", ".join(f"{key}: {_text(part)}" for key, part in value.items()) + ")"
     return ", ".join(map(_text, value)) if isinstance(value, list) else "not set" if value is None else str(value)
+
+
+def _of_present_files(plan: Plan, snapshot: Snapshot) -> _Found:
+    """A list of tasks to leave out, say, decides as much as a filter does. Private files are not compared."""
+    known = {each["pattern"]: each for each in plan["present"]}
+    for name, table in snapshot.tables.items():
+        sources = [source for source in snapshot.sources if name in source["tables"]]
+        for pattern in (p for p in table["patterns"] if p in known and all(source["public"] for source in sources)):
+            now = [source["sha256"] for source in sources if match_path(pattern, source["path"]) is not None]
+            if as_present(pattern, now) != known[pattern]:
+                yield TABLES + name, f"{pattern} existed when the plan was registered, and has changed since."
 
 
 def _of_findings(findings: Sequence[FindingOutcome], snapshot: Snapshot) -> _Found:

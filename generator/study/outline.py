@@ -1,6 +1,6 @@
 """A study before its data: its tables and results as declared, with no rows and no cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,7 +9,9 @@ import pyarrow as pa
 from corpus_tools.errors import InputError, NoSuchFile, Warn, suggest
 from corpus_tools.patterns import find, match_path
 
+from ..model.files import fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.registration import Present
 from ..model.result import Result
 from ..model.snapshot import Snapshot, Source
 from ..model.study_format import FORMATS
@@ -19,6 +21,7 @@ from ..results.view import view_of_kind
 from ..tables.sources import Wanted, scan_sources
 from ..tables.table import Table
 from .description import describe_study, describe_table
+from .deviations import as_present
 from .lineage import RESULTS, Lineage
 from .load import StudyFile
 from .wanted import wanted_files
@@ -36,6 +39,18 @@ def awaited_patterns(file: StudyFile) -> list[str]:
     patterns = dict.fromkeys(pattern for table in file.study.tables.values() for pattern in table.patterns)
     here = (pattern for pattern in patterns if all(match_path(pattern, path) is None for path in file.study.remote))
     return [pattern for pattern in here if not files_at(file.folder, pattern)]
+
+
+def present_files(file: StudyFile) -> Iterator[Present]:
+    """The result files that exist, by pattern, and without their names, which may be private."""
+    study, seen = file.study, set[str]()
+    patterns = [pattern for table in study.tables.values() for pattern in table.patterns]
+    for pattern in (*patterns, *(output for step in study.reproduce for output in step.outputs)):
+        found = {path: each.sha256 for path, each in study.remote.items() if match_path(pattern, path) is not None}
+        if not seen.issuperset([*found, *(here := files_at(file.folder, pattern))]):
+            found |= dict(fingerprints(file.folder, here, "Fingerprinting"))
+            yield as_present(pattern, found.values())
+            seen.update(found)
 
 
 def outline(file: StudyFile, linked: Sequence[Wanted], warn: Warn) -> Snapshot:

@@ -46,8 +46,18 @@ def from_the_pilot(study: Study, tables: Mapping[str, Table], asked: Asked) -> P
 
 def from_assumptions(study: Study, asked: Asked) -> Plan:
     specs = {name: spec for name, spec in study.results.items() if isinstance(spec, ScoreSpec) and not spec.gold}
+    fitting = {name: spec for name, spec in specs.items() if _is_assumed(study, spec, asked)}
+    specs = fitting or specs
     results = {name: planned for name, spec in specs.items() if (planned := _assumed(study, spec, asked))}
     return Plan(power=POWER, detect=asked.detect, basis="assumed", results=results)
+
+
+def _is_assumed(study: Study, spec: ScoreSpec, asked: Asked) -> bool:
+    """A rate says nothing of a study's tokens, and a spread cannot give a percent change."""
+    metric = study.metrics.get(spec.metric or spec.column, Metric())
+    if asked.rate:
+        return metric.unit == "proportion" or bool(spec.ks)
+    return not ((question := spec.question(metric)) and question.percent)
 
 
 def a_plain_study(asked: Asked) -> Study:

@@ -40,7 +40,7 @@ def narrowed(results: Mapping[str, Result], name: str | None, at: Sequence[str])
 def results_as_text(snapshot: Snapshot) -> str:
     blocks = [_result_lines(name, result) for name, result in snapshot.results.items()]
     if snapshot.awaits_data:
-        blocks = [["This is a registered plan, and some table has no files yet."]]
+        blocks = [["This is a registered plan. It has results once every table has its files."]]
     if snapshot.findings:
         blocks.append(["Findings"])
     for finding in snapshot.findings:

@@ -135,6 +135,13 @@ def test_an_assumed_rate_needs_no_data(plan):
     assert LEAST_POWER <= power(table, result, differs, RATE) <= 0.9
 
 
+def test_an_assumed_rate_is_not_taken_for_a_cost(plan, cli):
+    results = {"r": {"contrast": "y"}, "cost": {"contrast": "tokens", "scale": "percent"}}
+    plan(None, {}, "--spread", "1", metric=RATE, results=results)
+    assert json.loads(cli("plan", "demo", "--rate", "0.8", "--json").out)["results"].keys() == {"r"}
+    assert "assume a `--rate`" in cli("plan", "demo").err
+
+
 def test_an_adjustment_and_a_boards_pairs_lower_the_bar(plan):
     random = np.random.default_rng(4)
     pilot = rows(**{arm: random.normal(0, 1, (1, 30)) for arm in ("old", "a", "b", "c")})

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import studypress
 from tests.support import DIFFERENCES, edit, git, page_html, results_of, scores_csv, write_files
 
 STUDY = """\
@@ -212,7 +213,7 @@ def test_an_amendment_is_logged_and_ends_when_the_data_arrive(plan):
     assert 'studypress register demo --reason "…"`, which makes 0.2.0' in plan.run("check", status=1)
     assert "needs a reason" in plan.run("register", "demo", status=2)
     said = plan.run("register", "demo", "--reason", "Wider.")
-    assert "0.2.0 (amendment)" in said and "margin: 0.5 -> 0.7" in said and "change: 4 -> 5" in said
+    assert "0.2.0 (amendment)" in said and "margin: 0.5 -> 0.7" in said and "units planned: 4 -> 5" in said
     plan.move()
     assert planned(plan) == {"hurts": True, "same": True} and account(plan)["version"] == "0.2.0"
     edit(YML, "margin: 0.7", "margin: 0.8")
@@ -237,11 +238,41 @@ def test_files_that_exist_already_are_owned_up_to_and_not_stored(unregistered, p
     assert said in unregistered.run("release", "demo")
 
 
+def test_a_list_that_was_there_at_registration_is_never_forgotten_or_changed_in_silence(unregistered):
+    edit(YML, "tables:\n", "tables:\n  skipped: {from: skipped.csv}\n")
+    write_files(unregistered.folder, {"skipped.csv": "company\nnone\n"})
+    unregistered.run("register", "demo")
+    (unregistered.folder / "skipped.csv").rename("aside.csv")
+    edit(YML, "margin: 0.5", "margin: 0.7")
+    assert "skipped.csv (1 file)" in unregistered.run("register", "demo", "--reason", "Wider.")
+    Path("aside.csv").rename(unregistered.folder / "skipped.csv")
+    unregistered.move()
+    assert deviations(unregistered) == {}
+    write_files(unregistered.folder, {"skipped.csv": "company\nnorth\n"})
+    assert list(deviations(unregistered)) == ["tables.skipped"]
+
+
+def test_part_of_the_data_in_the_plans_own_change_is_flagged(unregistered):
+    edit(YML, "tables:\n", "tables:\n  costs: {from: costs.csv}\n")
+    assert "`studypress register demo` freezes the plan" in unregistered.run("check", status=2)
+    unregistered.commit()
+    unregistered.run("register", "demo")
+    unregistered.move()
+    assert "arrive together" in unregistered.run("check", "--base", "main")
+
+
+def test_the_library_plans_and_registers(unregistered, site):
+    project = studypress.Project(site)
+    assert project.plan("demo", spread=1, detect=0.5, result="change")["results"].keys() == {"change"}
+    assert project.study("demo").register().version == "0.1.0"
+
+
 def test_a_published_plan_is_protected_and_one_that_comes_with_its_data_is_flagged(unregistered):
     unregistered.commit()
     git("switch", "-c", "work")
     unregistered.run("register", "demo")
-    assert "Registered plan, released as 0.1.0" in unregistered.review()
+    review = unregistered.review()
+    assert all(text in review for text in ("Registered plan, released as 0.1.0", LOWER, "4 units planned"))
     assert "arrive together" not in unregistered.run("check", "--base", "main")
     unregistered.commit()
     git("branch", "registered")
