@@ -55,10 +55,10 @@ results:
   accuracy: {summary: correct}
   change: {contrast: correct, adjust: holm, compare: policy}
   by_depth: {contrast: correct, by: [model, depth], adjust: holm}
-  by_source: {contrast: correct, by: [model, source], where: "depth <> 'recent'", adjust: holm}
-  by_kind: {contrast: correct, by: [model, kind], where: "depth <> 'recent'", adjust: holm}
-  when_kept: {contrast: correct, where: in_context, adjust: holm}
-  kept: {summary: in_context, by: [kind], where: "depth <> 'recent'", against: 0.5}
+  by_source: {contrast: correct, by: [model, source], where: "depth <> 'recent'", where_name: older facts, adjust: holm}
+  by_kind: {contrast: correct, by: [model, kind], where: "depth <> 'recent'", where_name: older facts, adjust: holm}
+  when_kept: {contrast: correct, where: in_context, where_name: facts that were still sent, adjust: holm}
+  kept: {summary: in_context, by: [kind], where: "depth <> 'recent'", where_name: older facts, against: 0.5}
   prompt: {contrast: prompt_tokens, scale: percent, margin: 5, compare: policy}
   net: {contrast: net_tokens, table: tokens, pair: [], by: [turns], scale: percent, margin: 5}
 files: [corpus/contexts.jsonl]

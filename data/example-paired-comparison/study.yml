@@ -41,11 +41,20 @@ levels:
 results:
   insight: {contrast: insight}
   rigour: {contrast: rigour, wider_margin: 0.5, compare: model}
-  without_summary: {contrast: rigour, where: "step <> 'summary'", note: This exclusion was chosen after seeing the grid.}
+  without_summary:
+    contrast: rigour
+    where: step <> 'summary'
+    where_name: the steps before the summary
+    note: This exclusion was chosen after seeing the grid.
   by_step: {contrast: rigour, by: [model, step], pair: [], compare: step}
   cells: {value: cells, table: tally, by: [], arm: null}
   clear: {value: clear, table: tally, by: [], arm: null}
-  cohesion: {contrast: cohesion, table: runs, pair: [], where: "strategy in ('full', 'core')"}
+  cohesion:
+    contrast: cohesion
+    table: runs
+    pair: []
+    where: strategy in ('full', 'core')
+    where_name: the full context and the core steps
   reading: {summary: input_cost, table: runs, pair: []}
   writing: {summary: output_cost, table: runs, pair: []}
   good_start: {correlation: [opening, rest], table: openings, pair: [], by: []}

@@ -45,6 +45,7 @@ results:
   over_json:
     contrast: tokens_per_cell
     where: format in ('JSON', 'YAML', 'Indented JSON')
+    where_name: JSON and YAML
     baseline: JSON
     scale: percent
     margin: 10
@@ -52,6 +53,7 @@ results:
   bytes_over_json:
     contrast: bytes_per_cell
     where: format in ('JSON', 'YAML', 'Indented JSON')
+    where_name: JSON and YAML
     baseline: JSON
     by: []
     scale: percent

@@ -65,7 +65,9 @@ def margin_obstacle(result: Result, cell: Cell, side: int = 0) -> str:
         p = cell.get("p_no_worse") if side else cell.get("p_equivalence")
         return f"its {inner} would do alone, but {_after_adjusting(result, cell, p)}"
     edges = " and ".join(formats.value_text(result, edge) for edge in beyond)
-    obstacle = f"the test goes by the narrower interval, {inner}, which crosses the margin{f' at {edges}' * bool(edges)}"
+    obstacle = (
+        f"the test goes by the narrower interval, {inner}, which crosses the margin{f' at {edges}' * bool(edges)}"
+    )
     if _is_paired_rate(result, cell) and margin < 1:
         fewest = math.floor(math.log(result["alpha"]) / math.log1p(-margin)) + 1
         if fewest > (cell["n"] or 0):

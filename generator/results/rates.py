@@ -103,13 +103,29 @@ class Bounded(Matched):
 
     def tail(self, side: int, value: float = 0.0, ratio: float = 1.0) -> float:
         own = (self._ceilings if ratio == 1 else self._ceilings_at(ratio))[-side].tail(-side * value)
-        return own if self.items is None else max(own, super().tail(side, value, ratio))
+        if self.items is None:
+            return own
+        across = super().tail(side, value, ratio)
+        if self.skew(ratio):
+            plain, bounded = (test.tail(side, value, ratio) for test in self._of_units)
+            across = max(plain, min(across, bounded))
+        return max(own, across)
 
     def bound(self, side: int, alpha: float) -> float:
         reach = self._ceilings[side].bound(alpha / 2)
-        if self.items is not None:
-            reach = min(self._limit(side, 1.0), max(reach, side * super().bound(side, alpha)))
-        return side * reach
+        if self.items is None:
+            return side * reach
+        across = side * super().bound(side, alpha)
+        if self.skew(1.0):
+            plain, bounded = (side * test.bound(side, alpha) for test in self._of_units)
+            across = max(plain, min(across, bounded))
+        return side * min(self._limit(side, 1.0), max(reach, across))
+
+    @cached_property
+    def _of_units(self) -> tuple[Matched, "Bounded"]:
+        """The units' own bounded interval holds whatever their shape, so skew need never widen t's beyond it."""
+        units = self.arm, None if self.alone else self.base, self.sizes
+        return Matched(*units), Bounded(*units, limits=self.limits, base_limits=self.base_limits)
 
     def _limit(self, side: int, ratio: float) -> float:
         return max(side * arm for arm in self.limits) + max(-side * ratio * base for base in self.base_limits)

@@ -98,6 +98,15 @@ def test_the_units_skew_counts_only_as_far_as_their_items_share_it(compute2):
     assert oracles.t_interval(passed / 50)[1] < cell["high"] < oracles.hall(passed / 50)[1]
 
 
+def test_skew_widens_a_rate_no_further_than_the_bounded_interval_of_its_units(compute2):
+    passed = np.array([2, 2, 2, 2, 2, 1, 1, 0])
+    rows = clustered("base", [coins(k, 2) for k in passed])
+    low = compute2(rows, summary="y", pair=["item"]).cell(arm="base")["low"]
+    assert oracles.hall(passed / 2, skewness=stats.skew(coins(12, 16)))[0] < low < oracles.t_interval(passed / 2)[0]
+    assert low == approx(oracles.bounded(passed / 2, 0, 1)[0])
+    assert compute2(rows, summary="y", pair=["item"], against=low).cell(arm="base")["p"] == approx(0.05)
+
+
 def test_unpaired_rates_square_and_add(compute2, arms):
     cell = compute2(arms(base=coins(190, 200), new=coins(14, 20)), contrast="y", method="welch").cell(arm="new")
     parts = [(1, 0.7, oracles.clopper_pearson(14, 20)), (-1, 0.95, oracles.clopper_pearson(190, 200))]
