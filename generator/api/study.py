@@ -67,16 +67,14 @@ class Study:
 
     def snapshot(self, *, prose: bool = True) -> Snapshot:
         """Its tables' descriptions, its results and its findings."""
-        from ..document.snapshots import compute_results, with_prose
+        from ..document.snapshots import compute_results, take_snapshot
         from ..releases.store import open_store
 
         if self.version is not None:
             return self._released(self.version).snapshot
-        snapshot = compute_results(self.folder, self.warn, open_store(self.folder).attestation, cached=True)
         # An author looks at the results before writing about them.
-        return (
-            with_prose(snapshot, self.folder, self.warn) if prose and (self.folder / PAGE_FILE).exists() else snapshot
-        )
+        compute = take_snapshot if prose and (self.folder / PAGE_FILE).exists() else compute_results
+        return compute(self.folder, self.warn, open_store(self.folder).attestation, cached=True)
 
     def _released(self, version: str) -> Release:
         from ..releases.store import open_store

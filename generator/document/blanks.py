@@ -156,6 +156,9 @@ class BlankFunctions(PageFunctions):
         }
         return dict.fromkeys(super().by_name(), lambda *_, **__: Prose([_blank()])) | own
 
+    def transcript(self, table: object = None, /, *, _line: int = 1, **options: Any) -> Prose:
+        return self._to_come("Transcript", table, **options)
+
     def _to_come(self, kind: str, *shown: object, **options: object) -> Prose:
         for each in shown:
             # An unknown name says so itself.

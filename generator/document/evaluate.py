@@ -20,20 +20,21 @@ from .claims import Assertion, judged
 from .functions import PageFunctions
 from .prose import together
 from .sandbox import PageEnvironment
+from .supply import Supply
 from .traced import extreme
 from .tree import Document
 from .typed_numbers import typed_numbers
 from .verbatim import Verbatim
 
 
-def evaluate(snapshot: Snapshot, file: Path) -> Document:
-    """`file` is where the snapshot's prose comes from, for messages."""
+def evaluate(snapshot: Snapshot, file: Path, supply: Supply | None = None) -> Document:
+    """`file` is where the snapshot's prose comes from, for messages. A draft needs `supply`."""
     verbatim = Verbatim(plain_lines(snapshot.prose))
     if re.match(r"---\n[\w-]+:.*\n(?:.*\n)*?---(?:\n|$)", verbatim.masked):
         fix = "Take it out: the title, authors and description go in study.yml."
         raise InputError("a page has no front matter", file=file, place="line 1", fix=fix)
     if not snapshot.awaits_data:
-        return _evaluate(snapshot, file, verbatim, None)
+        return _evaluate(snapshot, file, verbatim, None, supply)
     page = _evaluate(snapshot, file, verbatim, guess := Guess(holds=True))
     if guess.guessed:
         with _as_bad_input(file, []):
@@ -41,16 +42,18 @@ def evaluate(snapshot: Snapshot, file: Path) -> Document:
     return page
 
 
-def _evaluate(snapshot: Snapshot, file: Path, verbatim: Verbatim, guess: Guess | None) -> Document:
-    page, environment = Document(snapshot), PageEnvironment()
+def _evaluate(
+    snapshot: Snapshot, file: Path, verbatim: Verbatim, guess: Guess | None, supply: Supply | None = None
+) -> Document:
+    page, environment = Document(snapshot, supply=supply), PageEnvironment()
     functions = PageFunctions(page)
     results = {name: PageResult(page, name) for name in snapshot.results}
     if guess:
         functions = BlankFunctions(page)
         results = {name: BlankResult(page, name, guess, functions.calls) for name in snapshot.results}
         environment.filters["_holds"] = guess.condition
-    # A table may have been called `ref` since before there was such a function.
-    names: dict[str, object] = {"ref": functions.references.ref}
+    # A table may have been called `ref` or `transcript` since before there was such a function.
+    names: dict[str, object] = {"ref": functions.references.ref, "transcript": functions.transcript}
     names |= {name: PageTable(name) for name in snapshot.tables} | functions.by_name() | results
     with _as_bad_input(file, list(names)):
         tree = environment.parse_page(verbatim.masked)

@@ -262,7 +262,7 @@ Sheet = tuple[Sequence[str], Sequence[Sequence[object]]]
 
 @dataclass
 class Exhibit:
-    kind: Literal["Figure", "Table"]
+    kind: Literal["Figure", "Table", "Transcript"]
     layout: str
     caption: Text
     evidence: list[str]

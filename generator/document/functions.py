@@ -1,4 +1,4 @@
-"""What page.md can call: `finding`, `figure`, `table`, `headline` and `cited`."""
+"""What page.md can call: `finding`, `figure`, `table`, `transcript`, `headline` and `cited`."""
 
 import textwrap
 from collections.abc import Callable, Collection
@@ -70,6 +70,10 @@ class PageFunctions:
             raise InputError(f"the finding {finding_id!r} is given something that is no claim about a cell", fix=fix)
 
     def figure(self, *results: object, _line: int = 1, **options: Any) -> Prose:
+        if len(results) == 1 and isinstance(results[0], str) and "." in results[0]:
+            from .layouts.own_figures import own_figure
+
+            return self._pending(_line, partial(own_figure, self._page, str(results[0]), _line), options)
         return self._of_results(_line, figure, self._names(results), options)
 
     def table(self, *shown: object, _line: int = 1, **options: Any) -> Prose:
@@ -78,6 +82,16 @@ class PageFunctions:
             columns = [column["name"] for column in self._page.snapshot.tables[name]["columns"]]
             return self._pending(_line, partial(data_table, self._page, name), options, columns)
         return self._of_results(_line, table, self._names(shown), options)
+
+    def transcript(self, table: object = None, /, *, _line: int = 1, **options: Any) -> Prose:
+        from .layouts.transcripts import transcript
+
+        tables = self._page.snapshot.tables
+        name = table._name if isinstance(table, PageTable | PageResult) else "" if table is None else str(table)
+        if name not in tables:
+            raise InputError("`transcript` takes the name of a table", fix=suggest(name, tables))
+        columns = [column["name"] for column in tables[name]["columns"]]
+        return self._pending(_line, partial(transcript, self._page, name), options, columns)
 
     def _of_results(self, line: int, make: Callable[..., Exhibit], names: list[str], options: dict[str, Any]) -> Prose:
         columns = [column for name in names for column in self._page.snapshot.results[name]["levels"]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from types import GeneratorType
+from types import GeneratorType, MethodType
 from typing import Any
 
 from jinja2 import StrictUndefined, Template, nodes, pass_context
@@ -30,7 +30,7 @@ _KEPT_FILTERS = (
     *("rejectattr", "reverse", "select", "selectattr", "trim", "unique", "upper"),
 )
 _TEXT_METHODS = {"capitalize", "endswith", "lower", "split", "startswith", "strip", "title", "upper"}
-_NEED_THEIR_LINE = {"finding", "figure", "table"}
+_NEED_THEIR_LINE = {"finding", "figure", "table", "transcript"}
 
 
 def _too_much(what: str) -> InputError:
@@ -135,6 +135,8 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
 
     def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
         self._step()
+        if not isinstance(obj, MethodType):
+            kwargs.pop("_line", None)  # A macro or a result can have the name of a function.
         return super().call(context, obj, *args, **kwargs)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:

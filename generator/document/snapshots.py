@@ -1,7 +1,7 @@
 """A study's folder in, its snapshot out."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,7 +16,9 @@ from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
 from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
 from .account import with_account
 from .evaluate import evaluate
+from .figure_files import figure_files
 from .links import linked_files
+from .supply import OnTables, Supply
 from .titles import overreaching_titles
 from .tree import Document
 
@@ -24,8 +26,6 @@ if TYPE_CHECKING:
     from ..study.analysis import Analysis
     from ..study.load import StudyFile
     from ..tables.table import Table
-
-OnTables = Callable[[Snapshot, Mapping[str, "Table"]], None]
 
 
 def take_snapshot(
@@ -41,7 +41,9 @@ def take_snapshot(
     The attestation, normally the newest release, is used only for private files that are absent. `on_tables` gets
     the rows whenever they have just been computed, so that nobody computes them twice.
     """
-    return with_prose(compute_results(folder, warn, attestation, cached=cached, on_tables=on_tables), folder, warn)
+    supply = Supply(folder, attestation, cached=cached)
+    computed = compute_results(folder, warn, attestation, cached=cached, on_tables=supply.keeping(on_tables))
+    return with_prose(computed, folder, warn, supply)
 
 
 def compute_results(
@@ -69,9 +71,9 @@ def outline_of(file: "StudyFile", warn: Warn) -> Snapshot:
     return replace(outline(file, _linked(file.folder), warn), libraries=library_versions())
 
 
-def with_prose(computed: Snapshot, folder: Path, warn: Warn) -> Snapshot:
+def with_prose(computed: Snapshot, folder: Path, warn: Warn, supply: Supply | None = None) -> Snapshot:
     snapshot = replace(computed, prose=read_part(folder, PAGE_FILE))
-    return with_document(snapshot, evaluate(snapshot, folder / PAGE_FILE), folder, warn)
+    return with_document(snapshot, evaluate(snapshot, folder / PAGE_FILE, supply), folder, warn)
 
 
 def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Warn) -> Snapshot:
@@ -87,7 +89,10 @@ def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Wa
     rows = {
         name: rows if name in document.shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()
     }
-    snapshot = replace(snapshot, findings=findings, rows=rows)
+    snapshot = replace(snapshot, findings=findings, rows=rows, excerpts=document.excerpts, figures=document.figures)
+    if document.figures:
+        sources = [s | {"figure": True} if s["path"] in document.figures else s for s in snapshot.sources]
+        snapshot = replace(snapshot, sources=sources)
     return with_account(snapshot, snapshot.plan) if snapshot.plan else snapshot
 
 
@@ -124,7 +129,8 @@ def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
 
 def _linked(folder: Path) -> list[Wanted]:
     prose = read_part(folder, PAGE_FILE) if (folder / PAGE_FILE).exists() else ""
-    return [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in linked_files(prose).items()]
+    files = figure_files(prose) | linked_files(prose)
+    return [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in files.items()]
 
 
 def _scan(

@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 from corpus_tools.errors import InputError
 
+from ..model.excerpt import Excerpts
 from ..model.snapshot import Finding, Snapshot
 from ..results.rankings import Ranking
 from . import wording
 from .claims import Quoted
 from .exhibits import Exhibit
+from .supply import Supply
 from .text import Inline, Number, Text
 
 
@@ -100,6 +102,10 @@ class Document:
     notes: dict[str, int] = field(default_factory=dict)
     """The results' notes that the prose shows, each with its place among them."""
     shown_tables: set[str] = field(default_factory=set)
+    supply: Supply | None = None
+    """Of a draft. What the page takes from it, or from a release, is in the two below, as a snapshot keeps it."""
+    excerpts: dict[str, Excerpts] = field(default_factory=dict)
+    figures: dict[str, str] = field(default_factory=dict)
     warnings: list[InputError] = field(default_factory=list)
     _numbered: set[str] = field(default_factory=set)
     _rankings: dict[str, Ranking] = field(default_factory=dict)

@@ -6,6 +6,7 @@ A key keeps its meaning for good, and a new key must be `NotRequired`: old relea
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
+from .excerpt import Excerpts
 from .registration import Account, Plan, Registration
 from .result import Points, Result
 from .study_format import FORMATS, StudyFormat
@@ -67,6 +68,8 @@ class Source(TypedDict):
     """How many files a private pattern matched."""
     earlier_sha256: NotRequired[str]
     """Of a private pattern, without the files that only a corrected reader opens."""
+    figure: NotRequired[bool]
+    """The page shows it as a figure."""
 
 
 class Column(TypedDict):
@@ -155,6 +158,10 @@ class Snapshot:
     """Its tables have no rows and its results no cells, and its findings are predictions."""
     account: Account | None = None
     """How it stands to its plan, once it has data."""
+    excerpts: dict[str, Excerpts] = field(default_factory=dict)
+    """By table, the rows that its transcripts show. Missing where withdrawn."""
+    figures: dict[str, str] = field(default_factory=dict)
+    """By path, the sources that are figures, in base64. Missing where withdrawn."""
 
     @property
     def format(self) -> StudyFormat:

@@ -23,8 +23,10 @@ def by_mends(changes: Changes) -> tuple[Changes, Changes]:
         counts=[change for change in changes.counts if change.name not in results],
         findings=[] if findings else changes.findings,
         plan=[] if (cells or counts) and not changes.inputs_differ else changes.plan,
+        examples=[change for change in changes.examples if change.table not in tables],
     )
-    return Changes(changes.before, changes.after, cells, findings, counts, [], [], [], False, False), rest
+    mended = Changes(changes.before, changes.after, cells, findings, counts, [], [], [], False, False)
+    return replace(mended, examples=[change for change in changes.examples if change.table in tables]), rest
 
 
 def mend_lines(released: Snapshot, until: int = LATEST) -> list[str]:

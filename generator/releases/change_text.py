@@ -88,6 +88,7 @@ def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
         _topic("Moved numbers", moved, cell_row, most),
         _topic("Other changes to pairs", news.moved_pairs, cell_row, most),
         _topic("Rows behind the results", changes.counts, partial(_setting_row, changes), most),
+        _topic("Transcripts", changes.examples, lambda change: (change.call, change.before, change.after), most),
     ]
     return [topic for topic in found if topic.total]
 
@@ -124,6 +125,7 @@ def summary(changes: Changes) -> str:
         (sum(bool(change.before and change.after) for change in sources), "source", "changed"),
         *tallies("source", sources, "removed"),
         (sum(change.retitled for change in findings), "finding", "retitled"),
+        (len(changes.examples), "transcript", "changed"),
         (len(changes.details), "description", "changed"),
     ]
     phrases = list(headlines(changes, news))

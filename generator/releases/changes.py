@@ -9,6 +9,7 @@ from ..model.result import Cell, Result
 from ..model.snapshot import Finding, Snapshot, Source
 from ..study.deviations import collected_text
 from .account_text import OUTCOMES
+from .examples import ExampleChange, example_changes
 
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
@@ -93,9 +94,15 @@ class Changes:
     """Sources that differ only because a corrected reader opens more files. Nobody changed them."""
     plan: list[SettingChange] = field(default_factory=list)
     """In which findings were planned, how the planned claims came out, and the deviations."""
+    examples: list[ExampleChange] = field(default_factory=list)
+    """In what the transcripts show."""
 
     def __bool__(self) -> bool:
-        return bool(self.findings or self.methods or self.plan) or self._results_moved or self.inputs_differ
+        return (
+            bool(self.findings or self.methods or self.plan or self.examples)
+            or self._results_moved
+            or self.inputs_differ
+        )
 
     @property
     def inputs_differ(self) -> bool:
@@ -123,7 +130,7 @@ class Changes:
 
     @property
     def only_wording(self) -> bool:
-        return self.step == "patch" and not self.sources and not self.methods
+        return self.step == "patch" and not self.sources and not self.methods and not self.examples
 
 
 def compare(before: Snapshot, after: Snapshot) -> Changes:
@@ -179,6 +186,7 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         prose=before.prose != after.prose,
         study_file=edited,
         plan=list(_settings("plan", "", _accounted(before), _accounted(after), one_sided=True)),
+        examples=list(example_changes(before, after)),
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NotRequired, TypedDict
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_bytes
 
+from ..model.excerpt import Excerpts
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.registration import Account, Plan
 from ..model.release import Kind, Retraction
@@ -150,6 +151,7 @@ def freeze(snapshot: Snapshot) -> dict[str, bytes]:
         **({layout.PLAN: dump(snapshot.plan)} if snapshot.plan else {}),
         **{layout.rows_part(name): dump(rows) for name, rows in public_rows.items()},
         **{layout.points_part(name): dump(points) for name, points in public_points.items()},
+        **{layout.excerpts_part(name): dump(excerpts) for name, excerpts in snapshot.excerpts.items()},
     }
 
 
@@ -201,6 +203,7 @@ class PartReader:
             libraries=manifest.libraries,
             points=each({name: layout.points_part(name) for name in results}, Points),
             rows=each({name: layout.rows_part(name) for name in tables}, list[list[Value]]),
+            excerpts=each({name: layout.excerpts_part(name) for name in tables}, Excerpts),
             plan=plan,
             awaits_data=plan is not None and "plan" not in document,
             account=document.get("plan"),

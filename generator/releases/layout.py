@@ -33,6 +33,11 @@ def points_part(result: str) -> str:
     return f"points/{result}.json"
 
 
+def excerpts_part(table: str) -> str:
+    """The rows that transcripts show."""
+    return f"excerpts/{table}.json"
+
+
 def table_part(table: str) -> str:
     """The whole of a public query over private rows."""
     return f"tables/{table}.parquet"
@@ -40,7 +45,7 @@ def table_part(table: str) -> str:
 
 def holds_rows(part: str) -> bool:
     """Such a part can name units, so it is the only kind that a withdrawal removes."""
-    return part.startswith(("rows/", "points/", "tables/"))
+    return part.startswith(("rows/", "points/", "tables/", "excerpts/"))
 
 
 def source_file(sha256: str) -> str:

@@ -1,7 +1,8 @@
 """Reads a study's releases, and refuses any that is not exactly what was written. It loads nothing heavy."""
 
+import base64
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -94,6 +95,7 @@ class _Reader:
     def __init__(self, root: Path, files: set[str]) -> None:
         self.root, self.files, self.parts = root, files, PartReader(root.parent.name)
         self.contents: dict[str, bytes] = {}
+        self.figures: dict[str, str] = {}
         self.checked: set[tuple[str, str]] = set()
         self.source_fingerprints: set[str] = set()
         self.retraction: Retraction | None = None
@@ -170,6 +172,8 @@ class _Reader:
         paths = withdrawn_paths(snapshot, withdrawals)
         sources = {s["path"]: s["sha256"] for s in snapshot.sources if is_stored(s) and s["path"] not in paths}
         self.source_fingerprints.update(sources.values())
+        if shown := [s["path"] for s in snapshot.sources if s.get("figure") and s["path"] in sources]:
+            snapshot = replace(snapshot, figures={path: self.figure(sources[path]) for path in shown})
         tables = {name: part for name in snapshot.tables if (part := layout.table_part(name)) in frozen}
         self.retraction = self.retraction or manifest.retracted
         return Release(
@@ -186,6 +190,11 @@ class _Reader:
             withdrawals=withdrawals,
             retraction=self.retraction,
         )
+
+    def figure(self, sha256: str) -> str:
+        if sha256 not in self.figures:
+            self.figures[sha256] = base64.b64encode(self.read(layout.source_file(sha256), sha256)).decode()
+        return self.figures[sha256]
 
     def check_sources(self) -> set[str]:
         names = {layout.source_file(sha256): sha256 for sha256 in sorted(self.source_fingerprints)}

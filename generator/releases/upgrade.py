@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from corpus_tools.errors import InputError, Warn, ignore
 
 from ..document.snapshots import analyse, take_snapshot, with_prose
+from ..document.supply import Supply
 from ..model.attestation import Attestation
 from ..model.escaping import printable
 from ..model.files import write_file
@@ -103,5 +104,11 @@ def _in_the_newest_format(
             fix = "Add `against: 0` for a difference, `against: 1` for a ratio, or `against: null` for no verdict."
             raise load_study(folder, snapshot.study_file).document.error(("results", name), cause, fix)
         text = with_key(text, ("results", name), "against", "0", before="low")
-    computed = analyse(folder, warn, attestation, text=text, read=tables).snapshot()
-    return with_prose(replace(computed, libraries=snapshot.libraries), folder, warn)
+    analysis = analyse(folder, warn, attestation, text=text, read=tables)
+    computed = analysis.snapshot()
+    return with_prose(
+        replace(computed, libraries=snapshot.libraries),
+        folder,
+        warn,
+        Supply(folder, attestation, tables=analysis.tables),
+    )

@@ -51,4 +51,6 @@ def withdrawn_parts(snapshot: Snapshot, withdrawals: Sequence[Withdrawal]) -> se
     origins.update(table for withdrawal in withdrawals for table in withdrawal.tables)
     tables = {name for name, table in snapshot.tables.items() if origins.intersection(table["origins"])}
     points = {layout.points_part(name) for name, result in snapshot.results.items() if result["table"] in tables}
-    return points | {part(name) for name in tables for part in (layout.rows_part, layout.table_part)}
+    return points | {
+        part(name) for name in tables for part in (layout.rows_part, layout.table_part, layout.excerpts_part)
+    }

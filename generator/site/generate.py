@@ -11,6 +11,7 @@ from ..datasets.downloads import draft_downloads, keep_draft_tables, release_dow
 from ..document.evaluate import evaluate
 from ..document.links import linked_files
 from ..document.snapshots import compute_results, refuse_contradictions, with_document
+from ..document.supply import Supply
 from ..document.tree import Document
 from ..model.edition import Edition
 from ..model.files import on_disk
@@ -36,13 +37,15 @@ def current_edition(
     if newest and released:
         return Edition(newest.snapshot, newest, history, site), _document_of(newest)
     attestation = newest.attestation() if newest else None
-    computed = compute_results(folder, warn, attestation, cached=True, on_tables=partial(keep_draft_tables, folder))
+    supply = Supply(folder, attestation, cached=True)
+    on_tables = supply.keeping(partial(keep_draft_tables, folder))
+    computed = compute_results(folder, warn, attestation, cached=True, on_tables=on_tables)
     computed = replace(computed, prose=read_part(folder, PAGE_FILE))
     # With nothing changed but what the page itself decides, the release's document is this one's too.
     same = newest and not compare(
         newest.snapshot, replace(computed, findings=newest.snapshot.findings, account=newest.snapshot.account)
     )
-    document = _document_of(newest) if newest and same else evaluate(computed, folder / PAGE_FILE)
+    document = _document_of(newest) if newest and same else evaluate(computed, folder / PAGE_FILE, supply)
     snapshot = with_document(computed, document, folder, warn)
     if newest and same and not compare(newest.snapshot, snapshot):
         shown = replace(newest.snapshot, attested=snapshot.attested, absent=snapshot.absent)

@@ -42,7 +42,9 @@ def _assets(paths: SiteFolder) -> Files:
     parts = _with_overrides(paths, "assets")
     plotly = find_spec("plotly")
     assert plotly and plotly.origin
-    files: Files = {name: path for name, path in parts.items() if path.suffix not in (".css", ".js")}
+    # Those under apart/ are asked for only by the pages that need them.
+    files: Files = {n: p for n, p in parts.items() if p.suffix not in (".css", ".js") or n.startswith("apart/")}
+    parts = {name: path for name, path in parts.items() if name not in files}
     for suffix in (".css", ".js"):
         files[f"studypress{suffix}"] = b"\n".join(path.read_bytes() for path in parts.values() if path.suffix == suffix)
     return files | {"plotly.min.js": Path(plotly.origin).parent / "package_data" / "plotly.min.js"}

@@ -98,10 +98,10 @@ _TYPE_NAMES: dict[pa.DataType, Any] = {
 
 def first_rows(rows: pa.Table) -> list[list[Value]]:
     columns = [column.to_pylist() for column in rows.slice(0, MOST_SHOWN_ROWS).columns]
-    return [[_plain(value) for value in row] for row in zip(*columns, strict=True)]
+    return [[plain_value(value) for value in row] for row in zip(*columns, strict=True)]
 
 
-def _plain(value: Value | datetime.date) -> Value:
+def plain_value(value: Value | datetime.date) -> Value:
     if isinstance(value, datetime.date):
         return value.isoformat()
     return None if isinstance(value, float) and not math.isfinite(value) else value

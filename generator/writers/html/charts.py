@@ -141,7 +141,7 @@ def _span(axis: Axis) -> str:
 
 
 def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
-    """`figures` is the file from which figures.js takes the same plot as a Plotly figure."""
+    """`figures` is the file from which figures.js takes the same plot as a Plotly figure, if it is to."""
     x, y = plot.x, plot.y
 
     def down(value: float) -> float:
@@ -164,9 +164,10 @@ def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
     gutter = max((len(label) for _, label in y.ticks), default=1) + 1
     head = [f"<bdi>{escaped(plot.title)}</bdi>"] * bool(plot.title)
     head += [f"<span>{inline(plot.summary, changed)}</span>"] * bool(plot.summary)
+    live = figures and f' data-plotly="{figures}"'
     described = escaped(f"{y.title} against {x.title}. The table has the numbers.")
     return (
-        f'<div class="sp-panel sp-plane" style="--sp-gutter:{gutter}ch" data-plotly="{figures}">'
+        f'<div class="sp-panel sp-plane" style="--sp-gutter:{gutter}ch"{live}>'
         f'<div class="sp-panel-title">{" ".join(head)}</div><div class="sp-y-title"><bdi>{escaped(y.title)}</bdi></div>'
         f'<div class="sp-plot" data-x="{_span(x)}" data-y="{_span(y)}" role="img" aria-label="{described}">'
         f'<svg class="sp-backdrop">{"".join(backdrop)}</svg><svg class="sp-marks">{shapes}</svg></div>'

@@ -11,7 +11,9 @@ from corpus_tools.csv_out import write_csv
 
 from ...document.exhibits import Board, Exhibit, Matrix, Pane, Panel, Plot, RowChart
 from ...document.layouts.entries import heading
+from ...document.own_figure import NOT_COMPUTED, OwnFigure
 from ...document.text import badges
+from ...document.transcript import Transcript
 from ...document.tree import Document
 from ...results.rankings import Ranking
 from ..palette import variable
@@ -19,8 +21,10 @@ from ..plotly import plotly_figure
 from .boards import board_html, families, matrix_html, pairs_json
 from .charts import column_widths, plot_html, rows_html
 from .inline import classes_of, in_views, inline
+from .own_figures import own_files, own_html
 from .tables import table_html
 from .templates import Render
+from .transcripts import items_html
 
 
 def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset()) -> Markup:
@@ -31,7 +35,7 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
         if isinstance(panel, RowChart):
             return rows_html(panel, widths, changed)
         if isinstance(panel, Plot):
-            return plot_html(panel, f"{name}-plotly.json", changed)
+            return plot_html(panel, "" if isinstance(exhibit, OwnFigure) else f"{name}-plotly.json", changed)
         if isinstance(panel, Board):
             return board_html(panel, exhibit, changed)
         if isinstance(panel, Matrix):
@@ -44,6 +48,12 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
             html = f'<div class="sp-planes">{html}</div>'
         return f"<div{in_views(pane.views)}>{html}</div>"
 
+    chart = Markup("".join(map(shown, exhibit.chart)))
+    key, evidence = exhibit.key, [(badge.text, badge.about) for badge in badges(exhibit.evidence)]
+    if isinstance(exhibit, OwnFigure):
+        chart, key, evidence = own_html(render, exhibit, chart), [], [NOT_COMPUTED]
+    elif isinstance(exhibit, Transcript):
+        chart = items_html(render, exhibit)
     html = render(
         "exhibits/exhibit.html",
         name=name,
@@ -51,11 +61,11 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
         title=f"{exhibit.kind} {exhibit.number}",
         layout=exhibit.layout,
         caption=inline(exhibit.caption, changed),
-        badges=[(badge.text, badge.about) for badge in badges(exhibit.evidence)],
+        badges=evidence,
         levels=json.dumps(levels, separators=(",", ":")) if levels else "",
         showing=[(in_views(views), parts) for views, parts in exhibit.showing if parts],
-        key=[(in_views(item.views), classes_of(item.style), item.words) for item in exhibit.key],
-        chart=Markup("".join(map(shown, exhibit.chart))),
+        key=[(in_views(item.views), classes_of(item.style), item.words) for item in key],
+        chart=chart,
         table=Markup("".join(shown(pane, f"{name}-title") for pane in exhibit.tables)),
         notes=[(in_views(views), note) for views, note in exhibit.notes],
         downloads=_downloads(exhibit),
@@ -82,6 +92,8 @@ def _pairs_csv(ranking: Ranking) -> bytes:
 def exhibit_files(exhibit: Exhibit) -> dict[str, bytes]:
     files = {f"{exhibit.name}{suffix}.csv": _csv(*sheet) for suffix, sheet in exhibit.sheets.items()}
     files |= {f"pairs-{name}.csv": _pairs_csv(ranking) for name, ranking in exhibit.rankings.items()}
+    if isinstance(exhibit, OwnFigure):
+        return files | own_files(exhibit)
     if plots := [panel for pane in exhibit.chart for panel in pane.panels if isinstance(panel, Plot)]:
         figures = [plotly_figure(plot, _css_variable) for plot in plots]
         files[f"{exhibit.name}-plotly.json"] = json.dumps(figures, separators=(",", ":")).encode()

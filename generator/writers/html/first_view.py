@@ -14,7 +14,7 @@ _MOST_LEVELS = 20
 
 
 def is_split(exhibit: Exhibit) -> bool:
-    return len(exhibit.follows) > _MOST_LEVELS
+    return len(exhibit.follows) > _MOST_LEVELS and exhibit.kind != "Transcript"
 
 
 def whole_page_name(exhibit: Exhibit) -> str:

@@ -23,6 +23,7 @@ from .registration import plan_section
 from .standing import standing
 from .templates import Render, front_matter
 from .traces import traces
+from .transcripts import item_pages, long_items
 
 
 class StudyPage:
@@ -42,6 +43,7 @@ class StudyPage:
         self._files = {name: file for exhibit in document.exhibits for name, file in exhibit_files(exhibit).items()}
         split = filter(is_split, document.exhibits)
         self._whole = [(exhibit, exhibit_html(render, exhibit, self._writer.changed)) for exhibit in split]
+        self._long_items = long_items(render, document)
 
     def files(self, edition: Edition, downloads: Mapping[str, Path]) -> dict[str, bytes]:
         render, document, release, about = self._render, self._document, edition.release, edition.snapshot.about
@@ -89,7 +91,7 @@ class StudyPage:
             "studypress_head": " ".join(str(dataset.head_metadata(render, edition, downloads)).split("\n")),
         }
         files = {"index.md": front_matter(meta, page), "numbers.json": traces(edition, document), **self._files}
-        return files | self._whole_pages(edition, title)
+        return files | self._whole_pages(edition, title) | item_pages(render, self._long_items, edition, title)
 
     def _whole_pages(self, edition: Edition, title: str) -> dict[str, bytes]:
         return {

@@ -1,0 +1,171 @@
+"""Chooses the rows of a transcript: those that match, a seeded sample, or the items on which two arms disagree."""
+
+import hashlib
+import heapq
+import json
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from corpus_tools.errors import InputError, listed, suggest
+
+from ..model.excerpt import MOST_CANDIDATES, MOST_CHARACTERS, MOST_ROWS, Choice, Excerpt, ExcerptItem, Request, level_of
+from ..model.snapshot import Snapshot
+from ..results.labels import as_in_column, natural_key
+from .description import plain_value
+from .excerpt_columns import columns_for
+from .schema import Study
+
+Level = str | None
+Key = tuple[Level, tuple[Level, ...]]
+"""The selector's level, and the item."""
+
+_FEWER = "Add a filter, or ask for a smaller `sample`, such as sample=3."
+
+
+def excerpt(request: Request, table: str, rows: pa.Table, study: Study, snapshot: Snapshot) -> Excerpt:
+    matching = _matching(rows, request)
+    if matching.num_rows > MOST_CANDIDATES:
+        cause = f"this would choose among {matching.num_rows:,} rows, and the limit is {MOST_CANDIDATES:,}"
+        raise InputError(cause, fix="Add a filter.")
+    return _Chooser(request, table, matching, study, snapshot).excerpt()
+
+
+def _matching(rows: pa.Table, request: Request) -> pa.Table:
+    keep = None
+    for column, levels in request.filters.items():
+        values = pc.unique(rows[column])
+        values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+        known = {level_of(value): place for place, value in enumerate(values.to_pylist())}
+        levels = [level and as_in_column(level, values.type) for level in levels]
+        if missing := [level for level in levels if level not in known]:
+            fix = suggest(str(missing[0]), sorted(level[:80] for level in list(known)[:2000] if level))
+            raise InputError(f"no row has {column} = {missing[0]!r}", fix=fix)
+        wanted = pa.concat_arrays([values.slice(known[level], 1) for level in levels])
+        matches = pc.is_in(rows[column], value_set=wanted)
+        keep = matches if keep is None else pc.and_(keep, matches)
+    rows = rows if keep is None else rows.filter(keep)
+    if not rows.num_rows:
+        cause = "no row matches all of these filters" if request.filters else "the table has no rows"
+        raise InputError(cause, fix="Leave a filter out, or check the table.")
+    return rows
+
+
+class _Chooser:
+    def __init__(self, request: Request, table: str, rows: pa.Table, study: Study, snapshot: Snapshot) -> None:
+        self._request, self._rows, self._study = request, rows, study
+        self._columns = columns = columns_for(request, table, rows, study, snapshot)
+        self._is_query = bool(snapshot.tables[table]["sql"])
+        self._arm_of = self._labels(columns.across)
+        self._arms = self._ordered(columns.across, self._arm_of)
+        self._by_level = columns.follows if columns.follows != columns.across else None
+        self._groups: dict[Key, list[int]] = {}
+        for place, key in enumerate(zip(self._labels(self._by_level), self._items(), strict=True)):
+            self._groups.setdefault(key, []).append(place)
+        self._sides = self._compared(columns.disagree) if columns.disagree else None
+
+    def _labels(self, column: str | None) -> list[Level]:
+        return list(map(level_of, self._rows[column].to_pylist())) if column else [None] * self._rows.num_rows
+
+    def _items(self) -> Iterable[tuple[Level, ...]]:
+        if self._columns.per:
+            return zip(*map(self._labels, self._columns.per), strict=True)
+        if not self._request.sample:
+            return [()] * self._rows.num_rows
+        # Each row is an item, known by its text, since a query's rows come in no certain order.
+        texts = zip(*(self._labels(column) for column, _ in self._columns.texts), self._arm_of, strict=True)
+        seen: dict[str, int] = {}
+        return [(text, str(seen.update({text: seen.get(text, 0) + 1}) or seen[text])) for text in map(_hash, texts)]
+
+    def _ordered(self, column: str | None, levels: Iterable[Level]) -> list[Level]:
+        baseline = [self._study.design.baseline] * (column == self._study.design.arm)
+        first = [*self._request.filters.get(column or "", ()), *baseline, *self._study.levels.get(column or "", ())]
+        return sorted(set(levels), key=lambda v: (first.index(v) if v in first else len(first), natural_key(v or "")))
+
+    def _compared(self, score: str) -> dict[Key, int]:
+        """For each item that both arms have a score on: 1 where the first is higher, −1 where lower, else 0."""
+        if len(self._arms) != 2:
+            example = json.dumps([*self._arms, "…"][:2], ensure_ascii=False)
+            cause = (
+                f"`disagree` needs two arms, and these rows have {len(self._arms):,}: {listed(map(str, self._arms))}"
+            )
+            raise InputError(cause, fix=f"Name two, as in {self._columns.across}={example}.")
+        values, sides = list(map(plain_value, self._rows[score].to_pylist())), {}
+        for key, places in self._groups.items():
+            own = [[v for p in places if self._arm_of[p] == arm and (v := values[p]) is not None] for arm in self._arms]
+            if all(own):
+                sides[key] = _side(*own)
+        return sides
+
+    def _chosen(self, keys: Sequence[Key], *, pooled: bool) -> list[Key]:
+        """A sample is the lowest hashes of seed and item, so the order of the rows and the machine do not matter."""
+        sides, size = self._sides, self._request.sample
+        found = [key for key in keys if sides is None or sides.get(key)]
+        if size is None:
+            return found
+        return heapq.nsmallest(size, found, key=lambda key: _hash([self._request.seed, key if pooled else key[1]]))
+
+    def excerpt(self) -> Excerpt:
+        columns, by_level = self._columns, dict[Level, list[Key]]()
+        for key in self._groups:
+            by_level.setdefault(key[0], []).append(key)
+        levels = self._ordered(self._by_level, by_level)
+        among: dict[Level, list[Key]] = {None: list(self._groups)}
+        among |= {level: by_level[level] for level in levels if level is not None}
+        chosen = {level: self._chosen(keys, pooled=level is None) for level, keys in among.items()}
+        shown = {key for keys in chosen.values() for key in keys}
+        if (count := sum(len(self._groups[key]) for key in shown)) > MOST_ROWS:
+            each = f", over all the levels of {columns.follows!r}" * (len(among) > 1)
+            raise InputError(f"this would show {count:,} rows{each}, and the limit is {MOST_ROWS:,}", fix=_FEWER)
+        keys = sorted(shown, key=lambda k: ([natural_key(v or "") for v in k[1]], levels.index(k[0]), str(k)))
+        items = list(map(self._item, keys))
+        size = sum(len(v) for item in items for row in item["rows"] for v in row.values() if isinstance(v, str))
+        if size > MOST_CHARACTERS:
+            raise InputError(f"this would show {size:,} characters, and the limit is {MOST_CHARACTERS:,}", fix=_FEWER)
+        labelled = filter(None, (columns.across, columns.follows, *columns.per, *self._request.filters))
+        return Excerpt(
+            across=columns.across,
+            arms=self._arms,
+            follows=columns.follows,
+            repeat=columns.repeat,
+            texts=columns.texts,
+            scores=columns.scores,
+            disagree=columns.disagree,
+            names={c: {v: name for v, name in self._study.levels.get(c, {}).items() if name} for c in labelled},
+            choices=[self._choice(level, among[level], sorted(map(keys.index, chosen[level]))) for level in among],
+            items=items,
+        )
+
+    def _choice(self, level: Level, keys: list[Key], shown: list[int]) -> Choice:
+        sides = [self._sides[key] for key in keys if key in self._sides] if self._sides else []
+        rows, higher = sum(len(self._groups[key]) for key in keys), [sides.count(1), sides.count(-1)]
+        higher += [sides.count(_UNORDERED)]
+        return Choice(level=level, shown=shown, rows=rows, items=len(keys), scored=len(sides), higher=higher)
+
+    def _item(self, key: Key) -> ExcerptItem:
+        columns, rows = self._columns, list[dict[str, Any]]()
+        labels = list(filter(None, (columns.across, columns.repeat)))
+        for place in self._groups[key]:
+            row = {c: plain_value(self._rows[c][place].as_py()) for c in (*dict(columns.texts), *columns.scores)}
+            rows.append(row | {c: level_of(self._rows[c][place].as_py()) for c in labels if c not in row})
+        rows.sort(key=lambda row: (natural_key(str(row.get(columns.repeat or ""))), str(row) * self._is_query))
+        at = dict(zip(columns.per, key[1], strict=False))
+        return ExcerptItem(at=at | ({self._by_level: key[0]} if self._by_level else {}), rows=rows)
+
+
+_UNORDERED = 2
+
+
+def _side(first: list[Any], second: list[Any]) -> int:
+    """Repeats count by their mean. Text has no order, so it only differs."""
+    if isinstance(first[0], str):
+        return _UNORDERED * (set(first) != set(second))
+    one, other = (math.fsum(values) / len(values) for values in (first, second))
+    return 0 if math.isclose(one, other, rel_tol=1e-9, abs_tol=1e-12) else 1 if one > other else -1
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
