@@ -117,7 +117,8 @@ def _of_findings(findings: Sequence[FindingOutcome], snapshot: Snapshot) -> _Fou
 def _of_sample(plan: Plan, snapshot: Snapshot, units: Sequence[Units]) -> _Found:
     for each in (each for each in units if not each["planned"] == each["least"] == each["most"]):
         planned = counted(each["planned"], "unit")
-        yield "units", f"{', '.join(each['results'])}: {planned} planned, and {collected_text(each)} collected"
+        both = " in both arms together" * ("in both arms" in snapshot.results[each["results"][0]]["n_counts"])
+        yield "units", f"{', '.join(each['results'])}: {planned} planned, and {collected_text(each)} collected{both}"
     for column, levels in levels_of(snapshot).items():
         if planned_levels := plan["levels"].get(column):
             if lacking := [level for level in planned_levels if level not in levels]:

@@ -49,11 +49,11 @@ def plan(site, cli):
     return planned
 
 
-def power(table, result, holds, metric=None):
+def power(table, result, holds, metric=None, of="cells"):
     (kind,) = result.keys() & all_kinds().keys()
     spec = all_kinds()[kind].model_validate(DESIGN | result | {"by": ["study"]})
     made, _ = compute_result(spec, Table("t", table, [], False, []), {"y": Metric(**metric or {})}, {}, NEWEST)
-    return np.mean([holds(cell) for cell in made["cells"] if "study" in cell["at"]])
+    return np.mean([holds(cell) for cell in made[of] if "study" in cell["at"]])
 
 
 def differs(cell):
@@ -115,6 +115,26 @@ def test_the_planned_units_give_the_power_and_not_far_more(plan, world):
     (cell,) = plan(draw(random, 1, 1500), result, "--detect", size, metric=metric)["cells"]
     each = -(-cell["units"] // 2) if options.get("method") else cell["units"]
     assert LEAST_POWER <= power(draw(random, STUDIES, each), result, differs, metric) <= 0.96
+
+
+def test_the_units_for_a_boards_pair_and_for_a_slope(plan):
+    random = np.random.default_rng(8)
+
+    def board(*n):
+        return rows(old=random.random(n) < 0.6, new=random.random(n) < 0.8, twin=random.random(n) < 0.8)
+
+    result = {"summary": "y", "compare": "arm"}
+    pairs = plan(board(1, 1500), result, "--detect", "0.2", metric=RATE)["pairs"]
+    told = power(board(STUDIES, pairs[-1]["units"]), result, differs, RATE, "pairs")
+    # Two of the three pairs differ.
+    assert LEAST_POWER <= told * 3 / 2 <= 0.96
+
+    def line(*n):
+        return rows(new=random.normal(0.3 * np.arange(3), 1, (*n, 3)))
+
+    result = {"trend": "y", "x": "item"}
+    (cell,) = plan(line(1, 1500), result, "--detect", "0.3")["cells"]
+    assert LEAST_POWER <= power(line(STUDIES, cell["units"]), result, differs) <= 0.96
 
 
 @pytest.mark.parametrize("claim", ["equivalent", "no_worse"])
