@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 EXAMPLES = sorted(folder.name for folder in (ROOT / "data").glob("example-*"))
 CHECKPOINTS = [f"example-lab/instruction-tuned-base-model-checkpoint-{number:04}" for number in range(300)]
 HEBREW, ARABIC, FORCED = "שלום עולם", "مرحبا", "\u202eabc"
+PRINTED = 33
 FILLER = '<div style="height: 1500px"></div>\n\n'
 
 CROWD = """\
@@ -86,7 +87,7 @@ tables: {scores: {from: scores.csv}, wide: {from: wide.csv}}
 design: {table: scores, unit: company, arm: strategy, baseline: full, by: [model]}
 metrics:
   score: {label: Score, unit: points, digits: 2, margin: 0.25, better: higher}
-  tiny: {label: Fluency, unit: points, digits: 3}
+  tiny: {label: Fluency, unit: points, digits: 3, better: higher}
 results:
   score: {contrast: score}
   tiny: {contrast: tiny, by: []}
@@ -105,7 +106,7 @@ PAPER_PAGE = """\
 {{ figure(across, layout="grid", columns="model") }}
 
 {% for place in range(14) %}
-<div style="height: {{ 40 + 37 * place }}px"></div>
+<div style="height: {{ 20 + 13 * place }}px"></div>
 
 {% call finding("f" ~ place, "A title long enough to wrap, so that it takes more than one line of the heading, on paper too", tiny(strategy="digest").is_higher) %}
 Its words.
@@ -173,7 +174,7 @@ def fill(root, run):
     columns = [f"measure{number}" for number in range(30)]
     wide = as_csv(" ".join(["name", *columns]), [[f"row{r}", *(f"{r}.{c + 11}7" for c in range(30))] for r in (1, 2)])
     write_study(
-        root, "paper", PAPER, PAPER_PAGE, scores([f"m{number:02}" for number in range(18)]) | {"wide.csv": wide}
+        root, "paper", PAPER, PAPER_PAGE, scores([f"m{number:02}" for number in range(PRINTED)]) | {"wide.csv": wide}
     )
     moves = {"full": DIFFERENCES["full"], ARABIC: DIFFERENCES["digest"], FORCED: DIFFERENCES["digest"]}
     _corrected(root, run, "directions", page=DIRECTIONS_PAGE, rows=scores_csv(moves, models=(HEBREW, ARABIC)))
@@ -187,6 +188,15 @@ def site(publish):
 
 def explanation(page):
     return page.get_by_role("dialog", name="About this number")
+
+
+def copied(button):
+    """What a button puts on the clipboard, as pasted."""
+    page = button.page
+    button.click()
+    field = page.evaluate_handle("document.body.appendChild(document.createElement('textarea'))").as_element()
+    field.press("ControlOrMeta+v")
+    return field.input_value()
 
 
 def search(page, words):

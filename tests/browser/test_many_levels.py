@@ -5,7 +5,7 @@ import re
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.reader_site import CHECKPOINTS, explanation, site
+from tests.browser.reader_site import CHECKPOINTS, explanation
 
 FETCHED = "performance.getEntriesByType('resource').filter(entry => entry.name.endsWith('.html')).length"
 
@@ -76,7 +76,7 @@ def test_a_shared_link_reaches_a_number_that_is_fetched(read):
 
 def test_a_level_that_cannot_be_fetched_is_not_passed_off_as_shown(read):
     page = read("studies/crowd/")
-    page.route("**/*.html", lambda route: route.abort())
+    page.route("**/*.html", lambda route: route.fulfill(body="Sign in to use this network."))
     pick(page, "0007")
     expect(page.locator("#figure-1 .sp-fallback")).to_contain_text("could not be loaded")
     page.unroute_all()
@@ -89,8 +89,8 @@ def test_a_caution_names_a_few_levels_and_counts_the_rest(read):
     expect(caution).to_contain_text(re.compile("0004 and 197 others, and lower for .*0006 and 97 others"))
 
 
-def test_without_scripts_every_level_is_one_link_away(visit, publish):
-    page = visit(site(publish) + "studies/crowd/", script=False)
+def test_without_scripts_every_level_is_one_link_away(read):
+    page = read("studies/crowd/", script=False)
     expect(page.locator("#figure-1 circle:visible")).to_have_count(1)
     page.get_by_role("link", name="See every level of this table").click()
     assert page.title().startswith("[Draft] A crowd")

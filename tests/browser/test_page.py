@@ -71,7 +71,14 @@ def test_a_number_explains_itself_by_keyboard(visit, address):
     dialog = explanation(page)
     # North's difference is (−1.7 − 1.8) / 2 now, and the others' are 1.5 times −1.0, −1.1 and −1.0.
     for said in (
-        *("−1.60 points", "−1.79 to −1.41 points", "n = 4 units (company), df = 3", "Lower than full", "Paired t-test"),
+        *(
+            "−1.60 points",
+            "−1.79 to −1.41 points",
+            "n = 4 units (company",
+            "df = 3",
+            "Lower than full",
+            "Paired t-test",
+        ),
         *(
             "every row of scores",
             "measured",
@@ -132,7 +139,7 @@ def test_hostile_text_stays_text_everywhere(visit, address):
         assert page.locator(f"meta[{meta}]").get_attribute("content").startswith(HOSTILE[:60])
     assert all(json.loads(text) for text in page.locator("script[type='application/ld+json']").all_text_contents())
     page.locator("a.sp-number").first.click()
-    expect(explanation(page).locator("bdi").filter(has_text="שלום").first).to_have_text(HOSTILE)
+    expect(explanation(page).locator(".sp-trace-title")).to_contain_text(HOSTILE)
     for path in (None, "", "studies/corrections/"):
         if path is not None:
             page.goto(address + path)
@@ -142,7 +149,7 @@ def test_hostile_text_stays_text_everywhere(visit, address):
     assert any(HOSTILE in (element.text or "") for element in feed.iter())
 
 
-def test_search_shows_hostile_text_as_text(visit, address):
+def test_search_shows_hostile_text_as_text(visit, address, searchable):
     page = visit(address)
     page.get_by_role("textbox", name="Search").press_sequentially("onerror")
     expect(page.locator(".md-search-result__item").first).to_be_visible(timeout=30_000)

@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from studypress.model.direction import isolated
 from tests.browser.exhibit_site import MANY, drawn, in_view, studies
 from tests.generator.writers.sample import HOSTILE
 
@@ -85,7 +86,7 @@ def test_hostile_levels_survive_the_address(publish, visit):
     page = visit(studies(publish) + "hostile/")
     for factor, label in enumerate(HOSTILE, 1):
         page.get_by_role("button", name="Model:").click()
-        page.get_by_role("option", name=label, exact=True).click()
+        page.get_by_role("option", name=isolated(label), exact=True).click()
         assert page.evaluate("new URLSearchParams(location.search).get('model')") == label
         shows(page, f"−{factor}.00")
         expect(page.locator("#figure-1 .sp-showing:visible")).to_contain_text(label)

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.reader_site import explanation, search
+from tests.browser.reader_site import copied, explanation, search
 
 
 @pytest.mark.parametrize(
@@ -34,12 +34,12 @@ def test_the_newest_release_claims_no_state_and_a_retracted_one_no_label(read):
     expect(page.locator(".md-sidebar--secondary")).to_contain_text("Finding 1 (retracted).")
 
 
-def test_search_and_the_menu_give_the_state(read):
+def test_search_and_the_menu_give_the_state(read, searchable):
     page = read("manual/")
-    for title in ("[Retracted] Zebras", "[Draft] A crowd"):
-        expect(page.locator(".md-nav--primary")).to_contain_text(title)
+    for slug, state in (("gone", ["Retracted"]), ("crowd", ["Draft"]), ("words", [])):
+        expect(page.locator(f".md-nav--primary a[href$='/{slug}/'] small")).to_have_text(state)
     hit = search(page, "digests cost quality").filter(has_text="Zebras")
-    expect(hit.locator("h1")).to_have_text("Retracted Zebras")
+    expect(hit.locator("h1")).to_have_text("[Retracted] Zebras")
     expect(hit.locator("h2").first).to_contain_text("Finding 1 (retracted).")
     expect(hit).not_to_contain_text("Established")
     page.get_by_role("textbox", name="Search").clear()
@@ -53,10 +53,7 @@ def test_search_and_the_menu_give_the_state(read):
 def test_a_copied_citation_takes_the_state_with_it(read, address, said):
     page = read(f"studies/{address}#cite")
     for form in (0, 1):
-        button = page.locator(".sp-cite .sp-copy").nth(form)
-        button.click()
-        expect(button).to_have_attribute("data-done", "")
-        assert re.search(said, page.evaluate("navigator.clipboard.readText()"), re.S)
+        assert re.search(said, copied(page.locator(".sp-cite .sp-copy").nth(form)), re.S)
 
 
 def test_the_feed_says_of_a_later_version_that_the_study_is_retracted(read):

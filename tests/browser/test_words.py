@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.reader_site import explanation, search
+from tests.browser.reader_site import copied, explanation, search
 
 # Each signed number whose characters are not drawn from left to right, or that a label has changed places with.
 REORDERED = r"""root => {
@@ -70,15 +70,12 @@ def test_a_sign_means_one_thing_and_a_caption_stays_short(read):
 
 def test_the_data_section_installs_into_an_environment_of_its_own(read):
     page = read("studies/words/#data")
-    page.locator(".sp-archive .sp-copy").click()
-    expect(page.locator(".sp-archive .sp-copy")).to_have_attribute("data-done", "")
-    commands = page.evaluate("navigator.clipboard.readText()").splitlines()
+    commands = copied(page.locator(".sp-archive .sp-copy")).splitlines()
     assert commands[:3] == ["python3 -m venv studypress-env", ". studypress-env/bin/activate", "pip install ./source"]
 
 
-def test_a_manuals_copy_button_takes_the_commands_alone_and_search_finds_a_flag(read):
+def test_a_manuals_copy_button_takes_the_commands_alone_and_search_finds_a_flag(read, searchable):
     page = read("manual/")
-    page.locator("article [data-clipboard-target]").click()
-    copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == "studypress release demo \\\n    --amend\nstudypress build"
+    commands = copied(page.locator("article [data-clipboard-target]"))
+    assert commands == "studypress release demo \\\n    --amend\nstudypress build"
     expect(search(page, "--amend").first).to_contain_text("Rewrite a version")

@@ -86,6 +86,8 @@ class StudyPage:
         meta = {
             "title": html.escape(title),
             "description": html.escape(about["description"] or about["title"]),
+            # The menu may call a study by its folder's name, and not by its title.
+            "subtitle": self._standing.word if self._standing else "",
             "hide": ["navigation"],
             "search": {"exclude": edition.permanent},
             "studypress_head": " ".join(str(dataset.head_metadata(render, edition, downloads)).split("\n")),
