@@ -2,7 +2,7 @@
 
 python3 dev.py build [OPTION...]   builds the site into site/
 python3 dev.py serve [OPTION...]   serves it with live reload
-python3 dev.py test [ARGUMENT...]  runs the tests
+python3 dev.py test [ARGUMENT...]  runs the tests, or with --quick those that take under a minute
 python3 dev.py lint                runs ruff, mypy and import-linter
 python3 dev.py benchmark [NAME...] measures speed and memory
 """

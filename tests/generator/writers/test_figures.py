@@ -47,7 +47,7 @@ def test_a_forest_puts_each_estimate_on_the_axis_with_its_marker(context, shown)
     assert forest.value_at(forest.all("sp-zero")[0].get("x1")) == 0
     assert forest.value_at(forest.all("rect")[0].get("x")) == -0.25
     assert forest.texts("sp-showing") == [
-        "Pooled over model · against Full context · 95% confidence intervals · n = 4 units (company)"
+        "Pooled over model · against Full context · 95% confidence intervals · n = 4 units (company; each counts once)"
     ]
     assert "A caveat." in forest.notes
 
