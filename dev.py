@@ -18,11 +18,11 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 TASKS = {
-    "build": ("", [["studypress", "build"]]),
-    "serve": ("", [["studypress", "serve"]]),
-    "test": ("[test]", [["pytest", "--numprocesses", "auto", "--maxprocesses", "4"]]),
-    "lint": ("[lint,test]", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
-    "benchmark": ("", [["benchmarks"]]),
+    "build": ([], [["studypress", "build"]]),
+    "serve": ([], [["studypress", "serve"]]),
+    "test": (["test"], [["pytest", "--numprocesses", "auto", "--maxprocesses", "4"]]),
+    "lint": (["lint", "test"], [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
+    "benchmark": ([], [["benchmarks"]]),
 }
 
 
@@ -34,17 +34,20 @@ def run(module: str, *arguments: str) -> None:
         sys.exit(status)
 
 
-def set_up(extras: str) -> None:
+def set_up(extras: list[str]) -> None:
     """Installs again only when the pins, the package's declaration or the checkout's place have changed."""
     declared = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
-    done = ENVIRONMENT / f"installed-{hashlib.sha256(declared + bytes(ROOT) + extras.encode()).hexdigest()[:16]}"
-    if done.exists():
+    state = hashlib.sha256(declared + bytes(ROOT)).hexdigest()[:16]
+    done = [ENVIRONMENT / f"installed-{state}-{part}" for part in ("studypress", *extras)]
+    if all(mark.exists() for mark in done):
         return
     print("Setting up .venv, which takes a minute the first time.", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    run("pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", f".{extras}")
-    done.touch()
+    wanted = f".[{','.join(extras)}]" if extras else "."
+    run("pip", "install", "--quiet", "--constraint", "constraints.txt", "--editable", wanted)
+    for mark in done:
+        mark.touch()
 
 
 def main(task: str = "", *arguments: str) -> None:
