@@ -16,9 +16,12 @@ from ..model.folder import PAGE_FILE
 from ..model.snapshot import Claim, Snapshot
 from .blanks import BlankFunctions, BlankResult, Guess, require_same_findings
 from .cells import PageResult, PageTable
+from .citations import citation
 from .claims import Assertion, judged
 from .functions import PageFunctions
-from .prose import together
+from .maths import typeset
+from .printed import typed_text, with_words_read
+from .prose import Piece, Prose, together
 from .sandbox import PageEnvironment
 from .supply import Supply
 from .traced import extreme
@@ -29,22 +32,19 @@ from .verbatim import Verbatim
 
 def evaluate(snapshot: Snapshot, file: Path, supply: Supply | None = None) -> Document:
     """`file` is where the snapshot's prose comes from, for messages. A draft needs `supply`."""
-    verbatim = Verbatim(plain_lines(snapshot.prose))
-    if re.match(r"---\n[\w-]+:.*\n(?:.*\n)*?---(?:\n|$)", verbatim.masked):
+    if re.match(r"---\n[\w-]+:.*\n(?:.*\n)*?---(?:\n|$)", plain_lines(snapshot.prose)):
         fix = "Take it out: the title, authors and description go in study.yml."
         raise InputError("a page has no front matter", file=file, place="line 1", fix=fix)
     if not snapshot.awaits_data:
-        return _evaluate(snapshot, file, verbatim, None, supply)
-    page = _evaluate(snapshot, file, verbatim, guess := Guess(holds=True))
+        return _evaluate(snapshot, file, None, supply)
+    page = _evaluate(snapshot, file, guess := Guess(holds=True))
     if guess.guessed:
         with _as_bad_input(file, []):
-            require_same_findings(page, _evaluate(snapshot, file, verbatim, Guess(holds=False)), guess)
+            require_same_findings(page, _evaluate(snapshot, file, Guess(holds=False)), guess)
     return page
 
 
-def _evaluate(
-    snapshot: Snapshot, file: Path, verbatim: Verbatim, guess: Guess | None, supply: Supply | None = None
-) -> Document:
+def _evaluate(snapshot: Snapshot, file: Path, guess: Guess | None, supply: Supply | None = None) -> Document:
     page, environment = Document(snapshot, supply=supply), PageEnvironment()
     functions = PageFunctions(page)
     results = {name: PageResult(page, name) for name in snapshot.results}
@@ -55,10 +55,22 @@ def _evaluate(
     # A table may have been called `ref` or `transcript` since before there was such a function.
     names: dict[str, object] = {"ref": functions.references.ref, "transcript": functions.transcript}
     names |= {name: PageTable(name) for name in snapshot.tables} | functions.by_name() | results
+    verbatim = Verbatim(plain_lines(snapshot.prose), notation=snapshot.format.reads_notation)
+
+    def unmasked(kind: type[str], masked: str) -> Prose:
+        pieces: list[Piece] = []
+        for part in verbatim.parts(masked, kind):
+            pieces += (
+                [part] if isinstance(part, str) else [maths[part]] if part.is_maths else citation(page, part, kind)
+            )
+        return Prose(pieces)
+
     with _as_bad_input(file, list(names)):
         tree = environment.parse_page(verbatim.masked)
-        page.warnings = list(typed_numbers(tree, snapshot))
-        functions.finish(together([environment.compile_page(tree, verbatim).render(names)]))
+        tree = with_words_read(tree, environment, verbatim, braces=not snapshot.has_first_rules)
+        maths = typeset(verbatim.formulas, names) if verbatim.formulas else {}
+        page.warnings = list(typed_numbers(typed_text(tree), verbatim.formulas, snapshot))
+        functions.finish(together([environment.compile_page(tree, unmasked).render(names)]))
     return page
 
 
@@ -85,6 +97,8 @@ def _as_bad_input(file: Path, names: list[str]) -> Iterator[None]:
     except TemplateSyntaxError as error:
         cause = f"the Jinja is not valid: {error.message}"
         fix = "Close every `{{ }}` and `{% call %}`. Braces that should show as they are go in `code`."
+        if re.search(r'"[^"]*\{\{[^"}]*"', "".join((error.source or "").split("\n")[error.lineno - 1 : error.lineno])):
+            fix = """Within "…", use single quotes: "It saves {{ cost(arm='B') }}"."""
         raise InputError(cause, file=file, place=f"line {error.lineno}", fix=fix) from None
     except (InputError, TemplateError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError) as error:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == "<template>"]

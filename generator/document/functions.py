@@ -12,11 +12,13 @@ from corpus_tools.errors import InputError, suggest
 from ..model.snapshot import Finding
 from .annotations import annotate
 from .cells import PageResult, PageTable
+from .citations import cite, work_anchor
 from .claims import Assertion, cells_of, judged
 from .exhibits import Exhibit
 from .layouts.data_tables import data_table
 from .layouts.figures import figure
 from .layouts.tables import table
+from .maths import as_words
 from .prose import Mention, Pending, Prose, one_line, pieces_of, together
 from .references import ID, SECTION_IDS, References
 from .text import Markdown, Span, plain
@@ -134,6 +136,10 @@ class PageFunctions:
         if not isinstance(figure, str | int | float) or not isinstance(source, str) or not source.strip():
             raise InputError("`cited` takes a figure and its source", fix='Write cited("255:1", "https://…").')
         citation, citations = Citation(str(figure), str(source).strip(), title), self._page.citations
+        key, snapshot = citation.source.removeprefix("@"), self._page.snapshot
+        if key in snapshot.works or (key != citation.source and "bibliography" in snapshot.about):
+            work = cite(self._page, key)
+            citation = citation._replace(source=f"{work['authors']} ({work['year']})", anchor=work_anchor(key))
         if citation not in citations:
             citations.append(citation)
         return Prose([Span("cited", citation.figure, str(citations.index(citation) + 1))])
@@ -171,7 +177,12 @@ def _plain_title(title: str) -> str:
     """Releases store it, so a title that was put together loses the author's tags and its extra spaces."""
     if not isinstance(title, Prose):
         return title
-    if any(isinstance(piece, Span) and piece.role == "ref" for piece in title.pieces):
-        raise InputError("a title is also shown away from the page, so it cannot hold `ref`", fix="Put it in the body.")
-    parts = [f"{p.text}[{p.about}]" if isinstance(p, Span) else p for p in one_line(title.pieces)]
+    parts = [_in_a_title(part) if isinstance(part, Span) else part for part in one_line(title.pieces)]
     return Markup("".join(part if isinstance(part, Markdown) else escape(plain(part)) for part in parts)).striptags()
+
+
+def _in_a_title(span: Span) -> str:
+    if span.role in ("ref", "cite"):
+        cause = "a title is also shown away from the page, so it cannot hold `ref` or a citation"
+        raise InputError(cause, fix="Put it in the finding's body.")
+    return as_words(span.text) if span.role in ("maths", "equation") else f"{span.text}[{span.about}]"

@@ -1,36 +1,103 @@
 """Links from page.md to files in the study's folder, and to the rest of the site."""
 
+import html
+import posixpath
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from corpus_tools.text import plain_lines
 
-from .verbatim import Verbatim
+from ..model.files import composed
+from ..model.snapshot import Snapshot
+from .markup import Link, elements
+from .verbatim import JINJA_TAG, Verbatim
 
 _LINK = re.compile(
-    r"""(?:\]\(\s*|^[ ]{0,3}\[[^\]^][^\]]*\]:[ ]+|\b(?:src|href)=["'])(?P<target><[^>\n]+>|[^\s)"'<>]+)""", re.MULTILINE
+    r"""(?:\]\(\s*|^[ ]{0,3}\[[^\]^][^\]]*\]:[ ]+|\b(?:src|href)=["']?)(?P<target><[^>\n]+>|[^\s)"'<>]+)""",
+    re.MULTILINE,
 )
-_OWN_FILE = re.compile(r"(?!\w+:|/|\.\./)[^{}*?]+\.(?!md$|html$)\w+")
+_HAS_AN_EXTENSION = re.compile(r".+\.(?!md$|html?$)\w+")
+_ON_THE_WEB = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
-def linked_files(prose: str) -> dict[str, int]:
-    """The study's own images and other files that the prose uses, each with its line."""
+class Linked(NamedTuple):
+    line: int
+    is_a_file: bool
+    """False for what may be a page of the site instead: an .html file, or a name with no extension."""
+
+
+def path_of(link: Link) -> str | None:
+    """From the study's folder, or None for the web and for this very page."""
+    address = re.split("[?#]", link.target)[0]
+    if not address or _ON_THE_WEB.match(address):
+        return None
+    return posixpath.normpath(unquote(address).replace("\\", "/")) + "/" * address.endswith("/")
+
+
+def leaves_the_study(path: str) -> bool:
+    return path.startswith(("/", "../")) or path == ".."
+
+
+def own_file(link: Link) -> str | None:
+    path = path_of(link)
+    if not path or leaves_the_study(path) or re.search(r"[{}*?]|\.md$|/$|^\.$|^index\.html$", path):
+        return None
+    return path
+
+
+def is_a_file(link: Link, path: str) -> bool:
+    return link.is_image or bool(_HAS_AN_EXTENSION.fullmatch(path))
+
+
+def line_of(target: str, prose: str) -> int | None:
+    """The parsers keep no places, so this is where the same words stand, or else the longest stretch of them."""
+    text = unquote(html.unescape(plain_lines(prose))).replace("\\", "")
+    for words in (unquote(target), max(re.split(r"\W", target), key=len)):
+        if found := re.search(rf"(?<![\w/-]){re.escape(words)}(?![\w-])", text):
+            return text.count("\n", 0, found.start()) + 1
+    return None
+
+
+def linked_files(prose: str) -> dict[str, Linked]:
+    """The study's own images and other files that the prose uses, in any branch of its Jinja."""
     masked = Verbatim(plain_lines(prose)).masked
-    files: dict[str, int] = {}
-    for link in _LINK.finditer(masked):
-        path = unquote(link["target"].strip("<>").split("#")[0]).removeprefix("./")
-        if _OWN_FILE.fullmatch(path):
-            files.setdefault(path, masked.count("\n", 0, link.start()) + 1)
+    markdown = re.sub(rf"\{{\#[\s\S]*?\#\}} | {JINJA_TAG}", lambda tag: "{}" * (tag[0][1] == "{"), masked, flags=re.X)
+    # A finding's body may be indented, which Markdown alone would take for code.
+    files: dict[str, Linked] = {}
+    for link in elements(re.sub(r"(?m)^[ \t]+|\x00\d+\n*\x01", "", markdown)).links:
+        if path := own_file(link):
+            files.setdefault(path, Linked(line_of(link.target, masked) or 1, is_a_file(link, path)))
     return files
+
+
+def _found_by_the_first_rules(prose: str) -> Iterator[str]:
+    """They took whatever looked like a link, even in a comment."""
+    for link in _LINK.finditer(Verbatim(plain_lines(prose)).masked):
+        if not link[0].removesuffix(link["target"]).endswith("="):
+            path = unquote(link["target"].strip("<>").split("#")[0]).removeprefix("./")
+            yield from [posixpath.normpath(path)] if re.fullmatch(r".+\.(?!md$|html$)\w+", path) else []
+
+
+def published_files(snapshot: Snapshot) -> list[str]:
+    """The sources that stand beside the page."""
+    public = {composed(source["path"]): source["path"] for source in snapshot.sources if source["public"]}
+    linked = [
+        *linked_files(snapshot.prose),
+        *(_found_by_the_first_rules(snapshot.prose) if snapshot.has_first_rules else ()),
+    ]
+    return list(dict.fromkeys(public[path] for path in map(composed, linked) if path in public))
 
 
 def one_level_down(markdown: str) -> str:
     """A version's page is a folder deeper than the study's, so links out of the study take one more step."""
 
     def adjusted(link: re.Match[str]) -> str:
-        return link[0].replace("../", "../../", 1) if link["target"].lstrip("<").startswith("../") else link[0]
+        leaves = link["target"].lstrip("<").removeprefix("./").startswith("../")
+        return link[0].replace("../", "../../", 1) if leaves else link[0]
 
     if "../" not in markdown:
         return markdown
     verbatim = Verbatim(markdown)
-    return "".join(verbatim.parts(_LINK.sub(adjusted, verbatim.masked)))
+    return "".join(map(str, verbatim.parts(_LINK.sub(adjusted, verbatim.masked))))

@@ -59,6 +59,8 @@ class Prose(str):
 
     def reworded(self, change: Callable[[str], str]) -> "Prose":
         def changed(piece: Piece) -> Piece:
+            if isinstance(piece, Span) and piece.role in ("maths", "equation"):
+                return piece
             if isinstance(piece, Number | Span):
                 return replace(piece, text=change(piece.text))
             return type(piece)(change(piece)) if isinstance(piece, str) and not isinstance(piece, Code) else piece

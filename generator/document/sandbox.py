@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from types import GeneratorType, MethodType
 from typing import Any
 
@@ -17,8 +18,8 @@ from corpus_tools.errors import InputError
 
 from .claims import Assertion
 from .prose import Mention, Prose, together
+from .text import Markdown
 from .traced import Traced, as_compact, as_percent, extreme
-from .verbatim import Verbatim
 
 MOST_STEPS = 100_000
 """Turns of loops, and calls."""
@@ -121,8 +122,8 @@ class PageEnvironment(ImmutableSandboxedEnvironment):
         lines = (_keeping_its_line_break(line) for line in source.split("\n"))
         return self.parse("\n".join(lines))
 
-    def compile_page(self, tree: nodes.Template, verbatim: Verbatim) -> Template:
-        self.filters["_typed"] = lambda masked: Prose(verbatim.parts(masked))
+    def compile_page(self, tree: nodes.Template, unmasked: Callable[[type[str], str], Prose]) -> Template:
+        self.filters.update(_typed=partial(unmasked, Markdown), _words=partial(unmasked, str))
         return self.from_string(_Instrumented().visit(tree).set_environment(self))
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:

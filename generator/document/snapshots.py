@@ -7,17 +7,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from corpus_tools.errors import InputError, Warn
+from corpus_tools.text import plain_lines
 
 from ..model.attestation import Attestation
+from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, read_part
 from ..model.snapshot import PREVIEW_ROWS, Snapshot
 from ..study.cache import cache_key, library_versions, recall, remember
 from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
 from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
 from .account import with_account
+from .citations import mentioned_keys
 from .evaluate import evaluate
 from .figure_files import figure_files
-from .links import linked_files
+from .link_checks import link_warnings, typed_labels
+from .links import linked_files, published_files
 from .supply import OnTables, Supply
 from .titles import overreaching_titles
 from .tree import Document
@@ -62,13 +66,42 @@ def compute_results(
         if cached
         else _computed(analyse(folder, warn, attestation), on_tables)
     )
-    return replace(computed, libraries=library_versions(), plan=plan)
+    if _keeps_the_first_rules(folder, attestation):
+        computed = replace(computed, about=computed.about.copy())
+        del computed.about["page_rules"]
+    return _with_works(replace(computed, libraries=library_versions(), plan=plan), folder, cached)
 
 
 def outline_of(file: "StudyFile", warn: Warn) -> Snapshot:
     from ..study.outline import outline
 
-    return replace(outline(file, _linked(file.folder), warn), libraries=library_versions())
+    outlined = replace(outline(file, _linked(file.folder, None), warn), libraries=library_versions())
+    return _with_works(outlined, file.folder, cached=False)
+
+
+def _prose_in(folder: Path) -> str:
+    return read_part(folder, PAGE_FILE) if (folder / PAGE_FILE).exists() else ""
+
+
+def _keeps_the_first_rules(folder: Path, release: Attestation | None) -> bool:
+    if not release or not (then := release.snapshot).has_first_rules:
+        return False
+    texts = ((then.prose, _prose_in(folder)), (then.study_file, read_part(folder, STUDY_FILE)))
+    return all(plain_lines(old) == plain_lines(new) for old, new in texts)
+
+
+def _with_works(snapshot: Snapshot, folder: Path, cached: bool) -> Snapshot:
+    if not (files := snapshot.about.get("bibliography")):
+        return snapshot
+    keys = mentioned_keys(_prose_in(folder))
+    key = cache_key(files, keys, [source for source in snapshot.sources if not source["tables"]]) if cached else ""
+    if not cached or (works := recall(folder, "works", key)) is None:
+        from .bibliography import works_in
+
+        works = works_in([on_disk(folder, path) for path in files], keys)
+        if cached:
+            remember(folder, "works", key, works)
+    return replace(snapshot, works=works)
 
 
 def with_prose(computed: Snapshot, folder: Path, warn: Warn, supply: Supply | None = None) -> Snapshot:
@@ -78,9 +111,12 @@ def with_prose(computed: Snapshot, folder: Path, warn: Warn, supply: Supply | No
 
 def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Warn) -> Snapshot:
     """Gives the page's warnings, and adds its findings. Only the tables that it shows keep all their rows."""
-    for warning in document.warnings:
-        if snapshot.about["strict"]:
+    for warning in (*document.warnings, *typed_labels(document)):
+        # A page that was released as strict passed the checks of its day.
+        if snapshot.about["strict"] and not snapshot.has_first_rules:
             raise warning.at(folder / PAGE_FILE)
+        warn(warning.at(folder / PAGE_FILE))
+    for warning in link_warnings(document):
         warn(warning.at(folder / PAGE_FILE))
     findings = [section.finding for section in document.findings]
     if snapshot.format.holds_claims_to_tests:
@@ -89,7 +125,14 @@ def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Wa
     rows = {
         name: rows if name in document.shown_tables else rows[:PREVIEW_ROWS] for name, rows in snapshot.rows.items()
     }
-    snapshot = replace(snapshot, findings=findings, rows=rows, excerpts=document.excerpts, figures=document.figures)
+    snapshot = replace(
+        snapshot,
+        findings=findings,
+        rows=rows,
+        works=document.works,
+        excerpts=document.excerpts,
+        figures=document.figures,
+    )
     if document.figures:
         sources = [s | {"figure": True} if s["path"] in document.figures else s for s in snapshot.sources]
         snapshot = replace(snapshot, sources=sources)
@@ -127,10 +170,13 @@ def refuse_contradictions(snapshot: Snapshot, folder: Path) -> None:
         )
 
 
-def _linked(folder: Path) -> list[Wanted]:
-    prose = read_part(folder, PAGE_FILE) if (folder / PAGE_FILE).exists() else ""
-    files = figure_files(prose) | linked_files(prose)
-    return [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in files.items()]
+def _linked(folder: Path, release: Attestation | None) -> list[Wanted]:
+    linked = linked_files(prose := _prose_in(folder))
+    lines = {path: link.line for path, link in linked.items() if link.is_a_file or on_disk(folder, path).is_file()}
+    if release and _keeps_the_first_rules(folder, release):
+        lines = {path: lines.get(path, 1) for path in published_files(release.snapshot)}
+    lines = figure_files(prose) | lines
+    return [Wanted(path, "file", str(folder / PAGE_FILE), f"line {line}") for path, line in lines.items()]
 
 
 def _scan(
@@ -138,7 +184,7 @@ def _scan(
 ) -> Scan:
     scan = scan_sources(
         folder,
-        [*wanted, *_linked(folder)],
+        [*wanted, *_linked(folder, release)],
         remote,
         release.snapshot.sources if release else (),
         remote_may_be_absent=bool(release and release.remote_may_be_absent),

@@ -36,10 +36,13 @@ class Span:
     role: Literal[
         "small", "strong", "sql", "link", "ref", "cited", "pass", "fail", "absent", "symbol",
         "caution", "caution-sign", "note", "note-sign", "evidence", "blank", "to-come",
+        "maths", "equation", "cite",
     ]  # fmt: skip
     text: str
+    """Of maths or of an equation, which is displayed, this is the TeX."""
     about: str = ""
-    """A link's address, a reference's id, a cited figure's number, a note's sign, or what a sign or a badge means."""
+    """A link's address, a reference's id, a citation's key, a cited figure's number, a formula's MathML, a note's sign,
+    or what a sign or a badge means."""
 
 
 Inline = str | Number | Span

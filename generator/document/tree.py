@@ -10,7 +10,7 @@ from typing import NamedTuple
 from corpus_tools.errors import InputError
 
 from ..model.excerpt import Excerpts
-from ..model.snapshot import Finding, Snapshot
+from ..model.snapshot import Finding, Snapshot, Work
 from ..results.rankings import Ranking
 from . import wording
 from .claims import Quoted
@@ -35,6 +35,8 @@ class Citation(NamedTuple):
     figure: str
     source: str
     title: str | None
+    anchor: str | None = None
+    """Of its entry in the list of references, if it names one."""
 
     @property
     def is_link(self) -> bool:
@@ -93,6 +95,8 @@ class Document:
     exhibits: list[Exhibit] = field(default_factory=list)
     """In reading order."""
     citations: list[Citation] = field(default_factory=list)
+    works: dict[str, Work] = field(default_factory=dict)
+    """Those that the page cites, by key."""
     quoted: dict[str, Quoted] = field(default_factory=dict)
     """Each cell that the page shows, by id."""
     worked: dict[str, Worked] = field(default_factory=dict)

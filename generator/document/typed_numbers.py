@@ -1,26 +1,39 @@
 """Finds numbers that were typed into the prose and look like results, which would go stale unseen."""
 
+import html
 import re
-from collections.abc import Iterator
-
-from jinja2 import nodes
+from collections.abc import Iterable, Iterator
 
 from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..model.snapshot import Snapshot
 from .claims import Quoted
+from .verbatim import Notation
 
+_TAG = re.compile(r"""</?(?P<name>[a-zA-Z][\w-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?>""")
+_WITHIN_A_WORD = {"a", "abbr", "b", "bdi", "em", "font", "i", "ins", "mark", "s", "small", "span", "strong", "u", "wbr"}
+_READ_ALOUD = re.compile(r"""\b(?:alt|title|aria-label)=(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+_UNSEEN = re.compile(r"<!--.*?-->|<(script|style|code|pre|kbd)\b.*?</\1>|\x00\d+", re.DOTALL)
 _NOT_PROSE = re.compile(
     r"""
-      <!--.*?--> | <(?:script|style)\b.*?</(?:script|style)> | </?[a-zA-Z][^<>\n]*> | &\#?\w+;  # HTML
-    | \]\([^)\n]*\) | (?:https?://|www\.|doi:|arXiv:[ ]?)\S+ | \b10\.\d{4,}/\S+ | \{[:. ][^}\n]*\}  # links, attributes
-    | \x00\d+ | (?<=\n\n)[ ]{4,}(?![-*+]|\d+\.)(?=\S*[=(/_$])[^\n]*  # code
+      \]\([^)\s]*\)? | (?:https?://|www\.|doi:|arXiv:[ ]?)[^\s|]+ | \b10\.\d{4,}/\S+ | \{[:. ][^}\n]*\}  # links
+    | (?<=\n\n)[ ]{4,}(?![-*+]|\d+\.)(?=\S*[=(/_$])[^\n]*  # code
     | ^[ >]*(?:\#+[ ]+(?:\d+(?:\.\d+)*)|\d+(?:\.\d+)*[.)])(?=\s)  # list and section numbers
     | \b\d+(?:\.\d+){2,}\b | \b[0-2]?\d:[0-5]\d\b  # versions, times of day
-    | \b(?:90|95|99)[ ]?%(?=[ -](?:CI|confidence|interval|bar|level|Wilson))  # a convention
     """,
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
+    re.VERBOSE | re.MULTILINE,
+)
+_LEVEL = r"(?:(?:9[059]|99\.9|1|5|10)[ ]?%|0?\.(?:9[059]|0[15]|10?|001)(?!\d))"
+_CONVENTION = re.compile(
+    rf"""
+      \b(?:90|95|99)[ ]?%(?=[\s-](?:CI|confidence|credible|interval|bar|level|Wilson|bootstrap))
+    | (?:\b(?:tested|tests?|testing|significant|intervals?|CIs?)(?:\s(?:is|are|was|were))?\sat(?:\s(?:the|a))?
+       | (?:\b(?:confidence|significance)(?:\slevel)?|\balpha|α)(?:\s(?:of|is|was|at)|\s?[=:]))\s?{_LEVEL}
+    | (?<=\bthe\s){_LEVEL}(?=\s(?:significance\s)?level)
+    | \b(?:80|90)[ ]?%(?=\spower)
+    """,
+    re.VERBOSE | re.IGNORECASE,
 )
 _NUMBER = re.compile(
     r"""
@@ -42,40 +55,67 @@ _ORDINARY_WORDS = {
 }
 
 
-def typed_numbers(tree: nodes.Template, snapshot: Snapshot) -> Iterator[InputError]:
+def typed_numbers(
+    texts: Iterable[tuple[int, str]], formulas: Iterable[Notation], snapshot: Snapshot
+) -> Iterator[InputError]:
+    """`texts` are the author's words, each with its first line."""
     names = {
         name for r in snapshot.results.values() for levels in r["levels"].values() for pair in levels for name in pair
     }
     # A level such as "Gemini 2.5 Flash" or "over 1,000 tokens" is a name, unless it is nothing but a number.
     names = {name for name in names if re.search(r"\d", name) and re.search(r"[^\W\d]{2}", name)}
-    for line, prose in sorted(_typed_text(tree)):
+    passages = [(line, text, False) for line, text in texts]
+    for line, prose, is_maths in sorted([*passages, *((each.line, each.typed, True) for each in formulas)]):
         for name in sorted(names, key=len, reverse=True):
-            prose = prose.replace(name, "_" * len(name))
-        prose = _NOT_PROSE.sub(lambda found: re.sub(r"[^\n]", "_", found[0]), prose)
+            prose = prose.replace(name, "x" * len(name))
+        prose = _CONVENTION.sub(_blank, _maths_as_seen(prose) if is_maths else _as_seen(prose))
         for found in _NUMBER.finditer(prose):
             match = _matching_cell(found, snapshot)
-            if _looks_like_a_result(found, prose, match is not None):
+            if (_states_a_result if is_maths else _looks_like_a_result)(found, prose, match is not None):
                 cite = f'{{{{ cited("{found[0]}", "https://…") }}}}'
                 own = f"It matches {{{{ {match} }}}}: write that" if match else "Compute it as a result"
+                own += ", after the maths" * is_maths
+                setting = r"\mathtt{…}" if is_maths else "`code`"
                 yield InputError(
                     f"{found[0]!r} looks like a result, but it is typed and will not follow the data",
                     place=f"line {line + prose.count(chr(10), 0, found.start())}",
-                    fix=f"{own}. Mark a figure from elsewhere with {cite}, and put a setting in `code`.",
+                    fix=f"{own}. Mark a figure from elsewhere with {cite}, and put a setting in {setting}.",
                 )
 
 
-def _typed_text(tree: nodes.Template) -> Iterator[tuple[int, str]]:
-    """The prose, constants that are printed, findings' titles and captions, each with its first line."""
-    shown: list[nodes.Node] = [child for output in tree.find_all(nodes.Output) for child in output.nodes]
-    for call in tree.find_all(nodes.Call):
-        name = call.node.name if isinstance(call.node, nodes.Name) else None
-        shown += call.args[1:2] if name == "finding" else call.args if name == "headline" else []
-        shown += [keyword.value for keyword in call.kwargs if keyword.key == "caption"]
-    for node in (part for each in shown for part in (each.nodes if isinstance(each, nodes.Concat) else [each])):
-        if isinstance(node, nodes.TemplateData):
-            yield node.lineno, node.data
-        elif isinstance(node, nodes.Const):
-            yield node.lineno, str(node.value)
+def _blank(found: re.Match[str]) -> str:
+    return "\1" + "\n" * found[0].count("\n")
+
+
+def _as_seen(prose: str) -> str:
+    """What a reader gets of it, line for line: no markup parts a number from its unit, or hides it."""
+
+    def untagged(tag: re.Match[str]) -> str:
+        words = "".join(f" {''.join(said)} " for said in _READ_ALOUD.findall(tag[0].replace("\n", " ")))
+        return words + "\1" * (tag["name"].lower() not in _WITHIN_A_WORD) + "\n" * tag[0].count("\n")
+
+    prose = _NOT_PROSE.sub(_blank, _TAG.sub(untagged, _UNSEEN.sub(_blank, prose)))
+    prose = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]).replace("\n", " "), prose)
+    prose = re.sub(r"(?<!\w)_+|_+(?!\w)|\*+(?!\w)|(?<!\w)\*+|\\(?=\W)|[\u00ad\u200b-\u200f\u2060]", "", prose)
+    return re.sub(r"[^\S\n]", " ", prose).replace("\uff05", "%")
+
+
+def _maths_as_seen(typed: str) -> str:
+    tex = re.sub(r"\\(?:mathtt|texttt|label|tag|eqref|[hv]space)\*?\{[^{}]*\}|\[[-\d.]+(?:em|ex|pt)\]", _blank, typed)
+    tex = re.sub(r"\\(?:approx|simeq|sim|leq?|geq?|lt|gt)(?![a-z])", "=", tex.strip("$").replace(r"\pm", "=±"))
+    tex = re.sub(r"\\(?:math|text)[a-z]*|\\[,;:! ]|[{}&~]", "", tex)
+    return re.sub(r"\\(?=[%$]|alpha)", "", tex)
+
+
+def _states_a_result(found: re.Match[str], tex: str, matches_a_cell: bool) -> bool:
+    """A formula is full of constants. A result is a percentage, a price, or a decimal that something is said to be."""
+    if (found["after"] or "").strip() == "%" or (found["before"] or "") in ("$", "€", "£"):
+        return True
+    is_stated = found["before"] or re.search(r"(?:^|[=<>≈])[\s±]*$", tex[: found.start()])
+    is_whole_side = re.match(r"\s*(?:$|[=,;.]|\\\\|\\q?quad|\\end|[A-Za-z]{3})", tex[found.end() :])
+    return "." in found["digits"] and bool(
+        (is_stated and is_whole_side) or (matches_a_cell and len(found["digits"]) > 3)
+    )
 
 
 def _looks_like_a_result(found: re.Match[str], prose: str, matches_a_cell: bool) -> bool:

@@ -47,7 +47,22 @@ class About(TypedDict):
     reproduce: list[Step]
     format: NotRequired[int]
     """Of the study file. It is 1 where this is missing."""
+    bibliography: NotRequired[list[str]]
+    page_rules: NotRequired[int]
+    """How page.md is read. The earliest releases lack it: see `Snapshot.has_first_rules`."""
     registration: NotRequired[Registration]
+
+
+class Work(TypedDict):
+    """An entry of the bibliography, already in words, so that a released page reads the same for good."""
+
+    authors: str
+    year: str
+    """As a citation has them: "Yao et al." and "2024a"."""
+    reference: list[str]
+    """Its line in the list: upright text and italics by turns."""
+    url: str | None
+    bibtex: str
 
 
 class Source(TypedDict):
@@ -152,6 +167,8 @@ class Snapshot:
     """Results that were taken from a release, not recomputed, because their sources are absent here."""
     absent: list[str] = field(default_factory=list)
     """Tables whose files are not here. Their fingerprints are the release's."""
+    works: dict[str, Work] = field(default_factory=dict)
+    """Those that the page cites, by key."""
     plan: Plan | None = None
     """As it was last registered."""
     awaits_data: bool = False
@@ -166,6 +183,14 @@ class Snapshot:
     @property
     def format(self) -> StudyFormat:
         return FORMATS[self.about.get("format", 1)]
+
+    @property
+    def has_first_rules(self) -> bool:
+        """Released when braces in a title were text, and fewer links and typed numbers were found.
+
+        A study keeps those rules until its page or its study file is edited, so that it still matches that release.
+        """
+        return "page_rules" not in self.about
 
     @property
     def evidence(self) -> list[str]:

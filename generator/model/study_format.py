@@ -14,10 +14,12 @@ class StudyFormat(NamedTuple):
     differences_keep_units: bool
     """`a - b` of two cells prints in their unit. Otherwise it is a bare number."""
     warns_of_lost_cells: bool
+    reads_notation: bool
+    """`$…$` is maths and `[@key]` a citation. Otherwise they are text."""
 
 
 FORMATS = {
-    1: StudyFormat(1, *[False] * 5),
-    2: StudyFormat(2, *[True] * 5),
+    1: StudyFormat(1, *[False] * 6),
+    2: StudyFormat(2, *[True] * 6),
 }
 NEWEST = FORMATS[2]

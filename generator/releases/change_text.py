@@ -56,6 +56,7 @@ def topics(changes: Changes, most: int | None = None) -> list[Topic]:
     others = [
         _topic(SOURCES, [*changes.sources, *changes.reread], _source_row, most),
         _titles(changes, most),
+        _topic("References", changes.works, _worded_row, most),
         _topic("Descriptions", changes.details, partial(_setting_row, changes), most),
     ]
     return [*_result_topics(changes, most), *(topic for topic in others if topic.total)]
@@ -83,7 +84,7 @@ def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
         _topic("Claims", news.claims, claim_row, most),
         _topic("Flipped verdicts", sorted((c for c in news.others if c.flipped), key=_prominence), cell_row, most),
         _topic("Flipped pairs", news.flipped_pairs, partial(flipped_pair_row, changes), most),
-        _topic("Against the plan", changes.plan, _plan_row, most),
+        _topic("Against the plan", changes.plan, _worded_row, most),
         _topic("Changes of method", changes.methods, partial(_setting_row, changes), most),
         _topic("Moved numbers", moved, cell_row, most),
         _topic("Other changes to pairs", news.moved_pairs, cell_row, most),
@@ -106,7 +107,7 @@ def summary(changes: Changes) -> str:
     """One line: "1 finding relabelled, 3 verdicts flipped, 12 numbers moved, 1 source changed"."""
 
     def tallies(
-        noun: str, items: Sequence[CellChange | FindingChange | SourceChange], gone: str
+        noun: str, items: Sequence[CellChange | FindingChange | SourceChange | SettingChange], gone: str
     ) -> Iterator[tuple[int, str, str]]:
         yield sum(item.after is None for item in items), noun, gone
         yield sum(item.before is None for item in items), noun, "added"
@@ -126,6 +127,8 @@ def summary(changes: Changes) -> str:
         *tallies("source", sources, "removed"),
         (sum(change.retitled for change in findings), "finding", "retitled"),
         (len(changes.examples), "transcript", "changed"),
+        (sum(bool(change.before and change.after) for change in changes.works), "reference", "changed"),
+        *tallies("reference", changes.works, "removed"),
         (len(changes.details), "description", "changed"),
     ]
     phrases = list(headlines(changes, news))
@@ -166,7 +169,7 @@ def _finding_row(change: FindingChange) -> Row:
     return Row(f"{finding['title']} ({change.id})", before, after)
 
 
-def _plan_row(change: SettingChange) -> Row:
+def _worded_row(change: SettingChange) -> Row:
     return Row(change.key or "", change.before or _NONE, change.after or _NONE)
 
 

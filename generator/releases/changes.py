@@ -15,11 +15,11 @@ RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
 
 Step = Literal["patch", "minor", "major"]
-Owner = Literal["study", "plan", "table", "result", "metric", "column"]
+Owner = Literal["study", "plan", "table", "result", "metric", "column", "reference"]
 
 _WORDING = frozenset(("at", "reason", "text", "detail", "method"))
 _PLANNED = "planned"
-_NOT_DESCRIPTIONS = ("selector", "format", "registration")
+_NOT_DESCRIPTIONS = ("selector", "page_rules", "format", "registration")
 _COUNTS = ("rows", "dropped", "unmatched")
 _METHOD = ("kind", "table", "evidence", "by", "arm", "baseline", "unit", "alpha", "margin", "where")
 _ON_THE_METRICS_SCALE = ("estimate", "low", "high", "equivalence_low", "equivalence_high")
@@ -92,6 +92,8 @@ class Changes:
     study_file: bool
     reread: list[SourceChange] = field(default_factory=list)
     """Sources that differ only because a corrected reader opens more files. Nobody changed them."""
+    works: list[SettingChange] = field(default_factory=list)
+    """Entries of the list of references, in words."""
     plan: list[SettingChange] = field(default_factory=list)
     """In which findings were planned, how the planned claims came out, and the deviations."""
     examples: list[ExampleChange] = field(default_factory=list)
@@ -185,6 +187,7 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         reread=[change for change in sources if _is_reread(change, mended)],
         prose=before.prose != after.prose,
         study_file=edited,
+        works=list(_works(before, after)) if sources or before.prose != after.prose else [],
         plan=list(_settings("plan", "", _accounted(before), _accounted(after), one_sided=True)),
         examples=list(example_changes(before, after)),
     )
@@ -201,6 +204,14 @@ def _accounted(snapshot: Snapshot) -> dict[str, str]:
     for each in account["units"]:
         found[f"units of {', '.join(each['results'])}"] = f"{collected_text(each)} of {each['planned']:,} planned"
     return found | {f"deviation in {d['key']}": d["reason"] or "no reason given" for d in account["deviations"]}
+
+
+def _works(before: Snapshot, after: Snapshot) -> Iterator[SettingChange]:
+    old, new = (
+        {key: f"{''.join(work['reference'])} {work['url'] or ''}".strip() for key, work in side.works.items()}
+        for side in (before, after)
+    )
+    return _settings("reference", "", old, new, one_sided=True)
 
 
 def _without_missing(result: Result) -> Result:

@@ -15,7 +15,7 @@ from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.registration import Account, Plan
 from ..model.release import Kind, Retraction
 from ..model.result import Points, Result
-from ..model.snapshot import About, Claim, Snapshot, Source, TableInfo, Value
+from ..model.snapshot import About, Claim, Snapshot, Source, TableInfo, Value, Work
 from . import layout
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of
 from .stored_json import RESTORE, dump, parse
@@ -101,6 +101,7 @@ class _Description(TypedDict):
     tables: dict[str, TableInfo]
     lines: dict[str, int]
     """Where page.md has each finding. Apart from results.json, which a new paragraph then leaves as it was."""
+    works: NotRequired[dict[str, Work]]
 
 
 def is_time(text: str) -> bool:
@@ -140,13 +141,16 @@ def read_manifest(data: bytes, file: Path | str = layout.MANIFEST) -> Manifest:
 def freeze(snapshot: Snapshot) -> dict[str, bytes]:
     """Every part but the stored tables, which a snapshot does not hold."""
     lines = {finding["id"]: finding["line"] for finding in snapshot.findings}
+    description = _Description(about=snapshot.about, tables=snapshot.tables, lines=lines)
+    if snapshot.works:
+        description["works"] = snapshot.works
     public_rows = {name: rows for name, rows in snapshot.rows.items() if snapshot.tables[name]["public"]}
     public_points = {name: points for name, points in snapshot.points.items() if snapshot.results[name]["public"]}
     return {
         STUDY_FILE: snapshot.study_file.encode(),
         PAGE_FILE: snapshot.prose.encode(),
         layout.RESULTS: dump(snapshot.results_document()),
-        layout.DESCRIPTION: dump(_Description(about=snapshot.about, tables=snapshot.tables, lines=lines)),
+        layout.DESCRIPTION: dump(description),
         layout.SOURCES: dump(snapshot.sources),
         **({layout.PLAN: dump(snapshot.plan)} if snapshot.plan else {}),
         **{layout.rows_part(name): dump(rows) for name, rows in public_rows.items()},
@@ -204,6 +208,7 @@ class PartReader:
             points=each({name: layout.points_part(name) for name in results}, Points),
             rows=each({name: layout.rows_part(name) for name in tables}, list[list[Value]]),
             excerpts=each({name: layout.excerpts_part(name) for name in tables}, Excerpts),
+            works=description.get("works", {}),
             plan=plan,
             awaits_data=plan is not None and "plan" not in document,
             account=document.get("plan"),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, listed
 
+from ..document.link_checks import releasing
 from ..document.snapshots import outline_of, with_prose
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.registration import Plan, PlannedClaim, PlannedFinding, Present
@@ -43,7 +44,7 @@ def register(
         if last and arrived and not awaited_patterns(file):
             fix = f"Say why under `registration: deviations:` in study.yml, and run `studypress release {folder.name}`."
             raise InputError("has its data now, so its plan can no longer be amended", file=folder, fix=fix)
-        snapshot = with_prose(outline_of(file, warn), folder, warn)
+        snapshot = with_prose(outline_of(file, warn), folder, releasing(warn))
         _require_a_plan(file, snapshot, warn)
         version, time, changes = FIRST_PLAN, now(), None
         if last:

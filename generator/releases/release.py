@@ -8,6 +8,7 @@ from pyarrow import parquet
 
 from corpus_tools.errors import InputError, Warn, listed
 
+from ..document.link_checks import releasing
 from ..document.snapshots import refuse_contradictions, take_snapshot
 from ..model.escaping import printable
 from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
@@ -98,7 +99,8 @@ def make_release(
             kind = kind or (amended.kind if amended.kind in ("update", "retraction") else None)
         earlier = store.releases[:-1] if amend else store.releases
         tables: dict[str, Table] = {}
-        snapshot = take_snapshot(folder, warn, store.attestation, on_tables=lambda _, made: tables.update(made))
+        strictly = warn if kind == "retraction" else releasing(warn)
+        snapshot = take_snapshot(folder, strictly, store.attestation, on_tables=lambda _, made: tables.update(made))
         if snapshot.awaits_data and kind != "retraction":
             fix = f'Collect them first. To change the plan, run `studypress register {folder.name} --reason "…"`.'
             raise InputError(f"has no data to release: {awaited_text(folder)}", file=folder, fix=fix)

@@ -9,7 +9,7 @@ from corpus_tools.errors import Warn, ignore
 
 from ..datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
 from ..document.evaluate import evaluate
-from ..document.links import linked_files
+from ..document.links import published_files
 from ..document.snapshots import compute_results, refuse_contradictions, with_document
 from ..document.supply import Supply
 from ..document.tree import Document
@@ -86,8 +86,7 @@ class StudyFiles:
 
 def _page_files(folder: Path, edition: Edition, page: StudyPage, downloads: dict[str, Path]) -> Files:
     snapshot, release = edition.snapshot, edition.release
-    public = {source["path"] for source in snapshot.sources if source["public"]}
-    linked = [path for path in linked_files(snapshot.prose) if path in public]
+    linked = published_files(snapshot)
     files: Files
     if release:
         files = {path: release.stored_sources.get(path, _NOT_KEPT) for path in linked}

@@ -28,7 +28,10 @@ def describe_study(file: StudyFile) -> About:
         selector=first_columns[0] if first_columns else None,
         reproduce=[Step(run=step.run, inputs=step.inputs, outputs=step.outputs) for step in study.reproduce],
         format=study.format,
+        page_rules=2,
     )
+    if study.bibliography:
+        about["bibliography"] = study.bibliography
     if "registration" in study.model_fields_set:
         about["registration"] = Registration(units=_planned_units(study), deviations=study.registration.deviations)
     return about

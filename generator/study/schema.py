@@ -185,6 +185,8 @@ class Study(Part):
     order."""
     results: dict[str, AnyResult] = Field(default_factory=dict)
     """The results by name. The page calls each by that name."""
+    bibliography: Texts = Field(default_factory=list)
+    """A BibTeX or CSL JSON file, or a list of them, whose keys the page cites as `[@key]`. It needs format 2."""
     files: Texts = Field(default_factory=list)
     """Other files to fingerprint and publish, as paths or globs: model outputs, images, scripts."""
     remote: dict[str, Remote] = Field(default_factory=dict)
@@ -209,6 +211,13 @@ class Study(Part):
         defaults = {"table": next(iter(tables))} if len(tables) == 1 else {}
         defaults |= {key: setting for key, setting in design.items() if key in Design.model_fields}
         return study | {"results": {n: defaults | r if isinstance(r, dict) else r for n, r in results.items()}}
+
+    @model_validator(mode="after")
+    def _citations_need_their_format(self) -> Self:
+        if self.bibliography and not FORMATS[self.format].reads_notation:
+            fix = "Take it out, run `studypress upgrade` on the study, and put it back."
+            raise Invalid("a `bibliography` needs `format: 2`", fix, "bibliography")
+        return self
 
     @field_validator("doi")
     @classmethod

@@ -15,6 +15,7 @@ def wanted_files(file: StudyFile) -> list[Wanted]:
         if spec.price and spec.price.card:
             wanted.append(Wanted(spec.price.card, "card", name, place(("tables", table, "price", "card")), table))
     wanted += [Wanted(pattern, "file", name, place(("files", index))) for index, pattern in enumerate(study.files)]
+    wanted += [Wanted(path, "file", name, place(("bibliography",))) for path in study.bibliography]
     for index, step in enumerate(study.reproduce):
         wanted += [Wanted(pattern, "input", name, place(("reproduce", index, "inputs"))) for pattern in step.inputs]
     return wanted

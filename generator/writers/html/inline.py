@@ -1,9 +1,12 @@
 """Text, numbers and their remarks, as HTML that passes through Markdown."""
 
+import html
+import re
 from collections.abc import Sequence, Set
 
 from markupsafe import Markup
 
+from ...document.citations import work_anchor
 from ...document.exhibits import POOLED, Style, Views
 from ...document.text import Code, Inline, Markdown, Number, Span, Text, badges
 from ...model.escaping import escaped
@@ -37,6 +40,12 @@ def inline(text: Text, changed: Set[str] = frozenset()) -> Markup:
 
 
 def _part(part: Inline, changed: Set[str]) -> str:
+    if isinstance(part, Span) and part.role in ("maths", "equation"):
+        return _maths(part)
+    if isinstance(part, Span) and part.role == "cite":
+        return (
+            f'<a class="sp-work-link" role="doc-biblioref" href="#{work_anchor(part.about)}">{escaped(part.text)}</a>'
+        )
     if isinstance(part, Span):
         return _SPANS[part.role].format(text=escaped(part.text), about=escaped(part.about))
     if not isinstance(part, Number):
@@ -46,6 +55,12 @@ def _part(part: Inline, changed: Set[str]) -> str:
     anchor = f' id="{part.key}"' if part.is_first else ""
     anchor += f' data-part="{escaped(part.part)}"' if part.part else ""
     return f'<a class="sp-number{marker}"{anchor} href="#{part.key}" aria-haspopup="dialog">{escaped(part.text)}</a>'
+
+
+def _maths(formula: Span) -> str:
+    """Markdown reads what is between inline tags, and would take a bare <math> for a block."""
+    mathml = re.sub(r"(?<=>)[^<]+", lambda text: escaped(html.unescape(text[0])), formula.about)
+    return f'<span class="sp-{formula.role}">{mathml}</span>'
 
 
 def evidence_badges(classes: Sequence[str]) -> Markup:

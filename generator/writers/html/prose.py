@@ -1,13 +1,16 @@
 """A document's body as Markdown, with its findings, figures and tables in their places."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from markupsafe import Markup
 
 from ...document import wording
+from ...document.citations import work_anchor
 from ...document.exhibits import Exhibit
-from ...document.tree import Block, FindingSection, Headline, Part
+from ...document.tree import Block, Document, FindingSection, Headline, Part
+from ...model.snapshot import Work
 from .exhibits import exhibit_html
 from .first_view import first_view, is_split
 from .inline import evidence_badges, inline
@@ -67,3 +70,14 @@ def _anchor(block: Block) -> str:
     return (
         f'/////// html | div.sp-anchor[id="{block.id}"]\n///////\n\n' if isinstance(block, Exhibit) and block.id else ""
     )
+
+
+def reference_list(document: Document) -> list[tuple[str, Work]]:
+    """Each cited work with its anchor, by author and year. A release may be a stranger's, so links are checked here."""
+
+    def order(key: str) -> tuple[str, str]:
+        work = document.works[key]
+        return unicodedata.normalize("NFKD", work["reference"][0]).casefold(), work["year"]
+
+    works = ((work_anchor(key), document.works[key]) for key in sorted(document.works, key=order))
+    return [(a, w if (w["url"] or "").startswith(("https://", "http://")) else w | {"url": None}) for a, w in works]

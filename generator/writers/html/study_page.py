@@ -18,7 +18,7 @@ from .exhibits import exhibit_files, exhibit_html, selector
 from .first_view import is_split, whole_page_name
 from .inline import evidence_badges
 from .methods import methods_section
-from .prose import ProseWriter
+from .prose import ProseWriter, reference_list
 from .registration import plan_section
 from .standing import standing
 from .templates import Render, front_matter
@@ -61,6 +61,7 @@ class StudyPage:
                 "suggestive": suggestive,
                 "findings": document.findings,
                 "citations": document.citations,
+                "works": reference_list(document),
             },
             labels={q.cell["label"] for q in document.quoted.values()}
             | {f.finding["label"] for f in document.findings},

@@ -22,6 +22,11 @@ import pytest
         ("Printed {{ 0.35 }} as is.", "0.35"),
         ('{% call finding("f", "It saves 31%", level(strategy="full") > 0) %}{% endcall %}', "31%"),
         ('{{ figure(score, caption="Down 12 points") }}', "12 points"),
+        *((text, "14.5%") for text in ("<b>14.5%</b>", "<td>14.5%</td>", "_14.5%_", "**14.5**%", "<b>14</b>.5&#37;")),
+        *((text, "14.5%") for text in ("[14.5%](a.md)", "14.5\\%", '<img alt="Up 14.5%">', '[a](b.md "14.5%")')),
+        ("Up&nbsp;14.5&nbsp;%.", "14.5 %"),
+        ('{% set gain = "14.5%" %}{{ gain | upper if true else "" }}', "14.5%"),
+        ("Accuracy peaked at 95%.", "95%"),
     ],
 )
 def test_a_typed_result_is_warned_of_with_its_line(prose, text, typed):
@@ -41,6 +46,8 @@ def test_a_typed_result_is_warned_of_with_its_line(prose, text, typed):
         "`margin: 0.25` and\n\n```\n26%\n```",
         "See [the paper](https://arxiv.org/abs/2508.21433), arXiv:2508.21433, or <img width='50%'>.",
         "The last 3 exchanges of 12 tasks, with a 95% confidence interval.[^1]",
+        "It was tested at 95%, at the 5% level, with α = 0.05, a confidence level of 99% and 80% power.",
+        '<code>14.5%</code>, <img\n  style="width: 50.5%"> and run_1.5_b.',
         "Half of it: {{ level(strategy='full') * 0.5 }}.",
     ],
 )

@@ -1,0 +1,111 @@
+"""CSL JSON, as Zotero, Pandoc and doi.org write it."""
+
+import html
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pylatexenc.latexencode import unicode_to_latex
+
+from corpus_tools.errors import InputError
+
+from .entry import KINDS, Entry, Read, as_bibtex, tidy
+
+_TEXTS = ("title", "container-title", "publisher", "volume", "issue", "page", "edition", "genre", "number")
+_CROSSREF_KINDS = {"journal-article": "article-journal", "proceedings-article": "paper-conference"}
+_RICH_TEXT = re.compile(r'</?(?:i|b|sub|sup|sc|span)>|<span (?:class="nocase"|style="font-variant: ?small-caps;?")>')
+_SMALL_WORDS = ("a", "an", "the", "on", "of", "in", "to", "for")
+
+
+def csl_entries(text: str, file: Path) -> Iterator[Entry]:
+    fix = "Export it again as CSL JSON."
+    try:
+        items = json.loads(text, object_pairs_hook=partial(_without_repeats, file))
+    except (ValueError, RecursionError) as error:
+        place = f"line {error.lineno}" if isinstance(error, json.JSONDecodeError) else None
+        raise InputError(
+            f"is not valid JSON: {getattr(error, 'msg', error)}", file=file, place=place, fix=fix
+        ) from None
+    for number, given in enumerate(items if isinstance(items, list) else [items], 1):
+        try:
+            item = _item(given)
+        except (AttributeError, LookupError, TypeError):
+            raise InputError("this is not an item of CSL JSON", file=file, place=f"item {number}", fix=fix) from None
+        for key in _keys(given, item):
+            yield Entry(key, file, f"item {number}", partial(_read, key, item))
+
+
+def _without_repeats(file: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    mapping = dict(pairs)
+    for name in (name for name, value in pairs if mapping[name] != value):
+        raise InputError(f"an item gives {name!r} twice", file=file, fix="Keep one of the two.")
+    return mapping
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list):
+        value = value[0] if value else None
+    if isinstance(value, dict):
+        raise TypeError
+    text = _RICH_TEXT.sub("", "" if value is None else str(value))
+    return tidy(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text))
+
+
+def _item(given: dict[str, Any]) -> dict[str, Any]:
+    item: dict[str, Any] = {name: _text(given.get(name)) for name in (*_TEXTS, "URL", "DOI", "type")}
+    if not (item["title"] or "author" in given):
+        raise KeyError("title")
+    item["type"] = _CROSSREF_KINDS.get(item["type"], item["type"])
+    for role in ("author", "editor"):
+        item[role] = [_name(name) for name in given.get(role) or ()]
+    issued = given.get("issued") or {}
+    date = (
+        _text(issued.get("date-parts", [[]])[0] or issued.get("raw") or issued.get("literal"))
+        if isinstance(issued, dict)
+        else _text(issued)
+    )
+    year = re.search(r"\d{4}", date)
+    return item | {"issued": year[0] if year else date}
+
+
+def _name(given: dict[str, Any]) -> dict[str, str]:
+    family = [given.get(part) for part in ("dropping-particle", "non-dropping-particle", "family")]
+    name = {"family": tidy(" ".join(map(_text, family))), "given": _text(given.get("given"))}
+    if not all(name.values()):
+        return {"literal": _text(given.get("literal") or given.get("name")) or "".join(name.values())}
+    return name | ({"suffix": _text(given["suffix"])} if given.get("suffix") else {})
+
+
+def _keys(given: dict[str, Any], item: dict[str, Any]) -> list[str]:
+    """Zotero's ids are addresses, so such an item also gets the key that Google Scholar would give it."""
+    pinned = re.search(r"(?im)^citation key: *(\S+)", str(given.get("note", "")))
+    keys = [str(key) for key in (given.get("citation-key"), pinned and pinned[1], given.get("id")) if key]
+    if all(key.isdecimal() or "/" in key for key in keys):
+        first: dict[str, str] = next(iter(item["author"] or item["editor"]), {})
+        words = (word for word in re.findall(r"\w+", item["title"].lower()) if word not in _SMALL_WORDS)
+        made = (first.get("family") or first.get("literal", "")) + item["issued"] + next(words, "")
+        keys.append(re.sub(r"\W", "", unicodedata.normalize("NFKD", made.lower())))
+    return list(dict.fromkeys(keys))
+
+
+def _read(key: str, item: dict[str, Any]) -> Read:
+    def latex(text: str) -> str:
+        return str(unicode_to_latex(text, unknown_char_policy="keep", unknown_char_warning=False))
+
+    def person(name: dict[str, str]) -> str:
+        parts = (latex(name[part]) for part in ("family", "suffix", "given") if part in name)
+        return ", ".join(parts) or f"{{{latex(name['literal'])}}}"
+
+    kind = next((kind for kind, csl in KINDS.items() if csl == item["type"]), "misc")
+    within = {"article": "journal", "misc": "howpublished"}.get(kind, "booktitle")
+    by = {"phdthesis": "school", "techreport": "institution"}.get(kind, "publisher")
+    names = {"container-title": within, "publisher": by, "volume": "volume", "issue": "number", "page": "pages"}
+    names |= {"edition": "edition", "number": "note", "issued": "year"}
+    fields = {role: " and ".join(map(person, item[role])) for role in ("author", "editor")}
+    fields |= {"title": f"{{{latex(item['title'])}}}"} | {name: latex(item[csl]) for csl, name in names.items()}
+    fields |= {name.lower(): re.sub(r"[{}\\]", "", item[name]) for name in ("DOI", "URL")}
+    return Read(item, as_bibtex(kind, key, fields))

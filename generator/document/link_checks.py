@@ -1,0 +1,104 @@
+"""What is wrong with the elements that the author wrote: dead anchors, files that no release holds, typed labels."""
+
+import re
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from corpus_tools.errors import InputError, Warn, suggest
+
+from ..model.escaping import escaped
+from ..model.files import composed
+from .citations import work_anchor
+from .links import is_a_file, leaves_the_study, line_of, own_file, path_of, published_files
+from .markup import Link, elements
+from .references import SECTION_IDS
+from .text import Code, Inline, Markdown, Span, plain
+from .tree import Document, FindingSection, Part
+
+_COMPUTED = re.compile(
+    r"sp-(?:established|suggestive|descriptive|contradicted|prediction|planned|label|badge|evidence|number|cited|pass"
+    r"|standing|finding|glance|headline)(?:-.*)?"
+)
+_OF_THE_SITE = re.compile(r"version-\d+\.\d+\.\d+|registered-plan|sp-selector|top|")
+
+
+class Unreleasable(InputError):
+    """A warning while a study is being written, and an error when it is released."""
+
+
+def releasing(warn: Warn) -> Warn:
+    def refuse(warning: InputError) -> None:
+        if isinstance(warning, Unreleasable):
+            raise warning
+        warn(warning)
+
+    return refuse
+
+
+def _markdown(parts: Sequence[Part]) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, FindingSection):
+            yield from ("\n\n", *_markdown(part.body), "\n\n")
+        elif isinstance(part, Markdown | Code):
+            yield "\n" if part.lstrip(" >").startswith(("```", "~~~")) else part
+        else:
+            yield escaped(plain(part)) if isinstance(part, Inline) else "\n\n"
+
+
+def _written(page: Document) -> str:
+    return "".join(_markdown([*page.body, *(section for section in page.findings if section.stands_apart)]))
+
+
+def _at(page: Document, words: str) -> str | None:
+    line = line_of(words, page.snapshot.prose)
+    return f"line {line}" if line else None
+
+
+def typed_labels(page: Document) -> Iterator[InputError]:
+    found = dict.fromkeys(name for name in elements(_written(page)).classes if _COMPUTED.fullmatch(name))
+    for place, name in {_at(page, name): name for name in found}.items():
+        cause = f"the class {name!r} is typed, and makes text look like a label or a number that was computed"
+        yield InputError(cause, place=place, fix="Take it out. Print a cell, or its `.label`, or write a `finding`.")
+
+
+def link_warnings(page: Document) -> Iterator[InputError]:
+    found = elements(_written(page))
+    for link in dict.fromkeys(found.links):
+        fault = _dead_anchor(page, link, found.ids) if link.target.startswith("#") else _not_frozen(page, link)
+        if fault:
+            fault.place = _at(page, link.target)
+            yield fault
+
+
+def _dead_anchor(page: Document, link: Link, own: set[str]) -> InputError | None:
+    anchor = unquote(link.target[1:])
+    if any(anchor == exhibit.name for exhibit in page.exhibits):
+        if page.snapshot.has_first_rules:
+            return None
+        cause = f"{link.target!r} will lead elsewhere as soon as a finding moves or a figure is added"
+        return InputError(cause, fix='Give it id="name", and write {{ ref("name") }}.')
+    named = [*own, *SECTION_IDS, *(section.finding["id"] for section in page.findings)]
+    named += [exhibit.id for exhibit in page.exhibits if exhibit.id]
+    named += [f"data-{table}" for table in page.snapshot.tables]
+    named += ["works-cited", *map(work_anchor, page.works)] if page.works else []
+    made = {*page.quoted, *page.worked, *page.queried, *(f"source-{n + 1}" for n in range(len(page.citations)))}
+    parts = [*page.body, *(part for section in page.findings for part in section.body)]
+    formulas = (part.about for part in parts if isinstance(part, Span) and part.role == "equation")
+    if anchor in named or anchor in made or _OF_THE_SITE.fullmatch(anchor) or f'id="{anchor}"' in "".join(formulas):
+        return None
+    return InputError(f"nothing on this page has the anchor {link.target!r}", fix=suggest(anchor, sorted(named)))
+
+
+def _not_frozen(page: Document, link: Link) -> InputError | None:
+    path, fix = path_of(link), "Copy the file into the study's folder, and link to it there."
+    if link.is_shown and (leaves_the_study(path) if path else re.match("(?i)(?:https?:)?//", link.target)):
+        cause = f"{link.target!r} is outside the study's folder, so it could change under a released page"
+        # A video or a script of somebody else's cannot always be copied.
+        return Unreleasable(cause, fix=fix) if path or link.is_image else InputError(cause, fix=fix)
+    path = own_file(link)
+    if path and is_a_file(link, path) and composed(path) not in map(composed, published_files(page.snapshot)):
+        fix = "Write its whole path in page.md, with no Jinja, and keep the file public."
+        if page.snapshot.has_first_rules:
+            fix = "The studypress that released this page missed it. List it under `files`, and release again."
+        return InputError(f"{link.target!r} is not published with the page", fix=fix)
+    return None
