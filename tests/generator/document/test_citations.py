@@ -55,12 +55,14 @@ def test_the_usual_forms(as_text, text, seen):
     [
         (
             "muller_counting_2021",
-            "Müller, A. and van der Berg, J. (2021) ‘Counting LLM tokens: 5% & more, when $n$ < 30’, |Journal of Made-up Examples|, 12(3), pp. 101–119.",
+            "Müller, A. and van der Berg, J. (2021) ‘Counting LLM tokens: 5% & more, when $n$ < 30’, "
+            "|Journal of Made-up Examples|, 12(3), pp. 101–119.",
             "https://doi.org/10.1234/jme_2021.7",
         ),
         (
             "garcia2024second",
-            "García, J. |et al.| (2024) ‘A second look at R&D’, |Proceedings of the Example Conference|. PMLR, pp. 1–9.",
+            "García, J. |et al.| (2024) ‘A second look at R&D’, "
+            "|Proceedings of the Example Conference|. PMLR, pp. 1–9.",
             None,
         ),
         (

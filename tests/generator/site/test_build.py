@@ -25,7 +25,13 @@ def test_a_study_becomes_a_page_and_joins_the_index(site, cli):
     write_study(site, files={"corpus/scores.csv": scores_csv() + "A,digest,north,c,5\nA,digest,north,a,\n"})
     assert cli("build", "--strict").status == 0
     text = page_text(site)
-    for said in ("Finding 1 (draft). Digests cost quality", "−1.50 points", "4 units (company", "df = 3", "±0.25 points"):
+    for said in (
+        "Finding 1 (draft). Digests cost quality",
+        "−1.50 points",
+        "4 units (company",
+        "df = 3",
+        "±0.25 points",
+    ):
         assert said in text
     assert "1 dropped as empty" in text
     assert "1 unmatched" in text
