@@ -30,11 +30,11 @@ def released_tables(release: Release, scratch: Path) -> dict[str, Table]:
             elsewhere.append(RemoteFile(source["path"], "", source["sha256"]))
     wanted = [want for want in wanted_files(file) if want.table]
     scan = scan_sources(scratch, wanted, elsewhere, release.snapshot.sources, remote_may_be_absent=True)
-    analysis = Analysis(file, scan, ignore, release.attestation())
-    then, now, tables = release.snapshot, analysis.snapshot(), analysis.tables
-    mended = mended_tables(then)
+    then, mended = release.snapshot, mended_tables(release.snapshot)
+    analysis = Analysis(file, scan, ignore, release.attestation(), only_tables=not mended)
+    tables = analysis.tables
     moved = (
-        {then.results[change.result]["table"] for change in compare(then, now).cells if change.before}
+        {then.results[change.result]["table"] for change in compare(then, analysis.snapshot()).cells if change.before}
         if mended
         else set()
     )

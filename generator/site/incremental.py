@@ -19,8 +19,9 @@ from corpus_tools.fingerprints import sha256_bytes
 
 from ..study.cache import read_entry, write_entry
 from .kept_pages import KeptPage, Run, SourceFiles, shown_in_navigation
-from .mkdocs_inputs import SEARCH, Keys
+from .mkdocs_inputs import Keys
 from .stamps import Listing, listing, output_stamp, remove_files, remove_folder, source_stamp
+from .version_menu import is_a_version, menu_of_versions
 
 
 def build_what_changed(config: MkDocsConfig, store: Path, keys: Keys) -> set[str]:
@@ -42,6 +43,7 @@ def build_what_changed(config: MkDocsConfig, store: Path, keys: Keys) -> set[str
         files.add_files_from_theme(environment, config)
         set_exclusions(files, config)
         nav = get_navigation(files, config)
+        in_nav = {page.file.src_uri for page in nav.pages}
         run = Run(config, files, nav, environment, store / "pages", keys.markdown, present)
         pages = [
             KeptPage(run, file, source_stamp(sources[file.src_uri], listed_at), before["pages"].get(file.src_uri))
@@ -61,13 +63,12 @@ def build_what_changed(config: MkDocsConfig, store: Path, keys: Keys) -> set[str
         for template in config.theme.static_templates:
             _build_theme_template(template, environment, files, config, nav)
 
-        outside, inside = _navigation_keys(run, keys.theme)
-        in_nav = {page.file.src_uri for page in nav.pages}
+        of_versions, of_others = _navigation_keys(run, keys.theme)
         for page in pages:
-            page.write(inside if page.file.src_uri in in_nav else outside)
+            page.write(of_versions if is_a_version(page.page) and page.file.src_uri not in in_nav else of_others)
         _check_anchors(run, pages)
-        if search := config.plugins.get(SEARCH):
-            _index(search, [entry for page in pages for entry in page.record["search"]])
+        if run.index:
+            run.index.entries = [entry for page in pages for entry in page.record["search"]]
         config.plugins.on_post_build(config=config)
     finally:
         logging.getLogger("mkdocs").removeHandler(warnings)
@@ -105,16 +106,14 @@ def _copy(paths: dict[str, str], site: Path, copies: dict[str, list[Any]]) -> No
 
 
 def _navigation_keys(run: Run, theme: str) -> tuple[str, str]:
-    """For pages outside the navigation, and inside it.
-
-    Those outside, as versions are, see of it only what a blank page does. That is often not even the studies' titles.
-    """
+    """For versions, which see of the navigation only what a blank page does, and for all other pages."""
     config, nav = run.config, run.nav
     blank = Page("", File("blank.md", config.docs_dir, config.site_dir, config.use_directory_urls), config)
     blank.markdown = blank.content = ""
-    seen = run.environment.get_template("main.html").render(get_context(nav, [], config, blank))
-    outside = sha256_bytes(f"{theme} {seen}".encode(errors="surrogatepass"))
-    return outside, sha256_bytes(ascii([outside, _described(nav)]).encode())
+    menu = menu_of_versions(nav, config.nav is None)
+    seen = run.environment.get_template("main.html").render(get_context(menu, [], config, blank))
+    of_versions = sha256_bytes(f"{theme} {seen}".encode(errors="surrogatepass"))
+    return of_versions, sha256_bytes(ascii([of_versions, _described(nav)]).encode())
 
 
 def _described(items: Navigation | list[Any]) -> list[Any]:
@@ -133,8 +132,3 @@ def _check_anchors(run: Run, pages: list[KeptPage]) -> None:
             page.recall_content()
     for page in pages:
         page.page.validate_anchor_links(files=run.files, log_level=run.config.validation.links.anchors)
-
-
-def _index(search: Any, entries: list[Any]) -> None:
-    if search.config.enabled:
-        search.search_index.entries = entries

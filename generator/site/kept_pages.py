@@ -4,6 +4,7 @@ import json
 import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -15,12 +16,14 @@ from mkdocs.commands.build import _build_page, _populate_page
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, _file_sort_key, set_exclusions
 from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import get_toc
 
 from corpus_tools.fingerprints import sha256_bytes, sha256_file
 
 from ..study.cache import read_entry, write_entry
 from .mkdocs_inputs import SEARCH
+from .raw_blocks import RawBlocks, without_figures
 from .stamps import Listing, output_stamp
 
 
@@ -71,6 +74,23 @@ class Run:
     present: Listing
     """In the site, before this build."""
 
+    def __post_init__(self) -> None:
+        self.raw_blocks = RawBlocks()
+        self.config.markdown_extensions.append(self.raw_blocks)  # type: ignore[arg-type]
+        # Pages are indexed as they are converted, and not each time that they are themed.
+        search: Any = self.config.plugins.get(SEARCH)
+        self.index = search.search_index if search and search.config.enabled else None
+        if self.index:
+            self._add_to_index, self.index.add_entry_from_context = self.index.add_entry_from_context, lambda _: None
+
+    def search_entries(self, page: Page) -> list[Any]:
+        if not self.index:
+            return []
+        self.index.entries, lighter = [], copy(page)
+        lighter.content = without_figures(page.content or "")
+        self._add_to_index(lighter)
+        return list(self.index.entries)
+
     @cached_property
     def pages(self) -> list[File]:
         return list(self.files.documentation_pages())
@@ -107,7 +127,7 @@ class KeptPage:
         files.asked = set()
         with _logged() as log:
             _populate_page(page, config, files)
-        ids = page.present_anchor_ids or set()
+        ids = page.present_anchor_ids = (page.present_anchor_ids or set()) | self._run.raw_blocks.ids()
         # A link to the page's own anchor, once found, stays found.
         anchors = [
             [file.src_uri, {name: link for name, link in links.items() if file is not self.file or name not in ids}]
@@ -122,12 +142,12 @@ class KeptPage:
             "meta": shown_in_navigation(page.meta),
             "heading": page._title_from_render,
             "log": log,
-            "search": None,
+            "search": self._run.search_entries(page),
         }
         self._keep({"content": page.content, "toc": _tokens(page.toc), "ids": sorted(filter(None, ids))})
 
     def _keep(self, reading: dict[str, Any]) -> None:
-        self.can_be_kept = "template" not in self.page.meta and _is_json(self.record["meta"])
+        self.can_be_kept = "template" not in self.page.meta and _is_json([self.record["meta"], self.record["search"]])
         if self.can_be_kept:
             write_entry(self.reading, self._reading_key(), reading)
 
@@ -151,30 +171,9 @@ class KeptPage:
         self.recall_content()
         # The published site shares this file, so it must be replaced and not written into.
         (path := Path(self.file.abs_dest_path)).unlink(missing_ok=True)
-        with self._indexing():
-            _build_page(self.page, run.config, run.pages, run.nav, run.environment)
+        _build_page(self.page, run.config, run.pages, run.nav, run.environment)
         with suppress(FileNotFoundError):  # A template can give nothing.
             self.record["written"] = [key, output_stamp(path.stat())]
-
-    @contextmanager
-    def _indexing(self) -> Iterator[None]:
-        """The search plugin indexes a page as it is themed, which is needed only once for each conversion."""
-        index = getattr(self._run.config.plugins.get(SEARCH), "search_index", None)
-        if index is None or not self._run.config.plugins[SEARCH].config.enabled:
-            self.record["search"] = []
-            yield
-            return
-        index.entries = []
-        if self.record["search"] is None:
-            yield
-            self.record["search"] = index.entries
-            self.can_be_kept &= _is_json(index.entries)
-        else:
-            index.add_entry_from_context = lambda _: None
-            try:
-                yield
-            finally:
-                del index.add_entry_from_context
 
 
 def _tokens(toc: Iterable[Any]) -> list[dict[str, Any]]:

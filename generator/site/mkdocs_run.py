@@ -40,6 +40,7 @@ def run_mkdocs(site: SiteFolder, store: Path, date: str, compiled: BytecodeCache
 
     from .incremental import build_what_changed
     from .mkdocs_inputs import key_of_settings
+    from .version_menu import shorten_menus_of_versions
 
     logger, handler = logging.getLogger("mkdocs"), _Log(warn)
     try:
@@ -52,6 +53,7 @@ def run_mkdocs(site: SiteFolder, store: Path, date: str, compiled: BytecodeCache
                 raise InputError("study pages need a Markdown extension that is off", file=site.config, fix=fix)
             if "SOURCE_DATE_EPOCH" not in os.environ:
                 config.plugins.events["pre_page"].append(lambda page, **_: setattr(page, "update_date", date))
+            shorten_menus_of_versions(config)
             _speed_up(config.theme, compiled)
             if store.is_symlink() or (store / "site").is_symlink():
                 remove_folder(store)

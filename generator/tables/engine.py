@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 
 import duckdb
 import pyarrow as pa
@@ -33,20 +34,37 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def _database(tables: Mapping[str, pa.Table]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(config=_SETTINGS)
+    connection.sql("set global TimeZone = 'UTC'; create schema results")
+    # In a notebook without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
+    with suppress(duckdb.InvalidInputException):
+        connection.sql("set enable_progress_bar = false")
+    for name, rows in tables.items():
+        connection.register(name, rows)
+        if name.startswith("results."):
+            view = identifier(name.removeprefix("results."))
+            connection.sql(f"create view results.{view} as select * from {identifier(name)}")
+    connection.sql("set lock_configuration = true")
+    return connection
+
+
+@cache
+def _empty_database() -> duckdb.DuckDBPyConnection:
+    """Starting one takes longer than most queries do."""
+    return _database({})
+
+
 class Engine:
     def __init__(self, tables: Mapping[str, pa.Table]) -> None:
         """A name such as `results.cost` puts the table in that schema."""
-        self._connection = duckdb.connect(config=_SETTINGS)
-        self._connection.sql("set TimeZone = 'UTC'; create schema results")
-        # In a notebook without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
-        with suppress(duckdb.InvalidInputException):
-            self._connection.sql("set enable_progress_bar = false")
-        for name, rows in tables.items():
-            self._connection.register(name, rows)
-            if name.startswith("results."):
-                view = identifier(name.removeprefix("results."))
-                self._connection.sql(f"create view results.{view} as select * from {identifier(name)}")
-        self._connection.sql("set lock_configuration = true")
+        # A cursor alone sees what is registered with it, but all would see what is in a schema.
+        if any(name.startswith("results.") for name in tables):
+            self._connection = _database(tables)
+        else:
+            self._connection = _empty_database().cursor()
+            for name, rows in tables.items():
+                self._connection.register(name, rows)
 
     def query(self, sql: str, each: Callable[[pa.RecordBatch], None] | None = None) -> pa.Table:
         """Runs one query. An author's SQL must have passed `parse_query` or `parse_condition` first.
@@ -58,6 +76,7 @@ class Engine:
         try:
             return self._collect(sql, each)
         except (duckdb.Error, OSError, pa.ArrowException) as error:
+            _empty_database.cache_clear()  # Some errors leave a database unusable.
             raise _explained(str(error)) from None
         finally:
             alarm.cancel()
