@@ -14,6 +14,8 @@ from .layout import MOST_TABLE_BYTES
 
 # Text that is sure to need neither quotes nor guarding. `write_csv` decides about the rest.
 _ORDINARY = r"^[\pL\pN_][\pL\pN _.:/()+@#%-]*$"
+_ORDINARY_ASCII = _ORDINARY.replace(r"\pL\pN", "A-Za-z0-9")
+"""Unicode's classes take longer to compile than a small table takes to write."""
 _BATCH_ROWS = 50_000
 
 
@@ -67,6 +69,7 @@ def _cells(column: pa.Array) -> pa.Array:
     if column.type != pa.string() and not pa.types.is_dictionary(column.type):
         return column.cast(pa.string())
     coded = column.dictionary_encode()
-    special = pc.invert(pc.match_substring_regex(coded.dictionary, _ORDINARY)).fill_null(False)
+    ordinary = _ORDINARY_ASCII if pc.all(pc.string_is_ascii(coded.dictionary)).as_py() else _ORDINARY
+    special = pc.invert(pc.match_substring_regex(coded.dictionary, ordinary)).fill_null(False)
     written = pa.array([_line([text])[:-1] for text in coded.dictionary.filter(special).to_pylist()], pa.string())
     return pc.replace_with_mask(coded.dictionary, special, written).take(coded.indices)

@@ -3,6 +3,7 @@
 import datetime
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from .result import VERSUS, Cell, MetricInfo, Quantity, Result, is_pair
 
@@ -12,6 +13,7 @@ MAGNITUDES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 _CURRENCY_SIGNS = ("$", "€", "£", "¥")
 
 
+@lru_cache(4096, typed=True)  # A page shows each number in its chart, its table, its tip and its explanation.
 def plain_number(value: float, digits: int | None = None, compact: bool = False, *, signed: bool = False) -> str:
     """Without `digits`: whole numbers as they are, others to three significant digits."""
     # A sum's last bits depend on the order of its terms, and must not decide which way a half is rounded.

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-import jinja2
 from filelock import FileLock
 
 from corpus_tools.errors import InputError, Warn
@@ -15,16 +14,13 @@ from corpus_tools.progress import progress
 
 from ..model.files import staged
 from ..model.folder import SiteFolder
-from ..model.settings import load_settings
-from ..study.cache import cache_key
-from ..writers.html.templates import renderer
 from .addresses import promised, require_addresses
-from .inputs import shared_key
 from .mirror import claim, mirror
 from .mkdocs_run import Output, run_mkdocs
 from .site_files import site_files
 from .stamps import listing
 from .studies import Shared, StudyOutput, forget_other_studies
+from .workers import write_ahead
 
 
 class Summary(NamedTuple):
@@ -58,18 +54,15 @@ def built(
         if strict and warnings:
             raise InputError("--strict makes the warnings above errors", fix="Mend them, or build without --strict.")
 
-    # Compiled templates are code, so they stay in the user's own temporary folder, where no pull request can put any.
-    compiled = jinja2.FileSystemBytecodeCache(pattern=f"studypress-{cache_key(jinja2.__version__)[:12]}-%s")
     # One build at a time, from reading to writing, or a slow old one could overwrite a quick new one.
     with FileLock(site.work / "build.lock"):
-        settings = load_settings(site)
-        shared = Shared(site, settings, renderer(site.overrides, compiled), released, shared_key(site, settings))
+        shared = Shared.of(site, released)
         for folder in (site.pages, site.theme):
             claim(folder)
         studies = _write_studies(shared, note)
         pages = _write_the_rest(shared, studies)
         stop_if_strict()
-        output = run_mkdocs(site, store, _last_change(studies), compiled, note)
+        output = run_mkdocs(site, store, _last_change(studies), shared.compiled, note)
         require_addresses(site, promised(pages, studies), output)
         stop_if_strict()
         yield output, studies
@@ -78,8 +71,11 @@ def built(
 def _write_studies(shared: Shared, warn: Warn) -> list[StudyOutput]:
     folders, studies = shared.site.studies(), []
     forget_other_studies(shared.site, folders)
+    found = [StudyOutput(folder, shared) for folder in folders]
+    if write_ahead(shared, [study for study in found if not study.is_current]):
+        found = [study if study.is_current else StudyOutput(study.folder, shared) for study in found]
     with progress("Writing studies", len(folders)) as advance:
-        for study in (StudyOutput(folder, shared) for folder in folders):
+        for study in found:
             if study.is_current:
                 study.repeat_warnings(warn)
                 studies.append(study)

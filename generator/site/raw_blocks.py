@@ -39,7 +39,7 @@ class RawBlocks(Extension):
 
     insides: list[str]
 
-    def extendMarkdown(self, md: Markdown) -> None:  # noqa: N802
+    def extendMarkdown(self, md: Markdown) -> None:
         self.insides = []
         # After fenced code is put aside, and before anything looks for HTML.
         md.preprocessors.register(_Hollow(self.insides), "sp-hollow", 22)

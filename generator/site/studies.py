@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
+import jinja2
+
 from corpus_tools.errors import InputError, Warn, ignore
 
 from ..datasets.layout import download_name, offered_tables
@@ -16,15 +18,16 @@ from ..model.edition import Edition
 from ..model.folder import SiteFolder
 from ..model.mended import mended_tables
 from ..model.release import Release
-from ..model.settings import SiteSettings
+from ..model.settings import SiteSettings, load_settings
 from ..releases.history import withdrawals_of
 from ..releases.store import load_releases
 from ..study.cache import cache_key, cache_of, recall, remember
 from ..tables.disclosure import tracked_files
 from ..writers.html.feed import notices
 from ..writers.html.listing import CardFacts, WrittenCard, card_facts
-from ..writers.html.templates import Render
+from ..writers.html.templates import Render, renderer
 from .generate import StudyFiles, current_edition
+from .inputs import shared_key
 from .mirror import Files, mirror
 from .stamps import Listing, folder_stamp, listing, outputs_stamp, remove_folder
 
@@ -60,20 +63,28 @@ class Shared:
     released: bool
     key: str
     """Of all that a study's files depend on outside its folder."""
+    compiled: jinja2.BytecodeCache
+
+    @classmethod
+    def of(cls, site: SiteFolder, released: bool) -> "Shared":
+        # Compiled templates are code, so they stay in the user's temporary folder, where no pull request can put any.
+        compiled = jinja2.FileSystemBytecodeCache(pattern=f"studypress-{cache_key(jinja2.__version__)[:12]}-%s")
+        settings = load_settings(site)
+        return cls(site, settings, renderer(site.overrides, compiled), released, shared_key(site, settings), compiled)
 
 
 class StudyOutput:
     def __init__(self, folder: Path, shared: Shared) -> None:
-        self.slug, self._folder, self._shared = folder.name, folder, shared
+        self.slug, self.folder, self._shared = folder.name, folder, shared
         self._root = shared.site.pages / folder.name
         # Before anything is read, so that an edit during the build counts as a change next time.
-        self._stamp = folder_stamp(folder)
+        self.stamp = folder_stamp(folder)
         self.record: Record = recall(folder, _RECORD, shared.key)
         self.files = listing(self._root)
 
-    @property
+    @cached_property
     def is_current(self) -> bool:
-        if not self.record or not self._stamp:
+        if not self.record or not self.stamp:
             return False
         (own, old), record = self._split(self.record["versions"]), self.record
         wanted = (self._own_key(record["private"]), outputs_stamp(own), outputs_stamp(old))
@@ -89,7 +100,7 @@ class StudyOutput:
 
     def update(self, warn: Warn) -> bool:
         """False if the study is left out of the site."""
-        folder, shared, before = self._folder, self._shared, self.record
+        folder, shared, before = self.folder, self._shared, self.record
         history = load_releases(folder)
         self._forget_what_was_withdrawn(history)
         if shared.released and not history:
@@ -123,13 +134,13 @@ class StudyOutput:
 
     @cached_property
     def _edition(self) -> Edition:
-        history = load_releases(self._folder)
-        return current_edition(self._folder, history, self._shared.settings, ignore, self._shared.released)[0]
+        history = load_releases(self.folder)
+        return current_edition(self.folder, history, self._shared.settings, ignore, self._shared.released)[0]
 
     def _own_key(self, private: bool) -> str | None:
         """Whether git tracks a private file decides a warning."""
-        tracked = tracked_files(self._folder) if private else None
-        return self._stamp and cache_key(self._stamp, self._shared.released, tracked)
+        tracked = tracked_files(self.folder) if private else None
+        return self.stamp and cache_key(self.stamp, self._shared.released, tracked)
 
     def _split(self, versions: list[str]) -> tuple[Listing, Listing]:
         parts: tuple[Listing, Listing] = ({}, {})
@@ -140,10 +151,10 @@ class StudyOutput:
 
     def _forget_what_was_withdrawn(self, history: list[Release]) -> None:
         """Also from what this build would not renew, such as an old draft's tables or the site that `serve` showed."""
-        if (log := str(withdrawals_of(history))) != "[]" and recall(self._folder, "withdrawn", "") != log:
-            for folder in (cache_of(self._folder), self._shared.site.built):
+        if (log := str(withdrawals_of(history))) != "[]" and recall(self.folder, "withdrawn", "") != log:
+            for folder in (cache_of(self.folder), self._shared.site.built):
                 remove_folder(folder)
-            remember(self._folder, "withdrawn", "", log)
+            remember(self.folder, "withdrawn", "", log)
 
 
 def forget_other_studies(site: SiteFolder, folders: list[Path]) -> None:

@@ -1,13 +1,13 @@
 """Renders the package's templates, or a site's own in their place."""
 
 import json
+import re
 import traceback
 from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import yaml
 from jinja2 import BytecodeCache, FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
@@ -19,6 +19,7 @@ from ...model.direction import with_isolates_as_tags
 from ...model.escaping import escaped
 
 TEMPLATES = Path(str(files("studypress.templates")))
+_NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 Render = Callable[..., Markup]
 """Fills a template, by its name, with the values that it is given as keywords."""
@@ -68,4 +69,7 @@ def renderer(overrides: Path | None = None, compiled: BytecodeCache | None = Non
 
 def front_matter(meta: dict[str, Any], body: str) -> bytes:
     """A Markdown file with its metadata. The theme writes titles as they are, so they must come escaped."""
-    return f"---\n{yaml.safe_dump(meta, allow_unicode=True, width=10**9)}---\n\n{body}\n".encode()
+    # JSON is YAML too, and PyYAML takes a hundred times as long to write it.
+    lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in meta.items())
+    lines = _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", lines)
+    return f"---\n{lines}---\n\n{body}\n".encode()

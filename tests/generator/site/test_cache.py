@@ -3,11 +3,12 @@
 import os
 import random
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
-from studypress.site import inputs, kept_pages, mkdocs_inputs, stamps, studies
+from studypress.site import inputs, kept_pages, mkdocs_inputs, stamps, studies, workers
 from tests.support import STUDY, edit, git, page_text, scores_csv, write_files, write_study
 
 SHORT = 'By {{ score(strategy="digest") }}. [Notes](../../notes.md#part) [Map](../../map.txt)\n\n{{ figure(score) }}\n'
@@ -135,6 +136,17 @@ def test_an_edit_costs_only_its_own_page(lab, cli, monkeypatch):
     append("data/one/page.md", "\nMore.\n")
     cli("build")
     assert (read, themed) == (["one", "one"], ["", "studies/one/"])
+
+
+def test_other_processes_write_the_same_studies_with_the_same_warnings(lab, cli, same_as_cold, monkeypatch):
+    append("data/two/page.md", "It fell by 24%.")
+    time.sleep(0.05)  # Those processes distrust a file that is fresher.
+    with monkeypatch.context() as patch:
+        patch.setattr(workers, "_PAGES_WORTH_A_PROCESS", 1)
+        patch.setattr(os, "cpu_count", lambda: 2)
+        patch.delattr(studies.StudyOutput, "update")
+        assert "page.md, line 4: '24%'" in cli("build").err
+    same_as_cold()
 
 
 def test_a_frozen_file_that_is_edited_under_its_old_date_is_noticed(lab, cli):
