@@ -5,6 +5,7 @@ import compileall
 import os
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -36,12 +37,14 @@ def main() -> int:
     for package in ("generator", "corpus_tools"):
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     for name in names:
+        started = time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 rows = import_module(f"{__package__}.{name}").measure(Path(scratch))
             except InputError as error:
                 print(f"{name} could not run: {error}", file=sys.stderr)
                 rows, missed = [], True
+        print(f"  {name} took {time.monotonic() - started:.0f} s", file=sys.stderr)
         for what, measured, target in rows:
             missed |= measured > target
             print(f"| {what} | {measured:.3g} | {target:g} | {'missed' if measured > target else 'met'} |", flush=True)

@@ -5,18 +5,12 @@ BENCHMARK_PEERS names a folder to compare on other data. It holds study/, script
 
 import os
 import shutil
-import socket
-import subprocess
 import sys
-import time
-import urllib.request
-import uuid
 import venv
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from .serving import SERVE, server, until_it_shows
 from .small_study import write_small_study
 from .timing import STUDYPRESS, Cost, Rows, add_a_sentence, cold_build, first_build, medians, new_site, remove, run
 
@@ -46,19 +40,19 @@ def measure(scratch: Path) -> Rows:
         add_a_sentence(prose)
         return run(site, [*STUDYPRESS, "build"])
 
-    peers = {"the script plus MkDocs": (by_script, 0.8, 0.45)}
+    peers = {"the script plus MkDocs": (by_script, 0.8, 0.55, 0.45)}
     if shutil.which("quarto"):
-        peers["Quarto"] = (by_quarto, 0.3, 0.2)
+        peers["Quarto"] = (by_quarto, 0.3, 0.3, 0.2)
     else:
         print("  quarto is not on PATH, so it is left out.", file=sys.stderr)
     trials = {"first": partial(first_build, site), "cold": partial(cold_build, site), "edit": after_an_edit}
-    for name, (build, _, _) in peers.items():
+    for name, (build, *_) in peers.items():
         trials |= {f"cold, {name}": partial(build, True), f"edit, {name}": partial(build, False)}
     costs = medians(trials)
     rows = [("Cold build, peak memory in MB", costs["cold"].megabytes, 400.0)]
-    for name, (_, cold, edit) in peers.items():
+    for name, (_, first, cold, edit) in peers.items():
         rows.append(
-            (f"First build after an install ÷ {name}", costs["first"].seconds / costs[f"cold, {name}"].seconds, cold)
+            (f"First build after an install ÷ {name}", costs["first"].seconds / costs[f"cold, {name}"].seconds, first)
         )
         rows.append((f"Cold build ÷ {name}", costs["cold"].seconds / costs[f"cold, {name}"].seconds, cold))
         rows.append(
@@ -91,45 +85,14 @@ def _serving(site: Path, prose: Path, python: Path) -> float:
     """MkDocs serves a copy of the pages that studypress made, so that the difference is studypress's own work."""
     copy = shutil.copytree(site, site.with_name("plain"))
     with (
-        _server(site, [*STUDYPRESS, "serve", "--port", "{}"]) as ours,
-        _server(copy, [str(python), "-m", "mkdocs", "serve", "--livereload", "-a", "127.0.0.1:{}"]) as theirs,
+        server(site, SERVE) as ours,
+        server(copy, [str(python), "-m", "mkdocs", "serve", "--livereload", "-a", "127.0.0.1:{}"]) as theirs,
     ):
         costs = medians(
             {
-                "studypress serve": partial(_until_it_shows, prose, ours),
-                "mkdocs serve": partial(_until_it_shows, copy / "docs/studies/study/index.md", theirs),
+                "studypress serve": partial(until_it_shows, prose, ours),
+                "mkdocs serve": partial(until_it_shows, copy / "docs/studies/study/index.md", theirs),
             },
             rounds=9,
         )
     return costs["studypress serve"].seconds / costs["mkdocs serve"].seconds
-
-
-@contextmanager
-def _server(folder: Path, command: list[str]) -> Iterator[str]:
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    child = subprocess.Popen([word.format(port) for word in command], cwd=folder, stderr=subprocess.DEVNULL)
-    try:
-        _wait_for("<html", address := f"http://127.0.0.1:{port}/studies/study/")
-        yield address
-    finally:
-        child.terminate()
-        child.wait()
-
-
-def _until_it_shows(file: Path, address: str) -> Cost:
-    time.sleep(0.7)
-    word, started = f"mark{uuid.uuid4().hex}", time.perf_counter()
-    file.write_text(f"{file.read_text(encoding='utf-8')}\n{word}\n", encoding="utf-8")
-    _wait_for(word, address)
-    return Cost(time.perf_counter() - started, 0)
-
-
-def _wait_for(word: str, address: str) -> None:
-    for _ in range(3000):
-        with suppress(OSError), urllib.request.urlopen(address, timeout=60) as response:
-            if word.encode() in response.read():
-                return
-        time.sleep(0.02)
-    raise RuntimeError(f"{address} never showed the edit")

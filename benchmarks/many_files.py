@@ -31,6 +31,6 @@ def measure(scratch: Path) -> Rows:
     }
     little, some, many, loop = (cost.seconds for cost in medians(trials, rounds=3).values())
     return [
-        ("80,640 files: cold build, less a small study's, ÷ a plain loop", (many - little) / loop, 4.0),
+        ("80,640 files: cold build, less a small study's, ÷ a plain loop", (many - little) / loop, 2.5),
         ("80,640 files ÷ 8,064 files", many / some, 12.0),
     ]

@@ -20,10 +20,11 @@ Rows = list[tuple[str, float, float]]
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float = 0.0
 
 
 def run(folder: Path, *commands: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> Cost:
-    started, peak = time.perf_counter(), 0.0
+    started, peak, cpu = time.perf_counter(), 0.0, 0.0
     for command in commands:
         with tempfile.TemporaryFile() as log:
             child = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, env=environment)
@@ -31,8 +32,9 @@ def run(folder: Path, *commands: Sequence[str | Path], environment: Mapping[str,
             log.seek(0)
             if status:
                 raise RuntimeError(f"{command} failed:\n{log.read().decode(errors='replace')[-2000:]}")
+        cpu += usage.ru_utime + usage.ru_stime
         peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
-    return Cost(time.perf_counter() - started, peak)
+    return Cost(time.perf_counter() - started, peak, cpu)
 
 
 def medians(trials: Mapping[str, Callable[[], Cost]], rounds: int = ROUNDS) -> dict[str, Cost]:
@@ -40,7 +42,9 @@ def medians(trials: Mapping[str, Callable[[], Cost]], rounds: int = ROUNDS) -> d
     costs = [{name: trial() for name, trial in trials.items()} for _ in range(rounds + 1)][1:]
     middle = {name: Cost(*map(statistics.median, zip(*(cost[name] for cost in costs), strict=True))) for name in trials}
     for name, cost in middle.items():
-        print(f"  {name}: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB", file=sys.stderr)
+        print(
+            f"  {name}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB", file=sys.stderr
+        )
     return middle
 
 

@@ -76,7 +76,7 @@ class Run:
 
     def __post_init__(self) -> None:
         self.raw_blocks = RawBlocks()
-        self.config.markdown_extensions.append(self.raw_blocks)  # type: ignore[arg-type]
+        self.config.markdown_extensions.append(self.raw_blocks)
         # Pages are indexed as they are converted, and not each time that they are themed.
         search: Any = self.config.plugins.get(SEARCH)
         self.index = search.search_index if search and search.config.enabled else None

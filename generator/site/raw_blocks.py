@@ -34,7 +34,7 @@ def without_figures(content: str) -> str:
     return "".join(list(_pieces(content, _UNSEARCHED))[::2])
 
 
-class RawBlocks(Extension):
+class RawBlocks(Extension):  # type: ignore[misc]
     """Leaves Markdown each block's own tags, so that it places the block as it would have."""
 
     insides: list[str]
@@ -49,7 +49,7 @@ class RawBlocks(Extension):
         return {html.unescape(name) for inside in self.insides for name in _ID.findall(inside)}
 
 
-class _Hollow(Preprocessor):
+class _Hollow(Preprocessor):  # type: ignore[misc]
     def __init__(self, insides: list[str]) -> None:
         self._insides = insides
 
@@ -63,7 +63,7 @@ class _Hollow(Preprocessor):
         return "".join(pieces).split("\n")
 
 
-class _Fill(Postprocessor):
+class _Fill(Postprocessor):  # type: ignore[misc]
     def __init__(self, insides: list[str]) -> None:
         self._insides = insides
 

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import InclusionLevel
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
@@ -14,7 +15,7 @@ _STUDY = re.compile(r"studies/(?!corrections/)[^/]+/index\.md")
 
 
 def is_a_version(page: Page) -> bool:
-    return bool(_VERSION.fullmatch(page.file.src_uri)) and page.file.inclusion.is_not_in_nav()
+    return bool(_VERSION.fullmatch(page.file.src_uri)) and page.file.inclusion is InclusionLevel.NOT_IN_NAV
 
 
 def shorten_menus_of_versions(config: MkDocsConfig) -> None:

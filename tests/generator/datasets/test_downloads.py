@@ -191,7 +191,7 @@ def test_withdrawn_data_leave_the_archive_and_the_cache_with_a_notice(release, m
 
 
 def test_a_version_that_no_longer_computes_keeps_its_archive(release, monkeypatch):
-    def fail(*_):
+    def fail(*_, **options):
         raise InputError("a later studypress refuses this")
 
     newest, _ = release()

@@ -13,6 +13,7 @@ from tests.support import STUDY, edit, git, page_text, scores_csv, write_files, 
 
 SHORT = 'By {{ score(strategy="digest") }}. [Notes](../../notes.md#part) [Map](../../map.txt)\n\n{{ figure(score) }}\n'
 SMALL = STUDY.replace("  level: {summary: score}\n", "")
+GENERATED = {"": (".studypress", "site"), "docs": ("studies",)}
 
 
 def contents(root):
@@ -48,7 +49,7 @@ def same_as_cold(cli, tmp_path, monkeypatch):
     def check(*options):
         cached = cli("build", *options)
         shutil.rmtree(fresh := tmp_path / "fresh", ignore_errors=True)
-        shutil.copytree(".", fresh, ignore=shutil.ignore_patterns(".studypress", "studies", "site"))
+        shutil.copytree(".", fresh, ignore=lambda folder, names: GENERATED.get(Path(folder).name, ()))
         with monkeypatch.context() as patch:
             patch.chdir(fresh)
             patch.setattr(mkdocs_inputs, "key_of_settings", lambda *_: None)
