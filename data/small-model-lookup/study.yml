@@ -19,6 +19,12 @@ tables:
   scores:
     sql: select *, coalesce(lower(answer) = expected, false) as correct from answers
     description: The answers, each marked right or wrong.
+  first_draws:
+    sql: |
+      select puzzle, distractors, model, question, expected, answer, correct
+      from scores join questions using (puzzle, distractors)
+      where sample = 1
+    description: Each model's first answer, beside its question.
   costs:
     from: corpus/costs.csv
     description: What each question cost each model.
