@@ -29,6 +29,7 @@ nav:
           - guide/pages.md
           - guide/figures.md
           - guide/gallery.md
+          - guide/export.md
       - Publish:
           - guide/site.md
           - guide/publish.md

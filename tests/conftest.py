@@ -16,7 +16,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
-        slow = {item for item in items if {"site", "browser"}.intersection(item.fixturenames)}
+        slow = {item for item in items if {"site", "browser", "typeset"}.intersection(item.fixturenames)}
         config.hook.pytest_deselected(items=list(slow))
         items[:] = [item for item in items if item not in slow]
 

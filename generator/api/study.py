@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from corpus_tools.errors import InputError, Warn, listed, suggest
 from ..model.folder import PAGE_FILE, SiteFolder
 from .boundary import public
 from .contents import findings_of, results_of, tables_of
+from .exporting import Exported, export
 from .result import Result
 from .table import Table
 
@@ -134,6 +136,15 @@ class Study:
         from ..releases.register import register
 
         return register(self._draft(), self.warn, reason, amend=amend, base=base)
+
+    @public
+    def export(self, latex: str | PathLike[str], *, check: bool = False) -> Exported:
+        """Writes its numbers, tables, figures and citation into the folder `latex`, for a paper to input.
+
+        With `check` it writes nothing, and what it gives is true only if the folder is up to date.
+        """
+        release = None if self.version is None else self._released(self.version)
+        return export(self.folder, release, Path(latex), check, self.warn)
 
     @public
     def upgrade(self) -> Upgraded:

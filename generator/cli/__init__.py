@@ -12,7 +12,7 @@ from corpus_tools.errors import InputError
 
 from .. import __version__
 from ..api.boundary import entered
-from . import corpus, datasets, new, plan, releases, results, site
+from . import corpus, datasets, export, new, plan, releases, results, site
 from .console import say
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (site, new, results, plan, releases, datasets):
+for module in (site, new, results, plan, releases, datasets, export):
     app.add_typer(module.app)
 app.add_typer(corpus.app, name="corpus")
 

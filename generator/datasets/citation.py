@@ -73,22 +73,23 @@ class Citation:
         sentences = [part if part.endswith((".", "?", "!")) else f"{part}." for part in parts]
         return " ".join(filter(None, [*sentences, self.doi_url, self.url]))
 
-    def bibtex(self) -> str:
-        assert self.release
+    def bibtex(self, key: str | None = None) -> str:
+        """Without a `key`, it is named for its version."""
+        version, date = (self.release.version, self.release.date) if self.release else ("", "")
         fields = {
             "author": " and ".join(map(_bibtex_name, self.authors)),
             "title": f"{{{_tex(self.title)}}}",
-            "year": self.release.date[:4],
-            "date": self.release.date[:10],
-            "version": self.release.version,
-            "note": ". ".join(filter(None, (f"Version {self.release.version}", self.remark.rstrip(".")))),
+            "year": date[:4],
+            "date": date[:10],
+            "version": version,
+            "note": ". ".join(filter(None, (version and f"Version {version}", self.remark.rstrip(".")))),
             "howpublished": _tex(self.publisher),
             "doi": self.about["doi"] and quote(self.about["doi"], safe="/:;()[]<>+"),
             "url": self.url,
         }
         slug = unicodedata.normalize("NFKD", self.slug).encode("ascii", "ignore").decode() or "study"
         lines = [f"  {name} = {{{value}}}," for name, value in fields.items() if value]
-        return "\n".join([f"@misc{{{slug}-{self.release.version},", *lines, "}"])
+        return "\n".join([f"@misc{{{key or f'{slug}-{version}'},", *lines, "}"])
 
     def cff(self) -> str:
         assert self.release

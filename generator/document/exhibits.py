@@ -278,6 +278,8 @@ class Exhibit:
     """Its compared results, by name. Their pairs are many, so all exhibits share one file of them."""
     follows: dict[str | None, str] = field(default_factory=dict)
     """The selector's levels that it can show, with their names. None is pooled."""
+    subject: Sequence[str] = ()
+    """What the author asked to show, in words that stay as they are when it moves or its numbers change."""
     number: int = 0
     id: str | None = None
     """The author's name for it: an anchor that outlives its number."""

@@ -34,6 +34,7 @@
     }
     const place = JSON.parse(exhibit.dataset.levels).indexOf(level);
     const key = place >= 0 ? String(place) : isAll ? ALL : POOLED;
+    exhibit.dataset.view = key;
     for (const part of exhibit.querySelectorAll("[data-views]")) {
       part.toggleAttribute("data-off", !part.dataset.views.split(" ").includes(key));
     }

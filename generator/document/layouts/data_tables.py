@@ -43,6 +43,7 @@ def data_table(page: Document, name: str, /, **keywords: Any) -> Exhibit:
     heads = _mapping(options, "columns", columns) or {column: "" for column in columns if column not in links.values()}
     marks = options.texts("marks", 2) or ["pass", "fail"]
     exhibit = Exhibit("Table", "data", options.caption(heading(name)), info["evidence"])
+    exhibit.subject = [name, *options.words()]
     if info["description"]:
         exhibit.showing.append(([], [info["description"]]))
     if name not in page.snapshot.rows:

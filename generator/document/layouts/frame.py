@@ -18,6 +18,7 @@ def framed(scope: Scope, layout: str, tables: list[Pane], chart: Chart | None = 
     evidence = list(dict.fromkeys(name for result in results for name in result["evidence"]))
     caption = scope.options.caption(_caption(results))
     exhibit = Exhibit("Figure" if chart else "Table", layout, caption, evidence, tables, sheets={"": _sheet(scope)})
+    exhibit.subject = [*scope.results, *scope.options.words()]
     exhibit.rankings = {name: scope.page.ranking(name) for name, r in scope.results.items() if r.get("pairs")}
     if chart:
         exhibit.chart, exhibit.key = scope.panes(chart.panels), chart.key

@@ -27,6 +27,16 @@ class Options:
     def caption(self, otherwise: str) -> Text:
         return one_line(pieces_of(self.text("caption") or otherwise))
 
+    def words(self) -> list[str]:
+        """What was chosen, but for how things are worded."""
+        wording = ("caption", "labels", "marks", "layout")
+        chosen = {name: value for name, value in self.given.items() if name not in wording}
+        words = [str(self.given["layout"])] if self.given.get("layout") else []
+        for name, value in sorted({**chosen, **self.filters}.items()):
+            values = value if isinstance(value, list | tuple | dict) else [] if value is True else [value]
+            words += [name, *map(str, values)]
+        return words
+
     def flag(self, name: str) -> bool:
         value = self.given.get(name, False)
         if not isinstance(value, bool):

@@ -39,6 +39,7 @@ def own_figure(page: Document, path: str, line: int, /, **keywords: Any) -> OwnF
             raise InputError(f"{where}: {error.cause}", found=error.found, fix=error.fix) from None
     name = file.name.removesuffix(file.suffix).removesuffix(".plotly").replace("-", " ")
     exhibit.caption = options.caption(title or heading(name))
+    exhibit.subject = [name]
     exhibit.alt = str(options.text("alt") or "").strip() or exhibit.alt or plain(*exhibit.caption)
     made = f"The author's own figure, not computed or checked here: {source['path']}, SHA-256 {source['sha256'][:12]}."
     exhibit.notes.append(([], made if content else "This figure has been withdrawn."))

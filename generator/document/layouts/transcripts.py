@@ -34,6 +34,7 @@ def transcript(page: Document, table: str, /, **keywords: Any) -> Transcript:
     options = read_options(keywords, _options_among(keywords, columns), columns)
     request = _request(options, columns)
     exhibit = Transcript("Transcript", "transcript", options.caption(f"Examples from {table}"), info["evidence"])
+    exhibit.subject = [table, *options.words()]
     if page.supply:
         excerpt = page.supply.excerpt(snapshot, table, request)
     elif request.key in snapshot.excerpts.get(table, {}):

@@ -18,6 +18,7 @@ from ...document.tree import Document
 from ...results.rankings import Ranking
 from ..palette import variable
 from ..plotly import plotly_figure
+from ..svg.standalone import has_svg
 from .boards import board_html, families, matrix_html, pairs_json
 from .charts import column_widths, plot_html, rows_html
 from .inline import classes_of, in_views, inline
@@ -75,6 +76,7 @@ def exhibit_html(render: Render, exhibit: Exhibit, changed: Set[str] = frozenset
 
 def _downloads(exhibit: Exhibit) -> list[tuple[str, str]]:
     own = [(f"{exhibit.name}{suffix}.csv", f"{suffix[1:].capitalize()} CSV".strip()) for suffix in exhibit.sheets]
+    own = [(f"{exhibit.name}.svg", "SVG")] * has_svg(exhibit) + own
     several = len(exhibit.rankings) > 1
     return own + [(f"pairs-{name}.csv", "Pairs CSV" + f" ({name})" * several) for name in exhibit.rankings]
 

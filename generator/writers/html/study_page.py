@@ -13,6 +13,7 @@ from ...model import formats
 from ...model.edition import Edition
 from ...releases.changes import compare
 from ...releases.standings import places_of
+from ..svg.standalone import svg_files
 from . import dataset, versions
 from .exhibits import exhibit_files, exhibit_html, selector
 from .first_view import is_split, whole_page_name
@@ -41,6 +42,7 @@ class StudyPage:
         self._suggestive = self._writer.markdown([section for section in document.findings if section.stands_apart])
         self._methods = "" if edition.snapshot.awaits_data else methods_section(render, edition.snapshot)
         self._files = {name: file for exhibit in document.exhibits for name, file in exhibit_files(exhibit).items()}
+        self._files |= {name: svg for each in document.exhibits for name, svg in svg_files(each, edition).items()}
         split = filter(is_split, document.exhibits)
         self._whole = [(exhibit, exhibit_html(render, exhibit, self._writer.changed)) for exhibit in split]
         self._long_items = long_items(render, document)

@@ -17,6 +17,7 @@ COMMANDS = {name: command for name, command in get_command(app).commands.items()
 OTHERWISE_NAMED = {"results": Project.study, "verify": studypress.load}
 CHOOSE_OR_PRINT = {"slug", "slugs", "studies", "as_json", "yes"}
 RENAMED = {
+    "export": {"version": None},
     "init": {"folder": None},
     "new": {"sources": "data", "more": "data", "author": "authors", "reader": "settings"},
     "results": {"result": None, "at": None},

@@ -1,0 +1,143 @@
+"""Every cell, pair, result and finding, as a line that macros.tex reads."""
+
+from collections.abc import Iterator, Mapping
+
+from ...document import wording
+from ...document.tree import Document
+from ...model import formats
+from ...model.edition import Edition
+from ...model.result import VERSUS, Cell, CurvePoint, Result
+from ...results.rankings import Ranking, rank_range, turned
+from ...results.view import field_text, interval_text, verdict_sentence, verdict_words, view_of
+from ..html.standing import standing
+from .text import Speller, key
+
+Fields = Mapping[str, str | None]
+Entry = tuple[dict[str, str], Fields]
+
+
+def _definition(spell: Speller, kind: str, name: str, at: str, fields: Fields) -> str:
+    pairs = "".join(f"{{{field}}}{{{spell(text)}}}" for field, text in fields.items() if text is not None)
+    return f"\\studydefine{{{kind}}}{{{key(name)}}}{{{at}}}{{{pairs}}}\n"
+
+
+def result_lines(spell: Speller, name: str, result: Result) -> tuple[str, list[str], list[str]]:
+    """What holds for the whole result, a line for each of its cells, and one for each pair in each order."""
+    columns = [*result["by"], *filter(None, [result["arm"]])]
+    step, condition = (own + "_" * (own in columns) for own in ("x", "condition"))
+    cells: list[Entry] = []
+    for cell in result["cells"]:
+        cells.append((cell["at"], _fields(result, cell) | {"sentence": verdict_sentence(result, cell)}))
+        cells += [(cell["at"] | {step: f"{p['x']:.12g}"}, _point(result, p)) for p in cell.get("curve", ())]
+        for each in cell.get("conditions", ()):
+            fields = {"value": "met" if each["met"] else "not met", "detail": each["detail"]}
+            cells.append((cell["at"] | {condition: each["text"]}, fields))
+    pairs = list(_pairs(result))
+    used = {column for at, _ in (*cells, *pairs[:1]) for column in at}
+    columns = list(dict.fromkeys([*columns, *(own for own in (VERSUS, step, condition) if own in used)]))
+
+    def line(at: dict[str, str], fields: Fields) -> str:
+        place = "".join(f"{_column(column)}={{{key(at[column])}}}," for column in columns if column in at)
+        return _definition(spell, "cell", name, place, fields)
+
+    head = f"\\studycolumns{{{key(name)}}}{{{','.join(map(_column, columns))}}}\n"
+    head += _definition(spell, "result", name, "", _of_result(result))
+    return head, [line(*entry) for entry in cells], [line(*entry) for entry in pairs]
+
+
+def _column(name: str) -> str:
+    return key(name).replace(",", "<U+002C>").replace("=", "<U+003D>")
+
+
+def _pairs(result: Result) -> Iterator[Entry]:
+    if result.get("pairs"):
+        differences = Ranking(result).differences
+        for pair in result["pairs"]:
+            yield from ((own["at"], _fields(differences, own)) for own in (pair, turned(pair, result["compare"])))
+
+
+def _raw(value: object) -> str | None:
+    return f"{value:.12g}" if isinstance(value, int | float) else None
+
+
+def _fields(result: Result, cell: Cell) -> dict[str, str | None]:
+    """As a page prints them. What the cell lacks is left out, so that asking for it is an error."""
+    fields: dict[str, str | None] = {"value": formats.estimate_text(result, cell)}
+    for name, field in view_of(result).all_fields.items():
+        if field.scale != "list" and cell.get(name) is not None:
+            fields[name] = field_text(result, cell, name, unit=field.scale == "level")
+    if "rank" in cell:
+        fields |= {"rank_low": str(cell["rank_low"]), "rank_interval": rank_range(cell)}
+    for name in [name for name, field in view_of(result).all_fields.items() if field.scale == "p"]:
+        value = cell.get(name)
+        if isinstance(value, int | float):
+            fields |= {name: formats.p_text(value), f"{name}_statement": formats.p_equals(value)}
+    cautions = (wording.SHORT_CAUTIONS[caution] for caution in cell.get("cautions", ()))
+    return fields | {
+        "interval": interval_text(result, cell),
+        "range": formats.range_text(result, cell, unit=False),
+        "equivalence_interval": formats.equivalence_interval_text(result, cell),
+        "verdict": verdict_words(result, cell) or None,
+        "cautions": "; ".join(cautions),
+        "name": formats.at_text(result, cell["at"]),
+        "raw": _raw(cell["estimate"]),
+        "raw_low": _raw(cell["low"]),
+        "raw_high": _raw(cell["high"]),
+    }
+
+
+def _point(result: Result, point: CurvePoint) -> Fields:
+    low, high, estimate = (
+        None if value is None else formats.amount(value, result["metric"], "level", unit=False)
+        for value in (point["low"], point["high"], point["estimate"])
+    )
+    span = low and high and f"{low} to {high}"
+    return {
+        "value": formats.amount(point["estimate"], result["metric"], "level"),
+        "estimate": estimate,
+        "low": low,
+        "high": high,
+        "range": span,
+        "n": f"{point['n']:,}",
+        "interval": f"{formats.confidence_text(result)} CI {span}" if span else "no interval",
+        "raw": _raw(point["estimate"]),
+        "raw_low": _raw(point["low"]),
+        "raw_high": _raw(point["high"]),
+    }
+
+
+def _of_result(result: Result) -> Fields:
+    margins = {"margin": result["margin"], "wider_margin": result.get("wider_margin")}
+    return {
+        "title": result["title"],
+        "method": result["method"],
+        "evidence": " and ".join(result["evidence"]),
+        "confidence": None if view_of(result).given else formats.confidence_text(result),
+        "notes": " ".join(result["notes"]),
+        **{name: formats.margin_text(result, size) for name, size in margins.items() if size is not None},
+        "rows": f"{result['rows']:,}",
+        "dropped": f"{result['dropped']:,}",
+        "unmatched": f"{result['unmatched']:,}",
+    }
+
+
+def finding_lines(spell: Speller, document: Document) -> Iterator[str]:
+    for section in document.findings:
+        finding = section.finding
+        fields = {"title": finding["title"], "label": finding["label"], "qualifiers": "; ".join(section.qualifiers)}
+        planned = ("planned" if finding.get("planned") else "not planned") if document.snapshot.account else None
+        yield _definition(spell, "finding", finding["id"], "", {**fields, "planned": planned})
+
+
+def about_line(spell: Speller, edition: Edition) -> str:
+    snapshot, release, stands = edition.snapshot, edition.release, standing(edition)
+    fields = {
+        "title": snapshot.about["title"],
+        "version": release.version if release else "unreleased",
+        "date": formats.date_text(release.date) if release else None,
+        "digest": release.digest if release else None,
+        "url": edition.site.study_url(snapshot.slug, release.version if release else None),
+        "doi": snapshot.about["doi"],
+        "standing": stands.sentence if stands else "",
+    }
+    return _definition(spell, "about", "", "", fields)

@@ -1,0 +1,166 @@
+"""A table with booktabs' rules. LaTeX breaks no table in a float, so one too long or too wide comes in parts."""
+
+import math
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from ...document.exhibits import Board, Exhibit, Head, Table, TableCell, TableRow
+from ...document.text import Number, Span, Text, plain
+from ..boards import board_table
+from ..svg.lettering import Run, width_of
+from .text import Speller
+
+# Widths are in ems of the table's type. An article's line holds 37.
+_COMFORTABLE, _WIDEST = 38, 47
+_NARROWEST_WORDS, _NARROWEST_HEAD, _BETWEEN = 8, 5, 1.1
+_MOST_LINES = 32
+
+
+class _Column(NamedTuple):
+    head: Head
+    cells: Sequence[TableCell]
+    width: float
+    wraps: bool = False
+    stacks: bool = False
+    """Its remarks go under its numbers."""
+
+
+def _ems(text: str) -> float:
+    return 0.92 * width_of([Run(text, 1)])
+
+
+def _is_remark(part: object) -> bool:
+    return isinstance(part, Span) and part.role == "small"
+
+
+def _stack(text: Text) -> list[Text]:
+    if not (remarks := [[part] for part in text if _is_remark(part)]):
+        return [text]
+    return [[part for part in text if not _is_remark(part) and part != " "], *remarks]
+
+
+def _width(text: Text) -> float:
+    marks = sum(isinstance(part, Number) and part.label != "descriptive" for part in text)
+    return marks * 0.7 + sum(_ems(plain(part)) * (0.88 if _is_remark(part) else 1) for part in text)
+
+
+def _column(head: Head, cells: Sequence[TableCell], *, stacks: bool = False, most: float = math.inf) -> _Column:
+    stacks = stacks and head.numeric
+    lines = [line for cell in cells for line in (_stack(cell.text) if stacks else [cell.text])]
+    width = max(map(_width, lines), default=0)
+    wraps = width > most and not head.numeric
+    title = min(_ems(head.name), max(_NARROWEST_HEAD, _ems(head.name) / 3, *map(_ems, head.name.split())), 14)
+    return _Column(head, cells, max(most if wraps else width, title), wraps, stacks)
+
+
+def _total(columns: Sequence[_Column]) -> float:
+    return sum(column.width + _BETWEEN for column in columns) - _BETWEEN
+
+
+def _fitted(table: Table, rows: Sequence[TableRow]) -> list[_Column]:
+    """The loosest setting that fits a line."""
+    cells = [[row.cells[place] for row in rows] for place in range(len(table.heads))]
+    for stacks, most in ((False, 24), (True, 24), (True, 18), (True, 14), (True, 11), (True, _NARROWEST_WORDS)):
+        columns = [_column(head, own, stacks=stacks, most=most) for head, own in zip(table.heads, cells, strict=True)]
+        if _total(columns) <= _COMFORTABLE:
+            break
+    return columns
+
+
+def _side_by_side(columns: list[_Column]) -> list[list[_Column]]:
+    """Each set of columns starts with those that name the rows."""
+    if _total(columns) <= _WIDEST:
+        return [columns]
+    naming = [place for place, column in enumerate(columns[:3]) if column.cells and column.cells[0].kind == "head"]
+    names = columns[: max(naming, default=0) + 1]
+    sets = [list(names)]
+    for column in columns[len(names) :]:
+        if len(sets[-1]) > len(names) and _total([*sets[-1], column]) > _COMFORTABLE + 3:
+            sets.append(list(names))
+        sets[-1].append(column)
+    return sets
+
+
+def _height(column: _Column, cell: TableCell) -> int:
+    if column.wraps:
+        return math.ceil(1.15 * _width(cell.text) / column.width) or 1
+    return len(_stack(cell.text)) if column.stacks else 1
+
+
+def _lined(lines: Sequence[str], place: str, side: str) -> str:
+    rows = r"\\".join(f"{{}}{line}" for line in lines)
+    return lines[0] if len(lines) == 1 else rf"\begin{{tabular}}[{place}]{{@{{}}{side}@{{}}}}{rows}\end{{tabular}}"
+
+
+def _head(spell: Speller, column: _Column) -> str:
+    name, side = column.head.name, "r" if column.head.numeric else "l"
+    if _ems(name) <= column.width:
+        return spell(name)
+    ragged = r"\raggedleft" if column.head.numeric else r"\raggedright"
+    box = rf"\parbox[b]{{{column.width + 0.2:.1f}em}}{{{ragged}\strut {spell.breakable(name)}\strut}}"
+    return rf"\multicolumn{{1}}{{{side}}}{{{box}}}" if column.wraps else box
+
+
+def _cell(spell: Speller, column: _Column, cell: TableCell, leads: bool) -> str:
+    lines = _stack(cell.text) if column.stacks else [cell.text]
+    tex = _lined([spell.line(line, marked=True, narrow=column.wraps) for line in lines], "t", "r")
+    return rf"\textbf{{{tex}}}" if leads and cell.kind == "head" else f"{{{tex}}}" if tex.startswith("*") else tex
+
+
+def _kind(column: _Column) -> str:
+    if column.wraps:
+        return rf">{{\raggedright\arraybackslash}}p{{{column.width:.1f}em}}"
+    return "r" if column.head.numeric else "l"
+
+
+def _tabulars(spell: Speller, table: Table, ruled: Set[int]) -> Iterator[tuple[int, str]]:
+    """Each with its height in lines. A rule goes above the rows in `ruled`."""
+    rows = [*table.rows, *table.last]
+    ruled = ruled | {len(table.rows)} | {place for place, row in enumerate(rows) if row.leads}
+    for columns in _side_by_side(_fitted(table, rows)) if table.heads else ():
+        heights = [max(_height(column, column.cells[place]) for column in columns) for place in range(len(rows))]
+        share = math.ceil(sum(heights) / math.ceil(sum(heights) / _MOST_LINES or 1))
+        top = [rf"\begin{{tabular}}{{@{{}}{''.join(map(_kind, columns))}@{{}}}}", r"\toprule"]
+        top += [" & ".join(_head(spell, column) for column in columns) + r" \\", r"\midrule"]
+        title = rf"\studytitle{{{spell(table.title)}}}" + "\n" if table.title else ""
+        body: list[str] = []
+        used = 0
+        for place, row in enumerate(rows):
+            if body:
+                body += [r"\midrule"] if place in ruled else [r"\addlinespace[0.25em]"] * (max(heights) > 1)
+            body.append(" & ".join(_cell(spell, each, each.cells[place], row.leads) for each in columns) + r" \\")
+            used += heights[place]
+            if used >= share or place == len(rows) - 1:
+                yield used + 4, title + "\n".join([*top, *body, r"\bottomrule", r"\end{tabular}"])
+                body, used = [], 0
+
+
+def _tables(view: Exhibit) -> list[tuple[Table, set[int]]]:
+    panels = [panel for pane in view.tables for panel in pane.panels if isinstance(panel, Table | Board)]
+    return [board_table(panel) if isinstance(panel, Board) else (panel, set()) for panel in panels]
+
+
+def table_parts(spell: Speller, view: Exhibit) -> list[str]:
+    """Each fits a page."""
+    parts: list[list[str]] = []
+    used = 0
+    for table, ruled in _tables(view):
+        for height, tabular in _tabulars(spell, table, ruled):
+            if not parts or used + height > _MOST_LINES + 4:
+                parts.append([])
+                used = 0
+            parts[-1].append(tabular)
+            used += height
+    return ["\\studypart{%\n" + "%\n\\studynext\n".join(part) + "}%\n" for part in parts]
+
+
+def table_key(spell: Speller, view: Exhibit) -> list[str]:
+    """What its dots and rules mean, and what it leaves out."""
+    tables = _tables(view)
+    cells = (cell for table, _ in tables for row in (*table.rows, *table.last) for cell in row.cells)
+    labels = {part.label for cell in cells for part in cell.text if isinstance(part, Number)}
+    marks = [
+        rf"\studymark{{{label}}}{label.capitalize()}." for label in ("established", "suggestive") if label in labels
+    ]
+    tiers = ["A rule parts tiers: all above it beat all below it."] * any(ruled for _, ruled in tables)
+    return [*marks, *tiers, *(spell(table.note) for table, _ in tables if table.note)]
