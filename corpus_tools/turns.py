@@ -10,12 +10,13 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from .replay.chat_formats import ROLES
+from .replay.chat_formats import ROLES, TEXT_BLOCKS
 
 _STARTS_AS_RECORDS = re.compile(r"""\s*(?:\[\s*)?\{\s*["']""")
 _MOST_PYTHON_CHARACTERS = 2_000_000
 _MOST_DEPTH = 20
 _HOLDERS = ("messages", "conversations", "conversation", "choices", "output", "message")
+_BODIES = ("value", "parts", "text", "tool_calls", "function_call", "refusal")
 _CALLS = ("tool_use", "tool_call", "function_call")
 _RESULTS = ("tool_result", "_call_output")
 _THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
@@ -91,8 +92,12 @@ def _is_message(record: Any) -> bool:
         return False
     kind = _kind(record)
     if speaker := _speaker(record):
-        return speaker.lower() in ROLES or ("content" in record and "role" in record)
-    return kind.endswith((*_CALLS, *_RESULTS, "_call", *_THOUGHTS)) or (kind.endswith("text") and "text" in record)
+        return "content" in record or (speaker.lower() in ROLES and not record.keys().isdisjoint(_BODIES))
+    # A model's own answer can be JSON with a `type`, so a bare block must have a block's keys too.
+    if kind in TEXT_BLOCKS:
+        return "text" in record and record.keys() <= {"type", "text", "citations", "annotations", "logprobs"}
+    is_known = kind.endswith((*_CALLS, *_RESULTS, "_call", *_THOUGHTS))
+    return is_known and not record.keys().isdisjoint(("id", "call_id", "tool_use_id", "summary", kind))
 
 
 def _turns(record: Any) -> Iterator[Turn]:

@@ -75,7 +75,10 @@ def compute_results(
 def outline_of(file: "StudyFile", warn: Warn) -> Snapshot:
     from ..study.outline import outline
 
-    outlined = replace(outline(file, _linked(file.folder, None), warn), libraries=library_versions())
+    # A plan may name a figure that will be drawn from its data.
+    to_come = {path for path in figure_files(_prose_in(file.folder)) if not on_disk(file.folder, path).exists()}
+    linked = [want for want in _linked(file.folder, None) if want.pattern not in to_come]
+    outlined = replace(outline(file, linked, warn), libraries=library_versions())
     return _with_works(outlined, file.folder, cached=False)
 
 

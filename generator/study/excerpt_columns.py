@@ -25,6 +25,7 @@ _OUTPUTS = (
 )
 _EXPECTED = ("expected", "target", "reference", "gold")
 _SCORES = ("score", "reward", "correct", "passed", "solved", "resolved", "success")
+_ITEMS = ("task", "task_id", "instance_id", "question_id", "problem_id", "doc_id", "item", "id")
 _REPEATS = ("trial", "epoch", "run", "repeat", "attempt", "seed", "sample")
 _MOST_SCORES = 4
 
@@ -54,6 +55,7 @@ def columns_for(request: Request, table: str, rows: pa.Table, study: Study, snap
     if per is None:
         design = next((design for design in designs if present.intersection((*design.unit, *design.pair))), None)
         per = [column for column in (*design.unit, *design.pair, *design.by) if column in present] if design else []
+        per = per or list(filter(None, [_named(present, _ITEMS) or _named(present, ("question", "problem"))]))
     per = [column for column in dict.fromkeys(per) if column not in (across, follows)]
 
     texts = _texts(request, rows)

@@ -91,6 +91,10 @@ class _Cleaner:
         if isinstance(value, dict) and "bdata" in value:
             return self._unpacked(value)
         if isinstance(value, dict):
+            # A Sankey's links have sources too, which are its nodes.
+            if key not in ("link", "labelalias") and "source" in value and not _EMBEDDED.fullmatch(str(value["source"])):
+                fix = "Give Plotly the picture itself, such as a PIL image, so that it is saved in the file."
+                raise InputError("it would fetch an image from elsewhere", found=repr(value["source"])[:80], fix=fix)
             # A key with dots or brackets is a path to Plotly, and would get past what looks at keys here.
             names = (name for name in value if _KEY.fullmatch(name) or (key == "labelalias" and name != "__proto__"))
             return {name: self.cleaned(value[name], name, depth + 1) for name in names}
@@ -102,10 +106,6 @@ class _Cleaner:
         return _finite(value)
 
     def _text(self, text: str, key: str) -> str:
-        # A Sankey's links have sources too, which are numbers.
-        if key == "source" and not (text.isdigit() or _EMBEDDED.fullmatch(text)):
-            fix = "Give Plotly the picture itself, such as a PIL image, so that it is saved in the file."
-            raise InputError("it would fetch an image from elsewhere", found=repr(text[:80]), fix=fix)
         text = text.encode(errors="replace").decode()
         return text if key == "operation" and len(text) <= 2 else _TAG.sub(self._tag, text)
 

@@ -166,7 +166,8 @@ class _Layout:
             name = [self._arm(arm)] * bool(across)
             if totals[arm] > 1:
                 repeat = excerpt["repeat"] if len(repeats) == len(arms) else None
-                name.append(f"{heading(repeat)} {row[repeat]}" if repeat else f"Run {seen[arm]} of {totals[arm]}")
+                place = f"{'Run' if item['at'] else 'Row'} {seen[arm]} of {totals[arm]}"
+                name.append(f"{heading(repeat)} {row[repeat]}" if repeat else place)
             scores = [(self._label(column), self._score(column, row[column])) for column in excerpt["scores"]]
             turns = [said for column, role in excerpt["texts"] for said in _said(row[column], role)]
             keys = [POOLED, ALL, *filter(None, [self._keys.get(arm)])] * self._by_arm
