@@ -30,6 +30,8 @@ nav:
           - guide/figures.md
           - guide/gallery.md
           - guide/export.md
+          - guide/own-figures.md
+          - guide/transcripts.md
       - Publish:
           - guide/site.md
           - guide/publish.md

@@ -15,6 +15,7 @@ from .replay.chat_formats import ROLES, TEXT_BLOCKS
 _STARTS_AS_RECORDS = re.compile(r"""\s*(?:\[\s*)?\{\s*["']""")
 _MOST_PYTHON_CHARACTERS = 2_000_000
 _MOST_DEPTH = 20
+_ONE_LINE = 120
 _HOLDERS = ("messages", "conversations", "conversation", "choices", "output", "message")
 _BODIES = ("value", "parts", "text", "tool_calls", "function_call", "refusal")
 _CALLS = ("tool_use", "tool_call", "function_call")
@@ -183,6 +184,7 @@ def _is_plain(block: dict[str, Any]) -> bool:
 
 def _json(value: Any) -> str:
     try:
-        return json.dumps(value, ensure_ascii=False, indent=1)
+        line = json.dumps(value, ensure_ascii=False)
+        return line if len(line) <= _ONE_LINE else json.dumps(value, ensure_ascii=False, indent=1)
     except RecursionError:
         return "[nested too deeply to show]"

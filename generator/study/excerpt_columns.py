@@ -1,5 +1,6 @@
 """Which of a table's columns a transcript reads, where the page does not say: the design's, and the usual names."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ _EXPECTED = ("expected", "target", "reference", "gold")
 _SCORES = ("score", "reward", "correct", "passed", "solved", "resolved", "success")
 _ITEMS = ("task", "task_id", "instance_id", "question_id", "problem_id", "doc_id", "item", "id")
 _REPEATS = ("trial", "epoch", "run", "repeat", "attempt", "seed", "sample")
+_SCORER = re.compile(r"scores\.[^.]+\.value")
+"""As Inspect writes a score."""
 _MOST_SCORES = 4
 
 
@@ -122,5 +125,5 @@ def _role(column: str, request: Request) -> str:
 def _scores(rows: pa.Table, results: Mapping[str, Result], study: Study) -> list[str]:
     numeric = [column for column in rows.column_names if not is_text(rows[column].type)]
     measured = [column for name in results for column in study.results[name].number_columns() if column in numeric]
-    usual = [column for column in rows.column_names if column.lower() in _SCORES]
+    usual = [column for column in rows.column_names if column.lower() in _SCORES or _SCORER.fullmatch(column)]
     return list(dict.fromkeys(measured or usual))[:_MOST_SCORES]

@@ -4,6 +4,7 @@ import hashlib
 import heapq
 import json
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -23,7 +24,8 @@ Level = str | None
 Key = tuple[Level, tuple[Level, ...]]
 """The selector's level, and the item."""
 
-_FEWER = "Add a filter, or ask for a smaller `sample`, such as sample=3."
+_UNORDERED = 2
+_FEWER = "Add a filter, or ask for a small sample, such as sample=3."
 
 
 def excerpt(request: Request, table: str, rows: pa.Table, study: Study, snapshot: Snapshot) -> Excerpt:
@@ -31,7 +33,14 @@ def excerpt(request: Request, table: str, rows: pa.Table, study: Study, snapshot
     if matching.num_rows > MOST_CANDIDATES:
         cause = f"this would choose among {matching.num_rows:,} rows, and the limit is {MOST_CANDIDATES:,}"
         raise InputError(cause, fix="Add a filter.")
+    if not (request.sample or request.disagree):
+        _require_few(matching.num_rows)
     return _Chooser(request, table, matching, study, snapshot).excerpt()
+
+
+def _require_few(count: int, over: str = "") -> None:
+    if count > MOST_ROWS:
+        raise InputError(f"this would show {count:,} rows{over}, and the limit is {MOST_ROWS:,}", fix=_FEWER)
 
 
 def _matching(rows: pa.Table, request: Request) -> pa.Table:
@@ -77,8 +86,11 @@ class _Chooser:
             return [()] * self._rows.num_rows
         # Each row is an item, known by its text, since a query's rows come in no certain order.
         texts = zip(*(self._labels(column) for column, _ in self._columns.texts), self._arm_of, strict=True)
-        seen: dict[str, int] = {}
-        return [(text, str(seen.update({text: seen.get(text, 0) + 1}) or seen[text])) for text in map(_hash, texts)]
+        seen, items = Counter[str](), []
+        for text in map(_hash, texts):
+            seen[text] += 1
+            items.append((text, str(seen[text])))
+        return items
 
     def _ordered(self, column: str | None, levels: Iterable[Level]) -> list[Level]:
         baseline = [self._study.design.baseline] * (column == self._study.design.arm)
@@ -117,9 +129,8 @@ class _Chooser:
         among |= {level: by_level[level] for level in levels if level is not None}
         chosen = {level: self._chosen(keys, pooled=level is None) for level, keys in among.items()}
         shown = {key for keys in chosen.values() for key in keys}
-        if (count := sum(len(self._groups[key]) for key in shown)) > MOST_ROWS:
-            each = f", over all the levels of {columns.follows!r}" * (len(among) > 1)
-            raise InputError(f"this would show {count:,} rows{each}, and the limit is {MOST_ROWS:,}", fix=_FEWER)
+        each = f", over all the levels of {columns.follows!r}" * (len(among) > 1)
+        _require_few(sum(len(self._groups[key]) for key in shown), each)
         keys = sorted(shown, key=lambda k: ([natural_key(v or "") for v in k[1]], levels.index(k[0]), str(k)))
         items = list(map(self._item, keys))
         size = sum(len(v) for item in items for row in item["rows"] for v in row.values() if isinstance(v, str))
@@ -154,9 +165,6 @@ class _Chooser:
         rows.sort(key=lambda row: (natural_key(str(row.get(columns.repeat or ""))), str(row) * self._is_query))
         at = dict(zip(columns.per, key[1], strict=False))
         return ExcerptItem(at=at | ({self._by_level: key[0]} if self._by_level else {}), rows=rows)
-
-
-_UNORDERED = 2
 
 
 def _side(first: list[Any], second: list[Any]) -> int:

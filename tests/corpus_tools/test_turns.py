@@ -91,7 +91,7 @@ def test_errors_refusals_pictures_and_unknown_parts_are_kept():
     ]
     assert read(messages) == [
         ("user", "other", "image", ""),
-        ("user", "other", "novel", '{\n "type": "novel",\n "n": 1\n}'),
+        ("user", "other", "novel", '{"type": "novel", "n": 1}'),
         ("assistant", "text", "", "No."),
         ("judge", "text", "", "Half ?"),
         ("tool", "result", "", "Too slow"),

@@ -73,8 +73,8 @@ def _image(exhibit: OwnFigure, data: bytes, suffix: str) -> tuple[str, list[str]
 
 
 def _plotly(exhibit: OwnFigure, data: bytes, _suffix: str) -> tuple[str, list[str]]:
-    from .plotly_files import read_plotly
-    from .plotly_stills import add_stills, title_of
+    from .plotly_files import read_plotly, title_of
+    from .plotly_stills import add_stills
 
     exhibit.plotly, remarks = read_plotly(data)
     add_stills(exhibit, exhibit.plotly)

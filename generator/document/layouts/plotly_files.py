@@ -1,6 +1,7 @@
 """Reads an author's Plotly JSON, and keeps only what draws: nothing that links, fetches or runs."""
 
 import base64
+import html
 import json
 import math
 import re
@@ -8,6 +9,8 @@ import struct
 from typing import Any
 
 from corpus_tools.errors import InputError
+
+from ...model.excerpt import level_of
 
 Json = dict[str, Any]
 
@@ -71,6 +74,24 @@ def part(record: Any, key: str, kind: type = dict) -> Any:
     return value if isinstance(value, kind) else kind()
 
 
+def words(value: Any) -> str:
+    """Plotly's markup as plain text."""
+    text = re.sub(r"<br ?/?>", " ", level_of(value) or "", flags=re.IGNORECASE)
+    return html.unescape(re.sub(r"<[^<>]*>", "", text)).strip()
+
+
+def title_of(record: Json) -> str:
+    return words(part(part(record, "title"), "text", str) or part(record, "title", str))
+
+
+def mode_of(trace: Json) -> str:
+    return str(part(trace, "mode", str) or ("lines+markers" if len(part(trace, "y", list)) < 20 else "lines"))
+
+
+def is_number(value: Any) -> bool:
+    return type(value) in (int, float)
+
+
 def _drawn(layout: Json) -> Json:
     return {key: value for key, value in layout.items() if _LAYOUT.fullmatch(key)}
 
@@ -92,7 +113,11 @@ class _Cleaner:
             return self._unpacked(value)
         if isinstance(value, dict):
             # A Sankey's links have sources too, which are its nodes.
-            if key not in ("link", "labelalias") and "source" in value and not _EMBEDDED.fullmatch(str(value["source"])):
+            if (
+                key not in ("link", "labelalias")
+                and "source" in value
+                and not _EMBEDDED.fullmatch(str(value["source"]))
+            ):
                 fix = "Give Plotly the picture itself, such as a PIL image, so that it is saved in the file."
                 raise InputError("it would fetch an image from elsewhere", found=repr(value["source"])[:80], fix=fix)
             # A key with dots or brackets is a path to Plotly, and would get past what looks at keys here.

@@ -142,7 +142,7 @@ class _Layout:
         else:
             how = f"All {among}" if count > 1 else f"The only {noun}" if count else f"There is no {noun}"
         if not (score := excerpt["disagree"]):
-            narrowed = f" That filter is the author's, and keeps {choice['rows']:,} of {self._info['rows']:,} rows."
+            narrowed = f" The author chose that filter, which keeps {choice['rows']:,} of {self._info['rows']:,} rows."
             return f"{start}{how}{where}.{narrowed * bool(filters)}"
         one, other = (self._name(excerpt["across"], arm) for arm in excerpt["arms"])
         first, second, _ = choice["higher"]
@@ -174,7 +174,7 @@ class _Layout:
             runs.append(((seen[arm], excerpt["arms"].index(arm)), Run(" · ".join(name), scores, turns, keys)))
         ordered = [run for _, run in sorted(runs, key=lambda each: each[0])]
         shared = _shared_start(ordered)
-        ordered = [run._replace(turns=run.turns[len(shared) :]) for run in ordered]
+        ordered = [run._replace(turns=run.turns[len(shared) :] or [Said("other", "No reply", "")]) for run in ordered]
         abreast = len(totals) if len(totals) > 1 else len(ordered)
         if 1 < len(excerpt["arms"]) <= _MOST_NAMED and not (self._request.sample and not item["at"]):
             lacking = [arm for arm in excerpt["arms"] if arm not in totals]

@@ -42,7 +42,9 @@ def _start(turns: Sequence[Said], room: float) -> Iterator[_Shown]:
     for said in turns:
         if room <= 0:
             return
-        most = len(said.text) if room == math.inf else int(_FOLDED if said.folded else max(room, _LEAST))
+        # A long prompt must leave room for the reply.
+        share = _FOLDED if said.folded else max(room if said.role == "assistant" else room / 2, _LEAST)
+        most = len(said.text) if room == math.inf else int(share)
         is_cut = len(said.text) > most
         gist = " ".join(said.text[: 4 * _GIST].split())[:_GIST] * said.folded
         yield _Shown(said, _text(said.text[:most] + "…" * is_cut), gist, is_cut)

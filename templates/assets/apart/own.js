@@ -11,19 +11,21 @@ const pixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: t
 const figures = new WeakMap();
 let plotly;
 
+const known = new Map();
 function channels(colour) {
+  if (known.has(colour)) return known.get(colour);
   pixel.reset();
   pixel.fillStyle = "#0000";
   pixel.fillStyle = colour;
   pixel.fillRect(0, 0, 1, 1);
-  return [...pixel.getImageData(0, 0, 1, 1).data];
+  return known.set(colour, [...pixel.getImageData(0, 0, 1, 1).data]).get(colour);
 }
 const lightness = ([red, green, blue]) => (0.3 * red + 0.59 * green + 0.11 * blue) / 255;
 
 /* The figure on this background: its frame in our colours, and any ink that would vanish turned about. */
 function painted({ data, layout }, colours, isDark, family) {
   function paint(value, path) {
-    if (Array.isArray(value)) return typeof value[0] === "object" && value[0] ? value.map((item) => paint(item, path)) : [...value];
+    if (Array.isArray(value)) return value.map((item) => paint(item, path));
     if (value && typeof value === "object") {
       // Text on a fill of its own is readable as it is.
       const filled = /hoverlabel$|cells$|header$/.test(path) || (/annotations$/.test(path) && value.bgcolor);
@@ -42,7 +44,10 @@ function painted({ data, layout }, colours, isDark, family) {
     }
     // A pale fill or outline is meant to be pale.
     const isInk = isDark || /(?<!marker\.)line\.color$|error_[xy]\.color$/.test(path);
-    return vanishes && isInk && !path.endsWith("fillcolor") ? colours.ink : value;
+    if (/template.*marker\.line\.color$/.test(path) && vanishes) return colours.rule;
+    // Turned about, and not replaced, so that two greys stay two.
+    const turned = `rgba(${rgba.slice(0, 3).map((channel) => 255 - channel)},${rgba[3] / 255})`;
+    return vanishes && isInk && !path.endsWith("fillcolor") ? turned : value;
   }
   const own = paint(layout, "layout");
   const base = own.template.layout;

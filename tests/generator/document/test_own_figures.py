@@ -7,14 +7,15 @@ from xml.etree import ElementTree
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from plotly.subplots import make_subplots
 
 from corpus_tools.errors import InputError, ignore
-from studypress.document.snapshots import take_snapshot
 from studypress.document.figure_files import figure_files
 from studypress.document.layouts.images import read_raster, read_svg
 from studypress.document.layouts.plotly_files import read_plotly
 from studypress.document.layouts.plotly_stills import add_stills
 from studypress.document.own_figure import OwnFigure
+from studypress.document.snapshots import take_snapshot
 from tests.support import STUDY, edit, page_html, page_text, scores_csv, write_files, write_study
 
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="3in" viewBox="0 0 200 100"><title>Two boxes</title>{}</svg>'
@@ -134,7 +135,9 @@ def test_only_a_call_that_is_evaluated_names_a_file():
 )
 def test_a_bad_figure_names_its_line(tmp_path, call, content, message):
     files = {"corpus/scores.csv": scores_csv(), "a." + re.search(r"\.(\w+)\"", call)[1]: content or ""}
-    folder = write_study(tmp_path, study=STUDY.partition("results:")[0], page=f"\n{{{{ figure({call}) }}}}", files=files)
+    folder = write_study(
+        tmp_path, study=STUDY.partition("results:")[0], page=f"\n{{{{ figure({call}) }}}}", files=files
+    )
     with pytest.raises(InputError, match=re.escape(message)) as raised:
         take_snapshot(folder, ignore)
     assert raised.value.place == "line 2"
@@ -179,3 +182,11 @@ def test_a_plan_may_name_what_is_yet_to_be_made(site, cli):
     assert outcome.status == 0, outcome.err
     assert cli("build").status == 0
     assert "Figure to come" in page_text(site) and "Transcript to come" in page_text(site)
+
+
+def test_panels_keep_their_titles_and_a_shared_scale():
+    panels = make_subplots(cols=2, shared_yaxes=True, subplot_titles=["Left", "Right"])
+    exhibit = stills(panels.add_scatter(y=[1, 2], name="a", row=1, col=1).add_scatter(y=[9, 8], name="a", row=1, col=2))
+    left, right = exhibit.chart[0].panels
+    assert (left.title, right.title) == ("Left", "Right") and left.y == right.y and left.y.low < 1 < 9 < left.y.high
+    assert exhibit.sheets[""] == (["Panel", "y"], [["Left", 1], ["Left", 2], ["Right", 9], ["Right", 8]])

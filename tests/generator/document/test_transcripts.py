@@ -159,7 +159,7 @@ def test_private_rows_are_refused(tmp_path, table, why):
 def test_it_can_be_referred_to_and_its_name_is_not_reserved(page, tmp_path):
     document = page('{{ ref("one") }} {{ transcript(runs, task=1, id="one") }}')
     assert document.body[0].text == "Transcript 1"
-    assert page('{% macro transcript() %}mine{% endmacro %}{{ transcript() }}').body == ["mine"]
+    assert page("{% macro transcript() %}mine{% endmacro %}{{ transcript() }}").body == ["mine"]
     named = pages(tmp_path, study=STUDY.replace("runs:", "transcript:").replace("table: runs", "table: transcript"))
     assert named("{{ table(transcript) }}").exhibits[0].kind == "Table"
 
@@ -188,7 +188,9 @@ def test_from_release_to_withdrawal(site, cli):
     assert cli("withdraw", "demo", "runs.jsonl", "--reason", "A name was in it.").status == 0
     assert cli("build", "--released").status == 0
     assert "The rows of this transcript have been withdrawn." in page_text(site, "demo/1.0.0")
-    files = [path.read_bytes() for root in ("site", "docs", "data") for path in (site / root).rglob("*") if path.is_file()]
+    files = [
+        path.read_bytes() for root in ("site", "docs", "data") for path in (site / root).rglob("*") if path.is_file()
+    ]
     with zipfile.ZipFile(old / "demo-1.0.0.zip") as archive:
         files += map(archive.read, archive.namelist())
     assert not any(b"THE-END" in file for file in files) and any(b"MENDED" in file for file in files)
