@@ -39,7 +39,8 @@ def add_stills(exhibit: OwnFigure, figure: Json) -> None:
 
 
 def _name(trace: Json, place: int) -> str:
-    return words(trace.get("name")) or f"Trace {place + 1}"
+    """Plotly Express gives an empty name to the parts of one series."""
+    return words(trace.get("name")) or ("Data" if trace.get("name") == "" else f"Trace {place + 1}")
 
 
 def _kind(trace: Json) -> str:

@@ -58,6 +58,11 @@ function painted({ data, layout }, colours, isDark, family) {
   for (const name of ["polar", "ternary", "smith"]) base[name] = { bgcolor: CLEAR, ...base[name] };
   Object.assign(own, { paper_bgcolor: CLEAR, plot_bgcolor: CLEAR, autosize: true, height: undefined });
   const traces = data.map((trace) => paint(trace, "data"));
+  // Plotly's own defaults for these are made for white.
+  for (const trace of traces) {
+    if (trace.type === "sankey") trace.link = { color: "rgba(128,128,128,0.35)", ...trace.link };
+    for (const name of ["error_x", "error_y"]) if (trace.type === "bar" && trace[name]) trace[name].color ??= colours.ink;
+  }
   // A table's cells keep their fills, so their text cannot take the page's ink.
   for (const trace of traces.filter(({ type }) => type === "table")) {
     for (const name of ["cells", "header"]) {
