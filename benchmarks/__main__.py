@@ -15,6 +15,7 @@ NAMES = (
     "against_peers",
     "library",
     "many_files",
+    "many_levels",
     "many_pairs",
     "many_rows",
     "many_studies",

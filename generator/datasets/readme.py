@@ -26,9 +26,18 @@ _CONTENTS = (
 )
 
 
+def install_commands(site: SiteSettings) -> list[str]:
+    """In an environment of its own, as Debian's and Homebrew's Python refuse `pip install` outside one."""
+    environment = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
+    return [*environment, shlex.join(["pip", "install", one_line(site.install)])] if site.install else []
+
+
+def verify_command(release: Release) -> str:
+    return shlex.join(["studypress", "verify", layout.archive_name(release), "--digest", release.digest])
+
+
 def verify_commands(release: Release, site: SiteSettings) -> str:
-    install = [f"pip install {shlex.quote(one_line(site.install))}"] if site.install else []
-    return "\n".join([*install, f"studypress verify {layout.archive_name(release)} --digest {release.digest}"])
+    return "\n".join([*install_commands(site), verify_command(release)])
 
 
 def why_not_offered(snapshot: Snapshot, name: str, release: Release | None) -> str:

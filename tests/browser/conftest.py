@@ -32,7 +32,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.is_relative_to(Path(__file__).parent):
             item.add_marker(pytest.mark.xdist_group("browser"))
-    items[:] = [item for item in items if not (FIREFOX and item.get_closest_marker("chromium_only"))]
+    if FIREFOX:
+        items[:] = [item for item in items if not _needs_chromium(item)]
+
+
+def _needs_chromium(item):
+    """Playwright cannot give Firefox a dark theme either."""
+    return item.get_closest_marker("chromium_only") or (hasattr(item, "callspec") and item.callspec.params.get("dark"))
 
 
 @pytest.fixture(scope="session")

@@ -68,7 +68,18 @@ Or by {{ score_sans_b(strategy="digest") }}, from {{ score_sans_b(strategy="dige
 
 {{ table(total, most, least, middle, mean) }}
 """
+DIRECTIONS = STUDY.replace("Score, unit: points", f"{HEBREW}, unit: נקודות").replace("format: 1", "format: 2")
+DIRECTIONS += """\
+  board: {summary: score, by: [], compare: strategy}
+  other: {summary: score, by: [], where: "item = 'a'", where_name: פריט}
+  slope: {trend: score, x: length, table: sized, by: [], pair: []}
+"""
+DIRECTIONS = DIRECTIONS.replace(
+    "design: {", "  sized: {sql: 'select *, ord(item) as length from scores'}\ndesign: {table: scores, "
+)
 DIRECTIONS_PAGE = f"""\
+{{{{ headline(score(strategy="{ARABIC}"), "{HEBREW}", score(strategy="{FORCED}"), "{ARABIC}") }}}}
+
 {{% for arm in score.levels("strategy") %}}
 {{% call finding("f" ~ loop.index, arm, score(strategy=arm).is_lower) %}}
 {{{{ arm }}}} {{{{ score(strategy=arm) }}}}, {{{{ arm }}}} {{{{ score.margin }}}}.
@@ -79,6 +90,14 @@ DIRECTIONS_PAGE = f"""\
 {{{{ figure(score, side_by_side=true) }}}}
 
 {{{{ table(score, level, layout="long", model="{HEBREW}") }}}}
+
+{{{{ figure(board, other) }}}}
+
+{{{{ figure(board, layout="matrix") }}}}
+
+{{{{ figure(other, board, layout="frontier") }}}}
+
+{{{{ figure(slope) }}}}
 """
 PAPER = """\
 format: 2
@@ -94,6 +113,8 @@ results:
   across: {contrast: score, by: [model, half]}
   board: {summary: score, arm: model, by: [], baseline: null, compare: model, where: "strategy = 'digest'"}
   price: {summary: tiny, arm: model, by: [], baseline: null}
+  most: {summary: tiny, stat: max, arm: model, by: [], baseline: null}
+  least: {summary: tiny, stat: min, arm: model, by: [], baseline: null}
   slope: {trend: score, x: size, by: []}
 """
 PAPER_PAGE = """\
@@ -113,7 +134,7 @@ Its words.
 {% endcall %}
 {% endfor %}
 
-{{ figure(board) }}
+{{ figure(board, price, most, least) }}
 
 {{ figure(board, layout="matrix") }}
 
@@ -177,7 +198,7 @@ def fill(root, run):
         root, "paper", PAPER, PAPER_PAGE, scores([f"m{number:02}" for number in range(PRINTED)]) | {"wide.csv": wide}
     )
     moves = {"full": DIFFERENCES["full"], ARABIC: DIFFERENCES["digest"], FORCED: DIFFERENCES["digest"]}
-    _corrected(root, run, "directions", page=DIRECTIONS_PAGE, rows=scores_csv(moves, models=(HEBREW, ARABIC)))
+    _corrected(root, run, "directions", DIRECTIONS, DIRECTIONS_PAGE, rows=scores_csv(moves, models=(HEBREW, ARABIC)))
     write_files(root, {"docs/manual.md": MANUAL})
 
 

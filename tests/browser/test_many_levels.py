@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser.reader_site import CHECKPOINTS, explanation
 
-FETCHED = "performance.getEntriesByType('resource').filter(entry => entry.name.endsWith('.html')).length"
+FETCHED = "performance.getEntriesByType('resource').filter(entry => /studies.*(html|json)$/.test(entry.name)).length"
 
 
 def pick(page, words):

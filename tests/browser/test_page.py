@@ -176,8 +176,9 @@ def test_pages_are_accessible_and_fit_the_screen(visit, address, width, dark):
     assert serious_violations(page, ".sp-trace, [aria-expanded].sp-number") == []
 
 
-def test_a_page_is_light_before_plotly(visit, address):
-    page = visit(address + "studies/ordinary/")
+@pytest.mark.parametrize("example", [None, "example-leaderboard", "example-paired-comparison"])
+def test_a_page_is_light_before_plotly(visit, read, address, example):
+    page = read(f"studies/{example}/") if example else visit(address + "studies/ordinary/")
     loaded = page.evaluate("[location.href, ...performance.getEntriesByType('resource').map(entry => entry.name)]")
     counted = [url for url in loaded if not re.search("search|plotly", url)]
     assert any(url.endswith("studypress.js") for url in counted)

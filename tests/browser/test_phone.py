@@ -1,7 +1,16 @@
 """What a narrow screen cannot hold."""
 
+from itertools import pairwise
+
 import pytest
 from playwright.sync_api import expect
+
+# Where each line of each tick's text starts and ends.
+TICKS = """axes => axes.map(axis => [...axis.children].map(tick => {
+    const range = new Range();
+    range.selectNodeContents(tick);
+    return [...range.getClientRects()].map(box => [box.left, box.right]);
+}))"""
 
 
 @pytest.mark.parametrize("name", ["table-1", "figure-3"])
@@ -21,3 +30,15 @@ def test_a_table_that_fits_has_no_cue(read):
     page = read("studies/words/#table-1")
     expect(page.locator("#table-1 table:visible")).to_be_in_viewport()
     expect(page.locator("#table-1 .sp-more")).to_have_count(0)
+
+
+def test_on_a_phone_no_tick_breaks_or_touches_the_next_and_a_folded_row_keeps_its_numbers_apart(read):
+    page = read("studies/example-leaderboard/", width=360)
+    axes = page.locator(".sp-chart :is(.sp-ticks, .sp-steps)").evaluate_all(TICKS)
+    assert len(axes) >= 4
+    for ticks in axes:
+        assert all(len(lines) == 1 for lines in ticks), ticks
+        assert all(left[0][1] < right[0][0] for left, right in pairwise(ticks)), ticks
+    interval = page.locator("#figure-1 td.sp-other small").first
+    assert interval.evaluate("small => getComputedStyle(small, '::before').content").startswith('"("')
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360

@@ -74,6 +74,8 @@ def test_a_leaderboard_has_every_row_and_its_heads_on_each_sheet(sheets):
     board = parts(sheets, "Figure 4")
     assert len(board) > 1 and models(*board) == MODELS
     assert len(re.findall(r"\d\.\d\d to \d\.\d\d", " ".join(board))) == PRINTED
+    # The side columns: a mean with the ends of its interval, the most and the least.
+    assert len(re.findall(r"\d\.\d{3}", " ".join(board))) == 5 * PRINTED
     assert all("Rank range" in part and "Mean score (points)" in part for part in board)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
@@ -61,6 +62,16 @@ def test_the_feed_says_of_a_later_version_that_the_study_is_retracted(read):
     feed = ElementTree.fromstring(page.request.get(page.url + "feed.xml").body())
     (entry,) = (text for each in feed if "A better word." in (text := " ".join(each.itertext())))
     assert "[Retracted] Zebras" in entry and "The judge saw the answers." in entry
+
+
+def test_so_do_its_archive_and_what_verify_prints(read, cli, tmp_path):
+    page = read("studies/gone/")
+    address = page.get_by_role("link", name="Download the dataset").evaluate("a => a.href")
+    (archive := tmp_path / address.rpartition("/")[2]).write_bytes(page.request.get(address).body())
+    with ZipFile(archive) as files:
+        readme = files.read(min((name for name in files.namelist() if name.endswith("README.md")), key=len)).decode()
+    assert "later versions do not lift it" in readme and "python3 -m venv" in readme
+    assert re.search("RETRACTED in version .*: The judge saw the answers.", cli("verify", archive).out)
 
 
 def test_the_glance_says_what_a_label_would_hide(read):

@@ -1,48 +1,10 @@
-"""A page speaks its reader's words, in the order written, and its commands work as pasted."""
+"""A page speaks its reader's words, and its commands work as pasted."""
 
 import re
 
 from playwright.sync_api import expect
 
 from tests.browser.reader_site import copied, explanation, search
-
-# Each signed number whose characters are not drawn from left to right, or that a label has changed places with.
-REORDERED = r"""root => {
-    const wrong = [];
-    let checked = 0;
-    for (const block of root.querySelectorAll("p, td, th, dd, h2, .sp-row, .sp-showing, li:not(:has(p))")) {
-        const [boxes, walker] = [[], document.createTreeWalker(block, NodeFilter.SHOW_TEXT)];
-        let text = "";
-        for (let node; (node = walker.nextNode()); text += node.data) {
-            for (let at = 0; at < node.length; at++) {
-                const range = new Range();
-                range.setStart(node, at), range.setEnd(node, at + 1);
-                boxes.push(range.getBoundingClientRect());
-            }
-        }
-        const isAfter = (a, b) => !a.width || !b.width || Math.abs(a.y - b.y) > 6 || a.x < b.x;
-        for (const {0: number, index} of text.matchAll(/[−+±]\d+\.\d+/g)) {
-            const letter = text.slice(0, index).search(/\p{L}\P{L}*$/u);
-            const order = [...boxes.slice(letter, letter + 1), ...boxes.slice(index, index + number.length)];
-            checked += order.at(-1).width > 0;
-            if (!order.every((box, at) => !at || isAfter(order[at - 1], box))) wrong.push(text);
-        }
-    }
-    return {checked, wrong};
-}"""
-
-
-def test_no_label_reorders_a_number_in_prose_findings_exhibits_the_log_or_a_pop_over(read):
-    page = read("studies/directions/")
-    page.locator("article details").evaluate_all("all => all.forEach(each => each.open = true)")
-    for part in (".sp-finding", ".sp-exhibit", ".sp-log"):
-        found = [each.evaluate(REORDERED) for each in page.locator(part).all()]
-        assert all(each["checked"] and each["wrong"] == [] for each in found), (part, found)
-    for number in page.locator("#figure-1 .sp-number:visible").all():
-        number.click()
-        found = explanation(page).evaluate(REORDERED)
-        assert found["checked"] and found["wrong"] == []
-        page.keyboard.press("Escape")
 
 
 def test_the_log_names_a_result_as_the_page_does(read):

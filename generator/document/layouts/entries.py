@@ -76,4 +76,5 @@ def grouped(entries: Iterable[Entry], columns: Sequence[str]) -> dict[Levels, li
 
 def heading(column: str) -> str:
     words = "result" if column == RESULT else column.replace("_", " ")
-    return words[:1].upper() + words[1:]
+    # One letter is a symbol, such as the k of pass@k.
+    return words if len(words) == 1 else words[:1].upper() + words[1:]

@@ -21,6 +21,10 @@ _SCROLLS_FROM = 31
 _MOST_WITH_NUMBERS = 12
 _MOST_WITH_NAMES = 60
 _SHADES = 4
+_LETTERS_OF_TICKS = 25
+_SIDE_COLUMNS_ON_PAPER = 1
+_SIDE_COLUMN_SHARE = 0.22
+"""Of a sheet's width."""
 _UNNAMED = ' class="sp-unnamed"'
 _LETTERS = {1: "w", 0: "t", -1: "l"}
 
@@ -71,6 +75,8 @@ def board_html(board: Board, exhibit: Exhibit, changed: Set[str]) -> str:
     style = f"--sp-figures:{min(widest, 22)}" + (
         f";--sp-grid:{_grid(board.axis, board.reference)}" if board.axis else ""
     )
+    if (more := len(board.heads) - 1 - _SIDE_COLUMNS_ON_PAPER) > 0:
+        style += f";--sp-fit:{1 / (1 + more * _SIDE_COLUMN_SHARE):.2f}"
     classes = "sp-board" + " sp-drawn-board" * bool(board.axis) + " sp-long" * (len(board.rows) >= _SCROLLS_FROM)
     return (
         f'<div class="{classes}" style="{style}" {_source(exhibit, board.family)}>{_title(board.title)}'
@@ -99,7 +105,9 @@ def _head(head: Head, axis: Axis | None, is_score: bool) -> str:
     hints = ["lower is better"] * (head.better == "lower") + ["log scale"] * bool(axis and axis.log)
     under = f"<small>{', '.join(hints)}</small>" if hints else ""
     if axis:
-        ticks = "".join(f'<i style="left:{axis.place(at):g}%">{escaped(text)}</i>' for at, text in axis.ticks)
+        letters = len(axis.ticks) * max((len(text) + 1 for _, text in axis.ticks), default=0)
+        spaced = axis.ticks[:: math.ceil(letters / _LETTERS_OF_TICKS) or 1]
+        ticks = "".join(f'<i style="left:{axis.place(at):g}%">{escaped(text)}</i>' for at, text in spaced)
         under += f'<span class="sp-ticks" aria-hidden="true">{ticks}</span>'
     classes = "sp-num sp-score" if is_score else "sp-num sp-other"
     return f'<th scope="col" class="{classes}"{first}><bdi>{escaped(head.name)}</bdi>{under}</th>'

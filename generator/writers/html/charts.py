@@ -171,7 +171,8 @@ def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
         f'<div class="sp-panel-title">{" ".join(head)}</div><div class="sp-y-title"><bdi>{escaped(y.title)}</bdi></div>'
         f'<div class="sp-plot" data-x="{_span(x)}" data-y="{_span(y)}" role="img" aria-label="{described}">'
         f'<svg class="sp-backdrop">{"".join(backdrop)}</svg><svg class="sp-marks">{shapes}</svg></div>'
-        f'<div class="sp-steps" style="--sp-gap:{gap:.2f}%" aria-hidden="true">{steps}</div>'
+        f'<div class="sp-steps{" sp-unnamed-steps" * (not x.has_names)}" '
+        f'style="--sp-gap:{gap:.2f}%" aria-hidden="true">{steps}</div>'
         f'<div class="sp-axis-title"><bdi>{escaped(x.title)}</bdi></div>{_legend(plot, changed)}</div>'
     )
 

@@ -6,10 +6,9 @@ from urllib.parse import quote, urlencode, urlsplit
 from markupsafe import Markup
 
 from ...datasets.layout import archive_name
+from ...datasets.readme import install_commands, verify_command
 from ...model.edition import Edition
 from ...model.folder import DATA, VERSIONS
-from ...model.release import Release
-from ...model.settings import SiteSettings
 from ...releases import layout
 from ...releases.attested import attestation_lines, rests_on_private_rows
 from ...releases.change_text import summary
@@ -53,16 +52,6 @@ def _what_changed(render: Render, entry: ReleaseEntry) -> Markup:
     if "changes" not in entry.release.rendered:
         entry.release.rendered["changes"] = render("releases/changes.html", entry=entry) if entry.previous else ""
     return Markup(entry.release.rendered["changes"])
-
-
-def install_commands(site: SiteSettings) -> list[str]:
-    """In an environment of its own, as Debian's and Homebrew's Python refuse `pip install` outside one."""
-    environment = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
-    return [*environment, shlex.join(["pip", "install", site.install])] if site.install else []
-
-
-def verify_command(release: Release) -> str:
-    return shlex.join(["studypress", "verify", archive_name(release), "--digest", release.digest])
 
 
 def reproduce_section(render: Render, edition: Edition) -> Markup:
