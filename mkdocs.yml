@@ -29,9 +29,9 @@ nav:
           - guide/pages.md
           - guide/figures.md
           - guide/gallery.md
-          - guide/export.md
           - guide/own-figures.md
           - guide/transcripts.md
+          - guide/export.md
       - Publish:
           - guide/site.md
           - guide/publish.md

@@ -10,9 +10,11 @@ from tests.generator.document.test_transcripts import RUNS, STUDY, lines
 from tests.support import write_study
 
 PAGE = """\
+{% call finding("some", "Some are solved", rate(agent="old").estimate > 0) %}
 {{ transcript(runs, task=1, show="messages") }}
 
 {{ figure("curve.plotly.json") }}
+{% endcall %}
 
 {{ figure("drawing.svg") }}
 """
@@ -54,6 +56,7 @@ def test_a_transcript_follows_the_selector_and_loads_the_rest_when_a_fold_opens(
     item.locator("summary", has_text="Result of look").first.press("Enter")
     expect(item.get_by_text("LAST").first).to_be_visible()
     expect(item.locator("details[open] > summary")).to_be_focused()
+    assert page.locator("#transcript-1 p:empty, p > #figure-1").count() == 0
     assert page.url.endswith("demo/?model=B") and violations(page) == []
 
 
