@@ -7,6 +7,7 @@ extra:
   studypress:
     repository:
     install:
+    offer_wheel: true
 
 nav:
   - Home: index.md
@@ -27,6 +28,7 @@ nav:
           - guide/tables.md
           - guide/results.md
           - guide/pages.md
+          - guide/writing.md
           - guide/figures.md
           - guide/gallery.md
           - guide/own-figures.md

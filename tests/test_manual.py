@@ -110,3 +110,9 @@ def test_the_json_schema_accepts_our_studies(file):
 def test_the_json_schema_rejects_a_misspelt_key():
     assert SCHEMA.is_valid(yaml.safe_load(STUDY))
     assert not SCHEMA.is_valid(yaml.safe_load(STUDY.replace("{summary: score}", "{summary: score, wher: x}")))
+
+
+def test_the_examples_of_writing_build(tmp_path):
+    page, warnings = "\n".join(code for *_, code in blocks(ROOT / "docs/guide/writing.md", "jinja")), []
+    folder = write_study(tmp_path, study=STUDY.replace("format: 1", "format: 2"), page=page)
+    assert (len(take_snapshot(folder, warnings.append).findings), warnings) == (1, [])

@@ -29,7 +29,8 @@ _CONTENTS = (
 def install_commands(site: SiteSettings) -> list[str]:
     """In an environment of its own, as Debian's and Homebrew's Python refuse `pip install` outside one."""
     environment = ["python3 -m venv studypress-env", ". studypress-env/bin/activate"]
-    return [*environment, shlex.join(["pip", "install", one_line(site.install)])] if site.install else []
+    source = site.readers_install
+    return [*environment, shlex.join(["pip", "install", one_line(source)])] if source else []
 
 
 def verify_command(release: Release) -> str:

@@ -63,8 +63,11 @@ def typed_labels(page: Document) -> Iterator[InputError]:
 
 def link_warnings(page: Document) -> Iterator[InputError]:
     found = elements(_written(page))
+    published = set(map(composed, published_files(page.snapshot))) if found.links else set()
     for link in dict.fromkeys(found.links):
-        fault = _dead_anchor(page, link, found.ids) if link.target.startswith("#") else _not_frozen(page, link)
+        fault = (
+            _dead_anchor(page, link, found.ids) if link.target.startswith("#") else _not_frozen(page, link, published)
+        )
         if fault:
             fault.place = _at(page, link.target)
             yield fault
@@ -89,14 +92,14 @@ def _dead_anchor(page: Document, link: Link, own: set[str]) -> InputError | None
     return InputError(f"nothing on this page has the anchor {link.target!r}", fix=suggest(anchor, sorted(named)))
 
 
-def _not_frozen(page: Document, link: Link) -> InputError | None:
+def _not_frozen(page: Document, link: Link, published: set[str]) -> InputError | None:
     path, fix = path_of(link), "Copy the file into the study's folder, and link to it there."
     if link.is_shown and (leaves_the_study(path) if path else re.match("(?i)(?:https?:)?//", link.target)):
         cause = f"{link.target!r} is outside the study's folder, so it could change under a released page"
         # A video or a script of somebody else's cannot always be copied.
         return Unreleasable(cause, fix=fix) if path or link.is_image else InputError(cause, fix=fix)
     path = own_file(link)
-    if path and is_a_file(link, path) and composed(path) not in map(composed, published_files(page.snapshot)):
+    if path and is_a_file(link, path) and composed(path) not in published:
         fix = "Write its whole path in page.md, with no Jinja, and keep the file public."
         if page.snapshot.has_first_rules:
             fix = "The studypress that released this page missed it. List it under `files`, and release again."

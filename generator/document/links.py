@@ -3,7 +3,8 @@
 import html
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -51,16 +52,22 @@ def is_a_file(link: Link, path: str) -> bool:
     return link.is_image or bool(_HAS_AN_EXTENSION.fullmatch(path))
 
 
+@lru_cache(maxsize=2)
+def _unescaped(prose: str) -> str:
+    return unquote(html.unescape(plain_lines(prose))).replace("\\", "")
+
+
 def line_of(target: str, prose: str) -> int | None:
     """The parsers keep no places, so this is where the same words stand, or else the longest stretch of them."""
-    text = unquote(html.unescape(plain_lines(prose))).replace("\\", "")
+    text = _unescaped(prose)
     for words in (unquote(target), max(re.split(r"\W", target), key=len)):
         if found := re.search(rf"(?<![\w/-]){re.escape(words)}(?![\w-])", text):
             return text.count("\n", 0, found.start()) + 1
     return None
 
 
-def linked_files(prose: str) -> dict[str, Linked]:
+@lru_cache(maxsize=64)
+def linked_files(prose: str) -> Mapping[str, Linked]:
     """The study's own images and other files that the prose uses, in any branch of its Jinja."""
     masked = Verbatim(plain_lines(prose)).masked
     markdown = re.sub(rf"\{{\#[\s\S]*?\#\}} | {JINJA_TAG}", lambda tag: "{}" * (tag[0][1] == "{"), masked, flags=re.X)

@@ -32,7 +32,7 @@ def typeset(formulas: Sequence[Notation], names: Collection[str]) -> dict[Notati
 
     for formula in formulas:
         _refuse_misreading(formula, names)
-    converter = LatexToMathML(fancy_error=False, global_group=True, allow_unreliable_rendering=True)
+    converter = LatexToMathML(fancy_error=False, global_group=True, allow_unreliable_rendering=True, id_prefix="eq-")
     try:
         converted = converter.convert_all([(tex_of(formula), _is_displayed(formula)) for formula in formulas])
     except LatexError as error:

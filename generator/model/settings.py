@@ -6,7 +6,11 @@ from typing import Any
 from corpus_tools.text import read_typed_file
 from corpus_tools.yaml_text import load_yaml
 
+from .. import __version__
 from .folder import SiteFolder
+
+WHEEL = f"studypress-{__version__}-py3-none-any.whl"
+_OFFER_WHEEL = ("extra", "studypress", "offer_wheel")
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,20 @@ class SiteSettings:
     """`extra.studypress.install`: what to give `pip install`, since studypress is on no package index."""
     folder: str = ""
     """Where the site is in its repository: empty at the top, and else ending in a slash."""
+    offer_wheel: bool = False
+    """`extra.studypress.offer_wheel`: the site serves the studypress that built it, for its readers to install."""
+
+    @property
+    def readers_install(self) -> str | None:
+        """What a reader gives `pip install`. With no `site_url`, the wheel is one that they have downloaded."""
+        if not self.offer_wheel:
+            return self.install
+        return f"{self.url}studies/_assets/{WHEEL}" if self.url else f"./{WHEEL}"
 
     def missing(self) -> list[str]:
         """The keys of mkdocs.yml that are not set yet."""
         keys = {"site_url": self.url, "extra.studypress.repository": self.repository}
-        return [key for key, value in (keys | {"extra.studypress.install": self.install}).items() if not value]
+        return [key for key, value in (keys | {"extra.studypress.install": self.readers_install}).items() if not value]
 
     def study_url(self, slug: str, version: str | None = None) -> str | None:
         return f"{self.url}studies/{slug}/{version + '/' if version else ''}" if self.url else None
@@ -45,7 +58,10 @@ def load_settings(site: SiteFolder) -> SiteSettings:
         return value
 
     url, repository = setting("site_url"), setting("extra", "studypress", "repository") or setting("repo_url")
+    if (offer_wheel := (setting(*_OFFER_WHEEL) or "false").lower()) not in ("true", "false"):
+        raise document.error(_OFFER_WHEEL, "this is neither true nor false", "Write `offer_wheel: true`.")
     return SiteSettings(
+        offer_wheel=offer_wheel == "true",
         name=setting("site_name") or SiteSettings.name,
         url=url.rstrip("/") + "/" if url else None,
         repository=repository.rstrip("/").removesuffix(".git") if repository else None,

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpus_tools.errors import InputError, Warn, ignore
+from corpus_tools.text import plain_lines
 
 from ..document.snapshots import analyse, take_snapshot, with_prose
 from ..document.supply import Supply
+from ..document.verbatim import Verbatim
 from ..model.attestation import Attestation
 from ..model.escaping import printable
 from ..model.files import write_file
@@ -43,6 +45,8 @@ class Upgraded:
             f"Mend the finding {f['id']!r}, which the data now contradict. {c['reason']}"
             for f, c in changes.after.contradictions
         ]
+        formulas = Verbatim(plain_lines(changes.after.prose), notation=True).formulas
+        lines += [f"Line {each.line} of page.md is now read as maths: {each.typed[:60]}" for each in formulas[:12]]
         lines.append(f'Read the page again, and then run `studypress release {self.slug} --reason "…"`.')
         return "\n  ".join(map(printable, lines))
 

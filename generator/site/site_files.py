@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..model.folder import SiteFolder
+from ..model.settings import WHEEL
 from ..writers.html.feed import Notice, corrections_feed, corrections_page
 from ..writers.html.listing import FROM_THE_FRONT, FROM_THE_INDEX, listing
 from ..writers.html.templates import TEMPLATES, front_matter
@@ -26,6 +27,10 @@ def site_files(shared: Shared, studies: list[StudyOutput]) -> tuple[Files, Files
         "corrections/index.md": front_matter({"title": "Corrections", "hide": ["navigation", "toc"]}, corrections),
         "corrections/feed.xml": corrections_feed(notices, times, settings),
     }
+    if settings.offer_wheel:
+        from .wheel import own_wheel
+
+        files[f"_assets/{WHEEL}"] = own_wheel()
     theme: Files = {**_with_overrides(shared.site, "theme"), LISTING: listing(render, cards, FROM_THE_FRONT).encode()}
     return files | under("_assets", _assets(shared.site)), theme
 

@@ -15,7 +15,7 @@
     const work = link !== cited && document.getElementById(decodeURIComponent(link.hash.slice(1)));
     if (!work) return;
     hide();
-    preview = Object.assign(document.createElement("span"), { id: "sp-preview", className: "sp-preview", role: "note" });
+    preview = Object.assign(document.createElement("span"), { id: "sp-work-preview", className: "sp-work-preview", role: "note" });
     preview.append(...work.cloneNode(true).childNodes);
     (cited = link).after(preview);
     link.setAttribute("aria-describedby", preview.id);

@@ -41,7 +41,7 @@ def csl_entries(text: str, file: Path) -> Iterator[Entry]:
 
 def _without_repeats(file: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     mapping = dict(pairs)
-    for name in (name for name, value in pairs if mapping[name] != value):
+    for name in (name for name, value in pairs if mapping[name] is not value and mapping[name] != value):
         raise InputError(f"an item gives {name!r} twice", file=file, fix="Keep one of the two.")
     return mapping
 
@@ -51,6 +51,8 @@ def _text(value: Any) -> str:
         value = value[0] if value else None
     if isinstance(value, dict):
         raise TypeError
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     text = _RICH_TEXT.sub("", "" if value is None else str(value))
     return tidy(re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), text))
 
@@ -94,7 +96,9 @@ def _keys(given: dict[str, Any], item: dict[str, Any]) -> list[str]:
 
 def _read(key: str, item: dict[str, Any]) -> Read:
     def latex(text: str) -> str:
-        return str(unicode_to_latex(text, unknown_char_policy="keep", unknown_char_warning=False))
+        # Cyrillic's macros exist only under one font encoding, while the letters suit any TeX that has them.
+        encode = partial(unicode_to_latex, unknown_char_policy="keep", unknown_char_warning=False)
+        return re.sub("[^\\u0400-\\u052f]+", lambda run: encode(run[0]), text)
 
     def person(name: dict[str, str]) -> str:
         parts = (latex(name[part]) for part in ("family", "suffix", "given") if part in name)

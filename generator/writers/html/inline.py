@@ -60,7 +60,10 @@ def _part(part: Inline, changed: Set[str]) -> str:
 def _maths(formula: Span) -> str:
     """Markdown reads what is between inline tags, and would take a bare <math> for a block."""
     mathml = re.sub(r"(?<=>)[^<]+", lambda text: escaped(html.unescape(text[0])), formula.about)
-    return f'<span class="sp-{formula.role}">{mathml}</span>'
+    # A screen reader takes a formula as one thing, and cannot reach a link inside it.
+    if link := re.fullmatch(r"<math><mtext>(<a [^<]*</a>)</mtext></math>", mathml):
+        return link[1]
+    return f'<span class="sp-{formula.role}">{re.sub(r"</?a(?: [^>]*)?>", "", mathml)}</span>'
 
 
 def evidence_badges(classes: Sequence[str]) -> Markup:

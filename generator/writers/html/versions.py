@@ -9,6 +9,7 @@ from ...datasets.layout import archive_name
 from ...datasets.readme import install_commands, verify_command
 from ...model.edition import Edition
 from ...model.folder import DATA, VERSIONS
+from ...model.settings import WHEEL
 from ...releases import layout
 from ...releases.attested import attestation_lines, rests_on_private_rows
 from ...releases.change_text import summary
@@ -77,6 +78,7 @@ def reproduce_section(render: Render, edition: Edition) -> Markup:
         "releases/reproduce.html",
         edition=edition,
         archive=archive,
+        wheel=WHEEL if site.offer_wheel and not site.url else None,
         recompute=_pasted(recompute),
         from_clone=_pasted([*clone, *fetch, shlex.join(["studypress", "check", slug])])
         if release and is_remote

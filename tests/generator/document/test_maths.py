@@ -7,6 +7,7 @@ import pytest
 
 from corpus_tools.errors import InputError
 from studypress.document.evaluate import evaluate
+from tests.support import STUDY, page_html, page_text, write_study
 
 
 @pytest.fixture
@@ -70,7 +71,7 @@ def test_markdown_leaves_the_mathml_alone(as_html):
 
 def test_equations_are_numbered_and_referred_to(as_html):
     markup = as_html("See $\\eqref{b}$.\n\n$$x \\label{a}$$\n\n$$y \\label{b}$$")
-    assert '<a href="#b">(2)</a>' in markup
+    assert '<a href="#eq-b">(2)</a>' in markup
     assert markup.count('<math display="block">') == 2
 
 
@@ -118,3 +119,18 @@ def test_bad_tex_names_its_line(prose, text, said):
 def test_a_result_typed_in_maths_is_warned_of(prose, tex, typed):
     warnings = prose(f"\n${tex}$").warnings
     assert [(w.place, w.cause.split("'")[1]) for w in warnings] == [("line 2", typed)] * bool(typed)
+
+
+def test_an_upgrade_says_what_becomes_maths(cli, site):
+    write_study(site, page="It costs $5 or $6.\n\nSet $a$ first.")
+    said = cli("upgrade", "demo").out
+    assert "Line 3 of page.md is now read as maths: $a$" in said and "$5" not in said
+
+
+def test_a_registered_plan_has_maths_and_references(cli, site):
+    page = '$x^2$ in {{ ref("it") }} and {{ ref("f") }}.\n\n{{ figure(score, id="it") }}\n\n'
+    page += '{{ finding("f", "It falls", score(strategy="digest").is_lower) }}'
+    write_study(site, study=STUDY.replace("format: 1", "format: 2"), page=page, files={})
+    assert (cli("register", "demo").status, cli("build").status) == (0, 0)
+    assert "x2 in Figure to come and Prediction 1." in page_text(site)
+    assert 'id="it"' in page_html(site)
