@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...document.exhibits import Board, Exhibit, Matrix, Plot, RowChart, Table
+from ...document.exhibits import Board, Exhibit, KeyItem, Matrix, Plot, RowChart, Table
+from ...document.text import Number
 from ..palette import light
 from .grids import grid, leaderboard
 from .matrix import matrix
@@ -12,11 +13,12 @@ from .rows import margins, row_chart
 from .shapes import Block, Room, key, moved, stacked
 
 _BETWEEN = 12
+_MARKERS = (KeyItem(("round", "accent"), "Established"), KeyItem(("round", "muted", "hollow"), "Suggestive"))
 
 
 def sheets(view: Exhibit, room: Room) -> list[Block]:
     """As many as it takes, each with the key."""
-    legend = key(view.key, room.width)
+    legend = key([*view.key, *_marker_key(view)], room.width)
     left = room.height - legend.height - _BETWEEN
     pages: list[list[Block]] = [[]]
     for block in _blocks(view, Room(room.width, max(left, room.height / 2))):
@@ -24,6 +26,14 @@ def sheets(view: Exhibit, room: Room) -> list[Block]:
             pages.append([])
         pages[-1] += [block] if block.height else []
     return [stacked([legend, *page], _BETWEEN) for page in pages if page]
+
+
+def _marker_key(view: Exhibit) -> list[KeyItem]:
+    """For the markers beside a plot's slope or correlation, which a page explains once for all of its figures."""
+    every = [panel for pane in view.chart for panel in pane.panels if isinstance(panel, Plot)]
+    texts = (text for plot in every for text in (plot.summary, *(item.text for item in plot.legend)))
+    used = {part.label for text in texts for part in text if isinstance(part, Number)}
+    return [item for item in _MARKERS if item.words.lower() in used and item not in view.key]
 
 
 def _blocks(view: Exhibit, room: Room) -> Iterator[Block]:

@@ -13,7 +13,11 @@ from .lettering import SIZE, Run, as_xml, muted
 from .shapes import Block, Room, paragraph, rule, stacked
 
 _ROOM = Room(720, 100_000)
-_FONT = f'font-family="Helvetica, Arial, \'Liberation Sans\', sans-serif" font-size="{SIZE:g}"'
+# Where the reader has only a wider font, it is set smaller, so that the words take the room that was left for them.
+_FONT = (
+    "font-family=\"Arial, Helvetica, 'Liberation Sans', 'DejaVu Sans Condensed', sans-serif\" "
+    f'font-size="{SIZE:g}" style="font-size-adjust: ch-width 0.556"'
+)
 
 
 def has_svg(exhibit: Exhibit) -> bool:
