@@ -33,7 +33,8 @@ _OPENING = r"""% Written by `studypress export`. To change it, edit the study an
 
 
 def export_files(document: Document, edition: Edition, warn: Warn) -> Files:
-    spell, name = Speller(), slug(edition.snapshot.slug)
+    spell, name = Speller(), edition.snapshot.slug
+    name = name if name.isascii() else slug(name)
     files: Files = {"macros.tex": (TEMPLATES / "latex/macros.tex").read_text(encoding="utf-8")}
     lines = [_OPENING.replace("{slug}", name).replace("{source}", printable(source_line(edition)).replace("^^", "^ ^"))]
     lines += [about_line(spell, edition), *finding_lines(spell, document)]
@@ -86,7 +87,7 @@ def _bibliography(spell: Speller, edition: Edition, name: str) -> str:
     """Its key has no version in it, so that a paper cites a correction without an edit."""
     stands = standing(edition)
     citation = Citation.of(edition.snapshot, edition.release, edition.site)
-    taken = name in map(str.lower, edition.snapshot.works)
+    taken = name.lower() in map(str.lower, edition.snapshot.works)
     own = replace(citation, remark=stands.sentence if stands else "").bibtex(name + "-study" * taken)
     entries = _WORDS_OF_AN_ENTRY.sub(
         lambda line: spell.beyond_ascii(line[0]), f"{own}\n\n{study_bibtex(edition.snapshot)}"

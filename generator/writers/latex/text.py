@@ -54,6 +54,10 @@ def _own_spelling(letter: str) -> str | None:
     return None
 
 
+_USUAL = frozenset([*map(chr, range(128)), *_SPECIALS, *_SIGNS])
+_USUAL_SPELLINGS = str.maketrans({letter: _own_spelling(letter) for letter in _USUAL})
+
+
 def foreign_words(text: str) -> list[str]:
     """What TeX's own fonts lack."""
     return [piece for piece, is_foreign in _pieces(text) if is_foreign]
@@ -89,8 +93,12 @@ class Speller:
 
     def __call__(self, text: str) -> str:
         text = unicodedata.normalize("NFC", printable(text))
-        spelt = ("".join(self._piece(*piece) for piece in _pieces(part)) for part in _JOINING.split(text))
-        return r"\/".join(spelt)
+        return r"\/".join(map(self._unjoined, _JOINING.split(text)))
+
+    def _unjoined(self, text: str) -> str:
+        if _USUAL.issuperset(text):
+            return text.translate(_USUAL_SPELLINGS)
+        return "".join(self._piece(*piece) for piece in _pieces(text))
 
     def _piece(self, piece: str, is_foreign: bool) -> str:
         if not is_foreign:

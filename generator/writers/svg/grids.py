@@ -100,7 +100,7 @@ def leaderboard(board: Board, room: Room) -> list[Block]:
 def _name_line(row: TableRow, width: float) -> Block:
     rank, name = (plain(*cell.text) for cell in row.cells[:2])
     line = paragraph([Run(f"{rank} ", bold=True), Run(name)], width)
-    return Block(line.height, moved(line.svg, 0, 3))
+    return Block(line.height, rule(0, 0, width, 0) + moved(line.svg, 0, 3))
 
 
 def _drawn(
