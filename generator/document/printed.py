@@ -19,8 +19,10 @@ def _given_as_words(tree: nodes.Template) -> Iterator[nodes.Node]:
         yield from (keyword.value for keyword in call.kwargs if keyword.key in named)
 
 
-def _constants(tree: nodes.Template, shown: Iterable[nodes.Node]) -> list[nodes.Const | nodes.TemplateData]:
-    """What was typed for these expressions, through joins, choices, filters and `set`."""
+def _constants(
+    tree: nodes.Template, shown: Iterable[nodes.Node], unless: str = ""
+) -> list[nodes.Const | nodes.TemplateData]:
+    """What was typed for these expressions, through joins, choices, `set` and any filter but `unless`."""
     assigned: dict[str, list[nodes.Node]] = {}
     for assignment in tree.find_all(nodes.Assign):
         if isinstance(assignment.target, nodes.Name):
@@ -37,7 +39,7 @@ def _constants(tree: nodes.Template, shown: Iterable[nodes.Node]) -> list[nodes.
                 pending += (s for s in sides if isinstance(s, nodes.Add) or isinstance(getattr(s, "value", 0), str))
             case nodes.CondExpr():
                 pending += (node.expr1, node.expr2)
-            case nodes.Filter():
+            case nodes.Filter() if node.name != unless:
                 pending.append(node.node)
             case nodes.Name():
                 pending += assigned.pop(node.name, ())
@@ -54,7 +56,7 @@ def typed_text(tree: nodes.Template) -> list[tuple[int, str]]:
 def with_words_read(tree: nodes.Template, environment: Environment, verbatim: Verbatim, braces: bool) -> nodes.Template:
     """Makes a title or a caption hold what the prose can: maths, citations and, with `braces`, `{{ … }}`."""
     read: dict[int, nodes.Node] = {}
-    for node in _constants(tree, _given_as_words(tree)):
+    for node in _constants(tree, _given_as_words(tree), unless="string"):
         if isinstance(node, nodes.Const) and isinstance(node.value, str):
             masked = verbatim.mask_words(node.value, node.lineno)
             if braces and ("{{" in masked or ("{%" in masked and "%}" in masked)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..model.result import Cell, Result
 from .plan import Plan
-from .quoting import as_jinja, cell_call
+from .quoting import as_title, cell_call
 from .results import Drafted, drafted_results
 
 _MOST_FINDINGS = 3
@@ -21,7 +21,7 @@ class Candidate(NamedTuple):
 
     @property
     def text(self) -> str:
-        claims = ",\n                ".join([f'"{self.id}", {as_jinja(self.title)}', *self.claims])
+        claims = ",\n                ".join([f'"{self.id}", {as_title(self.title)}', *self.claims])
         return f"{{% call finding({claims}) %}}\n{self.body}\n{{% endcall %}}"
 
 

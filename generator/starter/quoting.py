@@ -43,9 +43,14 @@ def as_yaml(value: Any) -> str:
 
 
 def as_jinja(text: str) -> str:
-    """A string literal that can end no comment or tag, and start no code span."""
-    quoted = json.dumps(text, ensure_ascii=False)
-    return "".join(each if each.isprintable() and each not in "#%{}`" else _escaped(each) for each in quoted)
+    """A string literal that can end no comment or tag, and start no code span or maths."""
+    quoted, active = json.dumps(text, ensure_ascii=False), "#%{}`" + "$" * (text.count("$") > 1)
+    return "".join(each if each.isprintable() and each not in active else _escaped(each) for each in quoted)
+
+
+def as_title(text: str) -> str:
+    """A title reads braces, maths and citations, unless it goes through `string`."""
+    return as_jinja(text) + " | string" * bool(re.search(r"\{[{%]|\$.*\$|\\|(?<!\w)@", text, re.DOTALL))
 
 
 def _escaped(character: str) -> str:

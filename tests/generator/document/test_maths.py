@@ -7,6 +7,7 @@ import pytest
 
 from corpus_tools.errors import InputError
 from studypress.document.evaluate import evaluate
+from studypress.starter.quoting import as_jinja, as_title
 from tests.support import STUDY, page_html, page_text, write_study
 
 
@@ -134,3 +135,9 @@ def test_a_registered_plan_has_maths_and_references(cli, site):
     assert (cli("register", "demo").status, cli("build").status) == (0, 0)
     assert "x2 in Figure to come and Prediction 1." in page_text(site)
     assert 'id="it"' in page_html(site)
+
+
+@pytest.mark.parametrize("name", ["{{ 7 }}", "$a#b$ and $c$", r"[@a] \$", "{% if %}", "pass@1 at $5"])
+def test_a_drafted_title_keeps_a_name_from_the_data_as_text(prose, name):
+    page = prose(f'{{{{ finding("f", {as_title(name)}, level(strategy="full") > 0) }}}}{{{{ {as_jinja(name)} }}}}')
+    assert (page.findings[0].finding["title"], page.body[-1]) == (name, name)
