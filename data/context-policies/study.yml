@@ -5,6 +5,7 @@ authors: [studypress maintainers]
 license: CC-BY-4.0
 collected: {from: 2026-12-25, to: 2026-12-25}
 strict: true
+bibliography: refs.bib
 tables:
   answers:
     from: corpus/answers/{conversation}.jsonl
