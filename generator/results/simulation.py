@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from .frame import Floats
-from .inference import t_critical
+from .inference import t_critical, z_critical
 from .intervals import FEWEST_FOR_SKEW, skew_correction
 from .power import POWER, Noise, Rate, Spread, Trial, inflation
 
@@ -66,11 +66,24 @@ def _share_of_rates(noise: Rate, trials: Sequence[Trial], units: int) -> float:
     return float(counts[passed].sum()) / STUDIES
 
 
+def _allowance_for_the_tail(shape: Floats) -> float:
+    """A small pilot of skewed values lacks most of their tail, so it shows too little of both spread and skew.
+
+    The spread's df follow from the kurtosis. It applies as far as the skew stands out, and so not to normal values.
+    """
+    values, n = (shape - shape.mean()) / shape.std(), len(shape)
+    df = min(n - 1, 2 * n / max(1.0, float((values**4).mean()) - 1))
+    stands_out = float((values**3).mean()) ** 2 / (6 / n) / z_critical(0.1) ** 2
+    return float(inflation(df) ** min(1.5, stands_out))
+
+
 def _share_of_skewed(noise: Spread, shape: Floats, trials: Sequence[Trial], units: int) -> float:
-    """With the spread as it was seen: the formula has allowed for its being larger already."""
+    spread = noise.error_at(1)
+    if noise.is_from_a_pilot:
+        # The formula has allowed for normal values' spread being larger already.
+        spread *= _allowance_for_the_tail(shape) / inflation(noise.df)
     if len(shape) > _ATOMS:
         shape = np.array([part.mean() for part in np.array_split(np.sort(shape), _ATOMS)])
-    spread = noise.error_at(1) / (inflation(noise.df) if noise.is_from_a_pilot else 1)
     values = (shape - shape.mean()) / shape.std()
     shares, means = _draw(values, np.ones(len(values)), units)
     second = np.maximum(1e-300, shares @ values**2 - means**2)

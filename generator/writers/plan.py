@@ -9,7 +9,7 @@ from ..model.result import VERSUS
 from .terminal import aligned
 
 _BASIS = {
-    "pilot": "The pilot's spread is widened, since a small sample usually shows too little of it.",
+    "pilot": "The pilot's spread is widened, since a small sample shows too little of it. Skewed values can need more.",
     "assumed": "Units are taken as independent, with one run each. A pilot gives a closer figure.",
 }
 

@@ -117,6 +117,16 @@ def test_the_planned_units_give_the_power_and_not_far_more(plan, world):
     assert LEAST_POWER <= power(draw(random, STUDIES, each), result, differs, metric) <= 0.96
 
 
+def test_a_typical_small_pilot_of_skewed_values_asks_for_enough(plan):
+    random, result = np.random.default_rng(9), {"contrast": "y"}
+
+    def draw(*n):
+        return rows(old=np.zeros(n), new=random.exponential(1, n) - 1.5)
+
+    units = [plan(draw(1, 30), result, "--detect", "0.5")["cells"][0]["units"] for _ in range(9)]
+    assert power(draw(STUDIES, int(np.median(units))), result, differs) >= LEAST_POWER
+
+
 def test_the_units_for_a_boards_pair_and_for_a_slope(plan):
     random = np.random.default_rng(8)
 
