@@ -25,6 +25,8 @@ from .text import Markdown, Span, plain
 from .traced import Traced
 from .tree import Citation, Document, FindingSection, Headline, Part
 
+MOST_EXHIBITS = 2_000
+
 _BREAK = Markdown("\n\n")
 
 
@@ -145,6 +147,15 @@ class PageFunctions:
         return Prose([Span("cited", citation.figure, str(citations.index(citation) + 1))])
 
     def finish(self, body: Prose) -> None:
+        pending = [
+            piece for prose in (body, *self._bodies.values()) for piece in prose.pieces if type(piece) is Pending
+        ]
+        if len(pending) > MOST_EXHIBITS:
+            raise InputError(
+                f"the page has {len(pending):,} figures and tables, past the limit of {MOST_EXHIBITS:,}",
+                place=f"line {pending[MOST_EXHIBITS].line}",
+                fix="One figure shows every level through the selector, so it needs no loop.",
+            )
         self._page.body = self._finished(body)
         for section in self._page.findings:
             if section.stands_apart:

@@ -9,7 +9,7 @@ from corpus_tools.errors import InputError
 from ..model import formats
 from ..model.snapshot import Snapshot
 from .claims import Quoted
-from .verbatim import Notation
+from .verbatim import Notation, lines_before
 
 _TAG = re.compile(r"""</?(?P<name>[a-zA-Z][\w-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?>""")
 _WITHIN_A_WORD = {"a", "abbr", "b", "bdi", "em", "font", "i", "ins", "mark", "s", "small", "span", "strong", "u", "wbr"}
@@ -78,7 +78,7 @@ def typed_numbers(
                 setting = r"\mathtt{…}" if is_maths else "`code`"
                 yield InputError(
                     f"{found[0]!r} looks like a result, but it is typed and will not follow the data",
-                    place=f"line {line + prose.count(chr(10), 0, found.start())}",
+                    place=f"line {line + lines_before(found)}",
                     fix=f"{own}. Mark a figure from elsewhere with {cite}, and put a setting in {setting}.",
                 )
 

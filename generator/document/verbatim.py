@@ -1,7 +1,8 @@
 """The parts of page.md that Jinja must not see: code, where `${{ … }}` is common, `{#anchors}`, maths and citations."""
 
 import re
-from functools import cache
+from bisect import bisect_left
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from .text import Code, Markdown
@@ -38,12 +39,22 @@ _NO_PROSE = r"""
 """
 _PLAIN = rf"(?P<code>{_CODE}) | (?P<tag>{JINJA_TAG})"
 _OWNS_INDENTED_LINES = re.compile(r"[-*+:] |\d+[.)] |!!!|\?\?\?|===|\[\^|\{%|<")
+_QUOTE = re.compile(" *>")
 _MASK = re.compile("\0(\\d+)\n*\1")
 
 
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE | re.VERBOSE)
+
+
+def lines_before(found: re.Match[str]) -> int:
+    return bisect_left(_line_ends(found.string), found.start())
+
+
+@lru_cache(maxsize=4)
+def _line_ends(text: str) -> list[int]:
+    return [end.start() for end in re.finditer("\n", text)]
 
 
 class Notation(NamedTuple):
@@ -89,8 +100,8 @@ class Verbatim:
             return _compiled(_PLAIN).sub(self._mask, typed)
         if kind == "escape":
             return self._keep(typed[1], typed)
-        line = first_line + found.string.count("\n", 0, found.start())
-        is_quoted = found.string[found.string.rfind("\n", 0, found.start()) + 1 :].lstrip(" ").startswith(">")
+        line = first_line + lines_before(found)
+        is_quoted = _QUOTE.match(found.string, found.string.rfind("\n", 0, found.start()) + 1)
         return self._keep(
             Notation(kind == "maths", re.sub(r"\n[ >]*", "\n", typed) if is_quoted else typed, line), typed
         )

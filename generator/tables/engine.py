@@ -13,6 +13,7 @@ from corpus_tools.errors import InputError
 MOST_SECONDS = 60
 MOST_MEMORY = 2_000_000_000
 MOST_ROWS = 100_000_000
+MOST_CHARACTERS = 10_000_000
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_access": False,
@@ -25,6 +26,20 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "threads": 1,
 }
 
+_TOO_LONG = "studypress: too long"
+# DuckDB neither counts nor interrupts the making of one value. The list has each argument worked out only once.
+_GUARDED = "".join(
+    f"create macro {name}({', '.join(parameters)}) as list_transform("
+    f"[struct_pack({', '.join(f'{p} := {p}' for p in parameters)})], lambda given: "
+    f"if({size} > {MOST_CHARACTERS}, error('{_TOO_LONG}'), "
+    f"system.main.{name}({', '.join(f'given.{p}' for p in parameters).replace('.n', f'.n::{whole}')})))[1];"
+    for name, parameters, whole, size in (
+        ("repeat", "sn", "bigint", "length(given.s::varchar) * given.n::double"),
+        ("lpad", "snp", "integer", "given.n::double"),
+        ("rpad", "snp", "integer", "given.n::double"),
+    )
+)
+
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
@@ -36,7 +51,7 @@ def literal(text: str) -> str:
 
 def _database(tables: Mapping[str, pa.Table]) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config=_SETTINGS)
-    connection.sql("set global TimeZone = 'UTC'; create schema results")
+    connection.sql("set global TimeZone = 'UTC'; create schema results;" + _GUARDED)
     # In a notebook without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
     with suppress(duckdb.InvalidInputException):
         connection.sql("set enable_progress_bar = false")
@@ -101,10 +116,19 @@ class Engine:
 _SMALLER = "Look for a join without a condition, or aggregate the data before handing it over."
 
 
+def too_long() -> InputError:
+    cause = f"the query repeats or pads a value past the limit of {MOST_CHARACTERS:,} characters"
+    return InputError(cause, fix="Check the count or the width.")
+
+
 def _explained(message: str) -> InputError:
     """DuckDB's own words go in `found`, since they can quote the data."""
     if "INTERRUPT" in message.upper()[:40]:
         return InputError(f"the query ran past the limit of {MOST_SECONDS} seconds", fix=_SMALLER)
+    if _TOO_LONG in message[:60]:
+        return too_long()
+    if "Arrow Appender: The maximum total" in message[:99]:
+        return InputError(f"the query's answer is over the limit of {MOST_MEMORY / 1e9:g} GB", fix=_SMALLER)
     if "Out of Memory" in message[:60]:
         return InputError(f"the query needs more than the limit of {MOST_MEMORY / 1e9:g} GB of memory", fix=_SMALLER)
     said = " ".join(message.split("\n\n")[0].split("Candidate functions")[0].split())[:400]

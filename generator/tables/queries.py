@@ -1,6 +1,7 @@
 """What a piece of SQL reads, found from its syntax tree before it runs."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any
 
 from corpus_tools.errors import InputError
 
-from .engine import Engine, literal
+from .engine import MOST_CHARACTERS, Engine, literal, too_long
 
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each"}
 _CLOCK_KEYWORDS = {"current_date", "current_time", "current_timestamp", "localtime", "localtimestamp"}
@@ -80,6 +81,7 @@ def _describe(tree: dict[str, Any]) -> Query:
     query = Query([], set(), set(), [])
     for node in _nodes(tree):
         _refuse_what_is_not_data(node)
+        _refuse_huge_widths(node)
         if node.get("type") == "BASE_TABLE":
             parts = (node["catalog_name"], node["schema_name"], node["table_name"])
             query.reads.append(".".join(part for part in parts if part))
@@ -91,6 +93,13 @@ def _describe(tree: dict[str, Any]) -> Query:
         query.renames.extend((rename["key"]["column"], rename["value"]) for rename in node.get("rename_list", ()))
         query.own_names.update(entry["key"].lower() for entry in node.get("cte_map", {}).get("map", ()))
     return query
+
+
+def _refuse_huge_widths(node: dict[str, Any]) -> None:
+    if node.get("function_name", "").lower() in ("printf", "format"):
+        widths = re.findall(r"(?:%[-+ #.]*|\{\d*:[^{}\d]*)(\d+)", json.dumps(node).replace("%%", ""))
+        if any(float(width) > MOST_CHARACTERS for width in widths):
+            raise too_long()
 
 
 def _refuse_what_is_not_data(node: dict[str, Any]) -> None:

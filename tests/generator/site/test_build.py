@@ -44,6 +44,7 @@ def test_a_study_becomes_a_page_and_joins_the_index(site, cli):
     ("file", "old", "new", "said"),
     [
         ("page.md", '"digest").is_lower', '"digest").is_higher', ["page.md, line 3", "contradict", "−1.50 points"]),
+        ("page.md", "An intro", "{% for _ in range(20000) %}{{ figure(score) }}{% endfor %}", ["line 1", "of 2,000"]),
         ("study.yml", "baseline: full", "baseline: ful", ["study.yml, line 11", "'full'"]),
         ("study.yml", "unit: company", "unit: compny", ["study.yml, line 11", "'company'"]),
         ("corpus/scores.csv", '"north",a,5\n', '"north",a,five\n', ["scores.csv, line 2", "five"]),

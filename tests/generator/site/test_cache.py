@@ -200,3 +200,32 @@ def test_a_private_file_that_git_begins_to_track_is_warned_of(lab, cli):
     assert "tracked by git" not in cli("build").err
     git("add", "data")
     assert "tracked by git" in cli("build").err
+
+
+def test_the_shortcuts_through_markdown_change_no_byte(lab, same_as_cold):
+    awkward = """
+- A list
+
+    /// html | div.inner
+    With a block.
+
+    /// html | div.innermost
+    And another.
+    ///
+    ///
+
+<div class="sp-mine" markdown>
+*Still* Markdown. <span id="here"></span>
+</div>
+
+<div class="sp-raw"><div id="there">*Not* Markdown &amp; so on.</div></div>
+
+```html
+<figure class="sp-shown"><b>Code</b></figure>
+```
+
+[Here](#here) and [there](#there).
+"""
+    append("data/two/page.md", f'{awkward}\n{{% call finding("a", "A", score(strategy="digest").is_lower) %}}')
+    append("data/two/page.md", f"{awkward}{{% endcall %}}")
+    same_as_cold()

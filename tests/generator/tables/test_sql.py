@@ -1,3 +1,4 @@
+import duckdb
 import pyarrow as pa
 import pytest
 
@@ -82,6 +83,37 @@ def test_limits(monkeypatch, limit, value, sql, said):
     monkeypatch.setattr(engine, limit, value)
     with pytest.raises(InputError, match=said):
         engine.Engine({}).query(sql)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "repeat('x', 3000000000)",
+        "repeat(repeat('x', 100000), 100000 + range)",
+        "repeat([1], 3000000000)",
+        "lpad('x', 2000000000, 'y')",
+        "rpad('x', 2000000000, 'y')",
+        "printf('%1500000000d', 1)",
+        "format('{:>1500000000}', 1)",
+    ],
+)
+def test_a_huge_value_is_refused_before_it_is_made(tmp_path, value):
+    with pytest.raises(InputError, match="repeats or pads a value past the limit"):
+        analysed(tmp_path, f'q: {{sql: "select {value} as a from range(2)"}}')
+
+
+def test_guarded_functions_give_what_duckdb_gives():
+    sql = """select repeat('ab', range), repeat([1], 2), repeat(null, 2), repeat('a', null), repeat('a', -1),
+        lpad(range::varchar, 3, '0'), 'é'.rpad(2, '-'), lpad(null, 2, 'x'), lpad('a', '2', 'x'), repeat('a', '2'),
+        repeat('*', count(*) over ()), list_transform([1], lambda n: repeat('s', n)) from range(3)"""
+    assert engine.Engine({}).query(sql).to_pylist() == duckdb.connect().sql(sql).to_arrow_table().to_pylist()
+
+
+def test_a_query_sees_no_table_of_another():
+    kept = engine.Engine({"secret": pa.table({"a": [1]})})
+    assert kept.query("select * from secret").num_rows == 1
+    with pytest.raises(InputError):
+        engine.Engine({}).query("select * from secret")
 
 
 def test_a_cycle_through_a_result_is_named(tmp_path):
