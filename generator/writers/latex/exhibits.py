@@ -77,12 +77,15 @@ def _drawing(view: Exhibit, points: float) -> Pdf:
 
 
 def _caption(spell: Speller, view: Exhibit) -> str:
-    caption = spell.line(view.caption).strip()
-    return caption if caption.endswith((".", "?", "!")) else f"{caption}."
+    return _sentence(spell.line(view.caption).strip())
+
+
+def _sentence(words: str) -> str:
+    return words if words.endswith((".", "?", "!")) else f"{words}."
 
 
 def _showing(spell: Speller, view: Exhibit) -> str:
     """It follows any caption, the author's too."""
-    said = [f"{'; '.join(parts)}." for _, parts in view.showing if parts]
+    said = [_sentence("; ".join(part.rstrip(".") for part in parts)) for _, parts in view.showing if parts]
     said += [f"{badge.text.capitalize()}: {badge.about}." for badge in badges(view.evidence)]
     return spell(" ".join(said)).replace("n = ", "n~=~")

@@ -18,7 +18,9 @@ _PAGE = f"""#set page(width: auto, height: auto, margin: 0pt, fill: none)
 #let (pages, width, _) = json(bytes(sys.inputs.pdf))
 """
 _DRAWINGS = '#for svg in pages { page(image(bytes(svg), format: "svg", width: width * 1pt)) }'
-_PICTURE = '#image(read("picture", encoding: none), width: width * 1pt)'
+# Typst takes an SVG's generic families to mean the text's font.
+_PICTURE = """#set text(font: ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"))
+#image(read("picture", encoding: none), width: width * 1pt)"""
 # macros.tex sets a word on its line by this height and baseline.
 _WORD = "#block(height: 12pt, inset: (top: 9pt), pages.first())"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from ...document.exhibits import Board, Exhibit, Head, Table, TableCell, TableRow
-from ...document.text import Number, Span, Text, plain
+from ...document.text import Number, Span, Text, plain, small
 from ..boards import board_table
 from ..svg.lettering import Run, width_of
 from .text import Speller
@@ -33,10 +33,15 @@ def _is_remark(part: object) -> bool:
     return isinstance(part, Span) and part.role == "small"
 
 
-def _stack(text: Text) -> list[Text]:
-    if not (remarks := [[part] for part in text if _is_remark(part)]):
-        return [text]
-    return [[part for part in text if not _is_remark(part) and part != " "], *remarks]
+def _lines(cell: TableCell, stacks: bool) -> list[Text]:
+    """Beside a number, a remark is in brackets, or an interval would read as more numbers."""
+    remarks = [plain(part) for part in cell.text if _is_remark(part)]
+    if not remarks or cell.kind != "number":
+        return [cell.text]
+    number = [part for part in cell.text if not _is_remark(part) and part != " "]
+    if stacks:
+        return [number, *([Span("small", remark)] for remark in remarks)]
+    return [[*number, *small(f"({'; '.join(remarks)})")]]
 
 
 def _width(text: Text) -> float:
@@ -46,7 +51,7 @@ def _width(text: Text) -> float:
 
 def _column(head: Head, cells: Sequence[TableCell], *, stacks: bool = False, most: float = math.inf) -> _Column:
     stacks = stacks and head.numeric
-    lines = [line for cell in cells for line in (_stack(cell.text) if stacks else [cell.text])]
+    lines = [line for cell in cells for line in _lines(cell, stacks)]
     width = max(map(_width, lines), default=0)
     wraps = width > most and not head.numeric
     title = min(_ems(head.name), max(_NARROWEST_HEAD, _ems(head.name) / 3, *map(_ems, head.name.split())), 14)
@@ -84,7 +89,7 @@ def _side_by_side(columns: list[_Column]) -> list[list[_Column]]:
 def _height(column: _Column, cell: TableCell) -> int:
     if column.wraps:
         return math.ceil(1.15 * _width(cell.text) / column.width) or 1
-    return len(_stack(cell.text)) if column.stacks else 1
+    return len(_lines(cell, column.stacks))
 
 
 def _lined(lines: Sequence[str], place: str, side: str) -> str:
@@ -102,7 +107,7 @@ def _head(spell: Speller, column: _Column) -> str:
 
 
 def _cell(spell: Speller, column: _Column, cell: TableCell, leads: bool) -> str:
-    lines = _stack(cell.text) if column.stacks else [cell.text]
+    lines = _lines(cell, column.stacks)
     tex = _lined([spell.line(line, marked=True, narrow=column.wraps) for line in lines], "t", "r")
     return rf"\textbf{{{tex}}}" if leads and cell.kind == "head" else f"{{{tex}}}" if tex.startswith("*") else tex
 

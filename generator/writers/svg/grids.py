@@ -91,10 +91,12 @@ def leaderboard(board: Board, room: Room) -> list[Block]:
     names = [] if narrow else [rank, name]
     above = [_name_line(row, room.width) for row in table.rows] if narrow else []
     left = room.width - sum(column.width for column in names)
-    first, *rest = _shared_out(scores, left, left - span.width - _LEAST_DRAWING * room.width)
+    first, *rest = _shared_out(
+        scores, room.width - rank.width - name.width, left - span.width - _LEAST_DRAWING * room.width
+    )
     drawing = _Column([], [], left - span.width - sum(column.width for column in first), False)
     blocks = _drawn([*names, span, drawing, *first], room, board.title, tiers, above, board)
-    return blocks + [block for part in rest for block in _drawn([*names, *part], room, board.title, tiers, above)]
+    return blocks + [block for part in rest for block in _drawn([rank, name, *part], room, board.title, tiers)]
 
 
 def _name_line(row: TableRow, width: float) -> Block:
