@@ -9,6 +9,7 @@ import pytest
 from corpus_tools.errors import ignore
 from studypress import Project
 from studypress.writers.latex import export
+from studypress.writers.latex.text import Speller
 from tests import support
 from tests.generator.writers import boards, sample
 
@@ -177,3 +178,11 @@ def test_a_captions_maths_citations_and_references_reach_the_paper(tmp_path, typ
     assert (made.status, "undefined" in made.log, "$" in made.text) == (0, False, False), made.log[-900:]
     assert re.search(r"Figure 1: The mean .*2020\), as in Table 2\.", made.text)
     assert re.search(r"Иванов\s?\. On 5% of AI\. J, 2020", made.text)
+
+
+def test_every_letter_and_sign_that_is_spelt_for_tex_compiles(everything, typeset):
+    codes = [*range(0x500), *range(0x1E00, 0x2300)]
+    spelt = [tex for tex in map(Speller(), map(chr, codes)) if "studyword" not in tex and tex.strip()]
+    assert {r"{\'{e}}", r"\ensuremath{\lambda}", r"\ensuremath{\Omega}", r"\%"} <= set(spelt)
+    made = typeset(everything.folder.parent, paper("\n".join(spelt)))
+    assert (made.status, "Missing character" in made.log) == (0, False), made.log[-900:]
