@@ -14,6 +14,7 @@ from corpus_tools.errors import InputError
 NAMES = (
     "against_peers",
     "library",
+    "long_page",
     "many_files",
     "many_levels",
     "many_pairs",

@@ -1,4 +1,4 @@
-"""A page.md near the limit of 2 MB against one a tenth its size, and how soon a page or a query past a limit stops."""
+"""A page.md near the limit of 2 MB against one a tenth its size."""
 
 from functools import partial
 from pathlib import Path
@@ -9,8 +9,9 @@ from .timing import Rows, cold_build, medians, new_site
 SECTION = """
 ## Part {number}
 
-Masking moves the cost by {{{{ cost(strategy="masking") }}}} ({{{{ cost(strategy="masking").interval }}}}), where $c_i$ is
-the cost of a run. The *same* tasks were given to **each** model, with `--seed {number}`, as [the first part](#part-0) says.
+Masking moves the cost by {{{{ cost(strategy="masking") }}}} ({{{{ cost(strategy="masking").interval }}}}), where
+$c_i$ is the cost of a run. The *same* tasks were given to **each** model, with `--seed {number}`, as
+[the first part](#part-0) says.
 {words}
 
 - One point about the runs.
