@@ -97,7 +97,8 @@ def _not_frozen(page: Document, link: Link, published: set[str]) -> InputError |
     if link.is_shown and (leaves_the_study(path) if path else re.match("(?i)(?:https?:)?//", link.target)):
         cause = f"{link.target!r} is outside the study's folder, so it could change under a released page"
         # A video or a script of somebody else's cannot always be copied.
-        return Unreleasable(cause, fix=fix) if path or link.is_image else InputError(cause, fix=fix)
+        is_refused = path or (link.is_image and page.snapshot.format.refuses_web_images)
+        return (Unreleasable if is_refused else InputError)(cause, fix=fix)
     path = own_file(link)
     if path and is_a_file(link, path) and composed(path) not in published:
         fix = "Write its whole path in page.md, with no Jinja, and keep the file public."

@@ -16,10 +16,12 @@ class StudyFormat(NamedTuple):
     warns_of_lost_cells: bool
     reads_notation: bool
     """`$…$` is maths and `[@key]` a citation. Otherwise they are text."""
+    refuses_web_images: bool
+    """An image from the web cannot be released. Otherwise it draws a warning."""
 
 
 FORMATS = {
-    1: StudyFormat(1, *[False] * 6),
-    2: StudyFormat(2, *[True] * 6),
+    1: StudyFormat(1, *[False] * 7),
+    2: StudyFormat(2, *[True] * 7),
 }
 NEWEST = FORMATS[2]

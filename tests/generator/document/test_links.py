@@ -42,7 +42,6 @@ def test_a_link_out_of_the_study_takes_one_more_step_from_a_version():
         "![a](/img/a.svg)",
         "![a](img/../../other/a.svg)",
         "<img srcset='../a.png 2x'>",
-        "![a](https://example.org/a.png)",
         "![a](../{{ 'img' }}/a.svg)",
         "<iframe src=../a.html></iframe>",
     ],
@@ -50,6 +49,15 @@ def test_a_link_out_of_the_study_takes_one_more_step_from_a_version():
 def test_what_the_page_shows_from_outside_the_study_cannot_be_released(prose, text):
     (warning,) = link_warnings(prose("\n" + text))
     assert (type(warning), warning.place) == (Unreleasable, "line 2")
+
+
+@pytest.mark.parametrize(("study_format", "status"), [(1, 0), (2, 2)])
+def test_an_image_from_the_web_stops_a_release_only_in_format_2(site, cli, study_format, status):
+    write_study(
+        site, study=STUDY.replace("format: 1", f"format: {study_format}"), page="![a](https://example.org/a.png)"
+    )
+    outcome = cli("release", "demo")
+    assert outcome.status == status and "could change under a released page" in outcome.err
 
 
 def test_a_dead_anchor_is_warned_of(prose):
