@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from .errors import InputError, Warn, ignore
+from .errors import InputError, Located, Warn, ignore
 from .fingerprints import sha256_file
 from .json_lines import open_bytes
 from .progress import progress
@@ -67,10 +67,8 @@ def _evidence(counts: Sequence[int | None], encoding: str, fingerprints: list[st
 
 
 def _counted(count: Callable[[str], int], text: str, path: Path, place: str | None = None) -> int:
-    try:
+    with Located(path, place):
         return count(text)
-    except InputError as error:
-        raise error.at(path, place) from None
 
 
 def _text(path: Path) -> str:

@@ -49,6 +49,20 @@ class InputError(Exception):
         return type(self)(self.cause, file=file or self.file, place=self.place, found=found, fix=self.fix)
 
 
+class Located:
+    """Around a block whose faults are in this file and at this place, unless they name a file themselves."""
+
+    def __init__(self, file: str | PathLike[str], place: str | None = None) -> None:
+        self.file, self.place = file, place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, InputError):
+            error.at(self.file, self.place)
+
+
 class NoSuchFile(InputError):
     """A path or a pattern finds nothing, as opposed to finding something that is refused."""
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import yaml
 
-from .errors import InputError, suggest
+from .errors import InputError, Located, suggest
 from .text import plain_lines
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ class Document:
     def place(self, path: KeyPath) -> str:
         keys = ".".join(str(key) for key in path if isinstance(key, str))
         return f"line {self.line(path)}" + (f" ({keys})" if keys else "")
+
+    def located(self, path: KeyPath) -> Located:
+        return Located(self.file, self.place(path))
 
     def error(self, path: KeyPath, cause: str, fix: str | None = None) -> InputError:
         return InputError(cause, file=self.file, place=self.place(path), fix=fix)

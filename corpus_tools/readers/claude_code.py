@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from ..errors import InputError, Warn
+from ..errors import InputError, Located, Warn
 from ..json_fields import Record, label, part
 from ..json_files import head, not_a, peek, records, stem
 from . import ColumnType, FileRows, LogFile, Row, refuse_foreign
@@ -131,7 +131,7 @@ def _scan(
             if isinstance(record.get("message"), dict) and record["message"].get("usage"):
                 tally.add(place, "line", "the line has usage but an unknown `type`, so that its tokens are not counted")
             continue
-        try:
+        with Located(path, place):
             if record["type"] == "attachment" and not (record := _internal_reply(record, asked)):
                 continue
             named = label(record, "sessionId", "session_id")
@@ -151,8 +151,6 @@ def _scan(
                 session.has_subagents |= side
                 session.unreported_since = session.unreported_since or (None if parent else place)
                 _take_message(record, Origin(index, run, side, inherited), ledger, tally, place)
-        except InputError as error:
-            raise error.at(path, place) from None
     tally.report(warn)
 
 

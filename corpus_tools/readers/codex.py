@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ..errors import InputError, Warn
+from ..errors import Located, Warn
 from ..json_fields import Record, count, label, part
 from ..json_files import not_a, peek, records, stem
 from . import ColumnType, FileRows, LogFile, Row, refuse_foreign
@@ -63,7 +63,7 @@ def _sessions(path: Path, index: int, warn: Warn) -> list[Session]:
     for place, record in records(path, warn):
         if not _is_event(record):
             continue
-        try:
+        with Located(path, place):
             started = label(record["payload"], "id") if record["type"] == "session_meta" else label(record, "thread_id")
             # A fork's rollout goes on with a copy of its parent's, whose first line starts no other session.
             if started and (run not in sessions or started not in sessions[run].ancestors):
@@ -71,8 +71,6 @@ def _sessions(path: Path, index: int, warn: Warn) -> list[Session]:
             if run not in sessions:
                 sessions[run] = Session(index, run, place)
             _take(record, sessions[run], tally, place)
-        except InputError as error:
-            raise error.at(path, place) from None
     if not sessions:
         raise not_a("a Codex rollout or the output of `codex exec --json`", path)
     tally.report(warn)

@@ -7,7 +7,7 @@ from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError, Warn, listed
+from ..errors import InputError, Located, Warn, listed
 from ..json_fields import Record, as_number, count, encodable, label, part
 from ..json_files import document, not_a, peek, records
 from . import ColumnType, FileRows, LogFile, Row, Settings, refuse_foreign
@@ -66,7 +66,7 @@ def read_together(files: Sequence[LogFile], warn: Warn) -> Iterator[FileRows]:
 
 def _read(path: Path, warn: Warn) -> FileRows:
     refuse_foreign(path, "lm-eval")
-    try:
+    with Located(path):
         if name := _SAMPLES.fullmatch(path.name):
             task = encodable(name["task"])
             run = _run(path, task, warn)
@@ -79,8 +79,6 @@ def _read(path: Path, warn: Warn) -> FileRows:
             "the file's name does not give the task and the run, which lm-eval records nowhere else",
             fix="Keep lm-eval's own names: samples_TASK_TIME.jsonl beside results_TIME.json.",
         )
-    except InputError as error:
-        raise error.at(path) from None
 
 
 def _is_sample(record: Record) -> bool:
@@ -112,11 +110,9 @@ def _check_results(path: Path, time: str, warn: Warn) -> None:
 def _run(path: Path, task: str, warn: Warn) -> _Run:
     for file in companions(path):
         summary = _summary(file)
-        try:
+        with Located(file):
             size = count(part(summary, "n-samples", task), "effective")
             return _Run(label(summary, "model_name"), part(summary, "results", task), size, _settings(summary, task))
-        except InputError as error:
-            raise error.at(file) from None
     fix = "Put the run's results_TIME.json in the same folder."
     warn(InputError("the run's results file is missing, so that `model` is empty on every row", file=path, fix=fix))
     return _Run(None, {}, None, None)
@@ -168,12 +164,10 @@ def _values(path: Path, stated: Record, tally: Tally, warn: Warn) -> Iterator[_V
     lines_of_item: Counter[str] = Counter()
     seen: set[tuple[str, str]] = set()
     for place, record in records(path, warn):
-        try:
+        with Located(path, place):
             if (item := label(record, "doc_id")) is None:
                 raise not_a("a sample of lm-eval, which has a doc_id", path, place)
             filter_name, metrics = _filter_and_metrics(record, stated, lines_of_item[item])
-        except InputError as error:
-            raise error.at(path, place) from None
         lines_of_item[item] += 1
         if (item, filter_name) in seen:
             tally.add(place, "line", "the document occurs again under the same filter, and is read as a replicate")

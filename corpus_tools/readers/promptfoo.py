@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError, Warn
+from ..errors import InputError, Located, Warn
 from ..json_fields import Record, count, label, number, part, parts
 from ..json_files import head, not_a, peek, records, stem
 from . import ColumnType, FileRows, LogFile, Row, Settings, refuse_foreign
@@ -100,13 +100,11 @@ def _results(path: Path, warn: Warn) -> list[_Result]:
     for place, record in records(path, warn):
         if not _is_result(record) and _summary(record) is None:
             raise not_a("promptfoo's output", path, place)
-        try:
+        with Located(path, place):
             if _is_result(record):
                 results.append(_result(record, {"run": stem(path)}, tally, place))
             else:
                 results += _evaluation(record, path, tally, warn)
-        except InputError as error:
-            raise error.at(path, place) from None
     tally.report(warn)
     if not results:
         warn(InputError("the file has no results, so that it gives 0 rows", file=path, place="line 1"))
@@ -140,11 +138,9 @@ def _evaluation(record: Record, path: Path, tally: Tally, warn: Warn) -> list[_R
     settings = _provider_settings(config)
     results, tokens = [], 0
     for position, entry in enumerate(parts(summary, "results"), start=1):
-        try:
+        with Located(path, f"result {position}"):
             result = _result(entry, shared, tally, f"result {position}")
             tokens += count(part(entry, "response", "tokenUsage"), "total") or 0
-        except InputError as error:
-            raise error.at(path, f"result {position}") from None
         result.settings = settings.get(result.shared["model"])
         if name and result.identifier:
             result.slot = name, result.test, result.test_index, result.prompt_index

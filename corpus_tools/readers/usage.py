@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ..errors import InputError, Warn, ignore
+from ..errors import Located, Warn, ignore
 from ..json_fields import Record, label, part
 from ..json_files import not_a, peek, records, stem
 from . import ColumnType, FileRows, LogFile, Row, refuse_foreign
@@ -90,10 +90,8 @@ def _rows(path: Path, warn: Warn, is_repeat: Callable[[Hashable], bool]) -> Iter
             run = f"{run}:{place.split()[-1]}"
         elif run:
             seen.add(hash(run))
-        try:
+        with Located(path, place):
             spent = _spent(response, tally)
-        except InputError as error:
-            raise error.at(path, place) from None
         any_counted |= spent[response.model].tokens != Tokens()
         if response.api_id and is_repeat((response.api_id, *spent.items())):
             continue
@@ -123,13 +121,11 @@ def _responses(path: Path, warn: Warn) -> Iterator[_Response]:
     current = None
     for place, record in records(path, warn):
         body = _body(record)
-        try:
+        with Located(path, place):
             for key in USAGE_KEYS:
                 part(body, key)
             identifier = label(record, "custom_id", "key") or label(body, "id", *_GEMINI_ID_KEYS)
             model, own_id = label(body, *_MODEL_KEYS), label(body, "id", *_GEMINI_ID_KEYS)
-        except InputError as error:
-            raise error.at(path, place) from None
         chunk = body.get("object") == "chat.completion.chunk" or any(body.get(key) for key in _GEMINI_ID_KEYS)
         usage = {key: value for key, value in _usage(body).items() if value is not None}
         if record.get("type") == "message_start":

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, Located
 from ..json_fields import Record, label
 from .chat_formats import text_field
 from .conversation import Pipeline, PipelineStep
@@ -14,22 +14,18 @@ FORM = "Each line needs `run`, `step` and `text`, and may have `digest`, `core` 
 def read_pipelines(records: Iterable[tuple[str, Record]], path: Path) -> list[Pipeline]:
     runs: dict[str, list[tuple[str, PipelineStep]]] = {}
     for place, record in records:
-        try:
+        with Located(path, place):
             if (run := label(record, "run")) is None:
                 raise InputError("the step has no `run`", fix=FORM)
             runs.setdefault(run.strip(), []).append((place, _step(record)))
-        except InputError as error:
-            raise error.at(path, place) from None
 
     for run, steps in runs.items():
         if all(step.name.isdecimal() and len(step.name) < 20 for _, step in steps):
             steps.sort(key=lambda placed: int(placed[1].name))
         earlier: set[str] = set()
         for place, step in steps:
-            try:
+            with Located(path, place):
                 step.check_follows(earlier, run)
-            except InputError as error:
-                raise error.at(path, place) from None
             earlier.add(step.name)
     return [Pipeline(run, [step for _, step in steps]) for run, steps in runs.items()]
 

@@ -6,7 +6,7 @@ from itertools import chain
 from os import PathLike
 from pathlib import Path
 
-from ..errors import InputError, Warn, listed
+from ..errors import InputError, Located, Warn, listed
 from ..json_fields import Record, label, parts
 from ..json_files import records, stem
 from .chat_formats import MessageParser, as_text
@@ -63,7 +63,7 @@ def _sources(path: Path, parser: MessageParser, warn: Warn) -> Iterable[Conversa
 
 def _one_per_record(placed: Placed, path: Path, parser: MessageParser) -> Iterator[Conversation]:
     for number, (place, record) in enumerate(placed, start=1):
-        try:
+        with Located(path, place):
             name = label(record, "id", "conversation_id")
             if key := next((key for key in ("messages", "conversations") if key in record), None):
                 system = [Message("system", parser.text(record["system"]))] if record.get("system") else []
@@ -74,32 +74,26 @@ def _one_per_record(placed: Placed, path: Path, parser: MessageParser) -> Iterat
                 found = [Conversation(name or stem(path), messages) for messages in attempts_of(record, parser)]
             else:
                 raise InputError("this is not a conversation", found=f"keys {listed(record)}", fix=FORMATS)
-        except InputError as error:
-            raise error.at(path, place) from None
         yield from found
 
 
 def _one_message_per_record(placed: Placed, path: Path, parser: MessageParser) -> Conversation:
     messages, owners = [], set()
     for place, record in placed:
-        try:
+        with Located(path, place):
             messages += parser.parse(record)
             owners.add(label(record, "conversation", "conversation_id", "session_id", "thread_id"))
             if len(owners - {None}) > 1:
                 fix = 'Write each conversation on one line, as {"messages": [...]}.'
                 raise InputError("the file mixes single messages of several conversations", fix=fix)
-        except InputError as error:
-            raise error.at(path, place) from None
     return Conversation(stem(path), messages)
 
 
 def _transcript(placed: Placed, path: Path, parser: MessageParser, warn: Warn) -> list[Conversation]:
     transcript = Transcript(stem(path), parser)
     for place, record in placed:
-        try:
+        with Located(path, place):
             transcript.add(record)
-        except InputError as error:
-            raise error.at(path, place) from None
     conversations = transcript.conversations()
     if transcript.unrendered and not transcript.has_rendered:
         cause = f"attachments whose text the transcript lacks are left out: {transcript.unrendered:,} of them"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import InputError, Warn
+from ..errors import InputError, Located, Warn
 from ..progress import progress
 from .context import Context, Count
 from .conversation import Conversation, Pipeline
@@ -46,13 +46,11 @@ def replay_files(
             for source in read_conversations(path, warn):
                 if isinstance(source, Pipeline):
                     unused = {m: name for m, name in unused.items() if not any(getattr(s, m) for s in source.steps)}
-                try:
+                with Located(path):
                     named = _named_apart(source, taken)
                     for context in replay(named, policies, count, message_overhead=message_overhead, advance=advance):
                         advance(0)
                         yield path, context
-                except InputError as error:
-                    raise error.at(path) from None
             for mark, name in unused.items():
                 cause = f"no step has `{mark}`, so {name} is the same as compact-all"
                 warn(InputError(cause, file=path, fix=f"Add `{mark}` to the steps that need it."))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from ..errors import InputError, Warn, ignore
+from ..errors import InputError, Located, Warn, ignore
 from ..readers import FileRows, LogFile, Reader, Row, get_reader
 from . import text
 from .cells import BATCH_ROWS, Cells
@@ -68,11 +68,8 @@ def _read_together(reader: Reader, files: Sequence[LogFile], warn: Warn) -> Iter
 
 
 def _check_is_data(path: Path) -> None:
-    try:
-        with path.open("rb") as stream:
-            text.check_is_data(stream.read(100))
-    except InputError as error:
-        raise error.at(path) from None
+    with Located(path), path.open("rb") as stream:
+        text.check_is_data(stream.read(100))
 
 
 def _array(values: Sequence[object], name: str, kind: str) -> pa.Array:

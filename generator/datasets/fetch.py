@@ -48,10 +48,8 @@ def fetch_study(folder: Path, say: Callable[[str], None]) -> int:
             say(f"{target} is already here, and has the right SHA-256.")
             continue
         with staged(target) as new:
-            try:
+            with study.document.located(("remote", file.path)):
                 _download(file, new, say)
-            except InputError as error:
-                raise error.at(study.document.file, study.document.place(("remote", file.path))) from None
             if present:
                 kept = target.replace(target.with_name(f".{target.name}.{present[:12]}.replaced"))
                 say(f"{target} was another file, which is now {kept}.")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus_tools.errors import InputError, suggest
+from corpus_tools.errors import InputError, Located, suggest
 from corpus_tools.patterns import Match, find, is_literal, match_path
 from corpus_tools.readers import recognise
 from corpus_tools.tabular.read import format_of
@@ -70,10 +70,8 @@ def collect(given: Sequence[str], reader: str | None) -> Files:
 
 
 def _find(root: Path, pattern: str) -> list[Match]:
-    try:
+    with Located(root):
         return find(root, pattern)
-    except InputError as error:
-        raise error.at(root) from None
 
 
 def _is_data(path: Path, reader: str | None) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from corpus_tools.errors import InputError, ignore, listed
+from corpus_tools.errors import InputError, Located, ignore, listed
 from corpus_tools.patterns import Match
 from corpus_tools.readers import get_reader, reader_names, recognise
 from corpus_tools.tabular import read_file, read_table
@@ -146,11 +146,9 @@ def _logs(files: Files, plan: Plan) -> tuple[Files, str] | None:
 
 
 def _records_key(path: Path, settings: dict[str, Any]) -> str | None:
-    try:
+    with Located(path):
         is_json = (settings.get("reader") or format_of(path.name)) == "json"
         keys = record_keys(str(path), settings.get("encoding", "utf-8")) if is_json else {}
-    except InputError as error:
-        raise error.at(path) from None
     return max(keys, key=keys.__getitem__) if keys else None
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from typing import get_args
 
-from corpus_tools.errors import InputError, suggest
+from corpus_tools.errors import suggest
 from corpus_tools.tabular.options import Expected
 
 from ..tables.queries import Query, parse_condition, parse_query
@@ -57,10 +57,8 @@ class Lineage:
         if not (sql := study.tables[name].sql):
             return []
         path = ("tables", name, "sql")
-        try:
+        with document.located(path):
             query = parse_query(sql)
-        except InputError as error:
-            raise error.at(document.file, document.place(path)) from None
         self._queries[name].append(query)
         known = {other.lower(): other for other in (*study.tables, *(RESULTS + result for result in study.results))}
         reads = []
@@ -78,10 +76,8 @@ class Lineage:
 
     def _result_reads(self, name: str) -> list[str]:
         spec, document = self._file.study.results[name], self._file.document
-        try:
+        with document.located(("results", name)):
             self._queries[RESULTS + name] = [parse_condition(condition) for condition in spec.conditions()]
-        except InputError as error:
-            raise error.at(document.file, document.place(("results", name))) from None
         assert spec.table
         return [spec.table]
 

@@ -58,10 +58,8 @@ def outline(file: StudyFile, linked: Sequence[Wanted], warn: Warn) -> Snapshot:
     study, lineage = file.study, Lineage(file)
     results = {}
     for name in study.results:
-        try:
+        with file.document.located(("results", name)):
             results[name] = _result(file, lineage, name)
-        except InputError as error:
-            raise error.at(file.document.file, file.document.place(("results", name))) from None
     _warn_of_near_misses(file, warn)
     about = describe_study(file)
     about.setdefault("registration", {"units": {}, "deviations": {}})

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from corpus_tools.errors import InputError
+from corpus_tools.errors import InputError, Located
 from corpus_tools.tokens import DEFAULT_ENCODING
 
 from ..console import say, warn
@@ -96,10 +96,8 @@ def price(
     rates = load_rate_card(card) if card else None
     rows = _with_counts_as_numbers(files, read_options(files, reader, settings), pricing)
     source = files[0] if len(files) == 1 else f"the table of {len(files):,} files"
-    try:
+    with Located(source):
         priced = apply_pricing(rows, pricing, card, lambda warning: warn(warning.at(source)))
-    except InputError as error:
-        raise error.at(source) from None
     if rates:
         say(f"Priced in {rates.currency} at the rates of {rates.date}.")
     print_table(priced)
