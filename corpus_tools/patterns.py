@@ -44,6 +44,10 @@ def match_path(pattern: str, path: str) -> dict[str, str] | None:
     return _columns(_compile(pattern), path)
 
 
+def is_match(pattern: str, path: str) -> bool:
+    return match_path(pattern, path) is not None
+
+
 def find(root: Path, pattern: str, exclude: Collection[str] = ()) -> list[Match]:
     """The files under `root` that match, sorted. Paths in `exclude` are never matched or entered."""
     compiled = _compile(pattern)

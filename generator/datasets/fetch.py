@@ -15,12 +15,12 @@ from urllib.parse import quote
 
 from corpus_tools.errors import InputError
 from corpus_tools.fingerprints import sha256_file
-from corpus_tools.patterns import match_path
+from corpus_tools.patterns import is_match
 from corpus_tools.progress import progress
 
 from .. import __version__
 from ..model.files import staged
-from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.folder import NEVER_SOURCES
 from ..model.formats import size_text
 from ..study.load import StudyFile, load_study
 from ..study.wanted import remote_files, wanted_files
@@ -64,8 +64,8 @@ def _refuse_unsafe_path(study: StudyFile, path: str) -> None:
     if not is_plain or "\\" in path or any(part.startswith(".") for part in parts):
         cause = "this is not a plain path inside the study's folder"
         raise study.document.error(("remote", path), cause, "Write it as corpus/name.csv, with no link or hidden part.")
-    is_named = any(want.public and match_path(want.pattern, path) is not None for want in wanted_files(study))
-    if not is_named or parts[0].lower() in (VERSIONS, STUDY_FILE, PAGE_FILE):
+    is_named = any(want.public and is_match(want.pattern, path) for want in wanted_files(study))
+    if not is_named or parts[0].lower() in NEVER_SOURCES:
         fix = "Name it in a public table's `from` or in `files`, or take it out of `remote`."
         raise study.document.error(("remote", path), "this is no public source of the study", fix)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from corpus_tools.errors import InputError
-from corpus_tools.patterns import match_path
+from corpus_tools.patterns import is_match
 
 from ..model.snapshot import Snapshot
 from ..releases.frozen import Manifest
@@ -43,7 +43,7 @@ def added_by_the_reader(files: Mapping[str, str], snapshot: Snapshot) -> set[str
     remote = {layout.source_path(source["path"]) for source in snapshot.sources if "url" in source}
     private = [layout.source_path(source["path"]) for source in snapshot.sources if not source["public"]]
     try:
-        return {path for path in files if path in remote or any(match_path(p, path) is not None for p in private)}
+        return {path for path in files if path in remote or any(is_match(p, path) for p in private)}
     except InputError:
         return set()
 

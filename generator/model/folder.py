@@ -12,6 +12,7 @@ DATA = Path("data")
 STUDY_FILE = "study.yml"
 PAGE_FILE = "page.md"
 VERSIONS = "versions"
+NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
 
 
 class SiteFolder:

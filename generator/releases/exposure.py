@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from corpus_tools.patterns import match_path
+from corpus_tools.patterns import is_match
 
 from ..model.formats import counted
 from ..model.snapshot import Snapshot, Source
@@ -44,6 +44,4 @@ def new_private_queries(before: Snapshot | None, now: Snapshot) -> list[str]:
 
 def _public_files(snapshot: Snapshot, pattern: str, sha256: str) -> list[Source]:
     public = (source for source in snapshot.sources if source["public"])
-    return [
-        source for source in public if source["sha256"] == sha256 or match_path(pattern, source["path"]) is not None
-    ]
+    return [source for source in public if source["sha256"] == sha256 or is_match(pattern, source["path"])]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn
 from corpus_tools.fingerprints import sha256_file
-from corpus_tools.patterns import find, match_path
+from corpus_tools.patterns import find, is_match
 
 from ..document.snapshots import take_snapshot
 from ..model.files import composed
@@ -84,7 +84,7 @@ def _only_in_bytes(changes: Changes, outputs: _Stamps) -> list[str]:
     for change in changes.sources:
         if not (change.before and change.after):
             return []
-        is_private_output = not change.after["public"] and any(match_path(change.path, p) is not None for p in written)
+        is_private_output = not change.after["public"] and any(is_match(change.path, p) for p in written)
         if composed(change.path) not in written and not is_private_output:
             return []
     return [change.path for change in changes.sources]
@@ -116,7 +116,7 @@ def _output_lines(folder: Path, patterns: list[str], outputs: _Stamps, release: 
         f"Of {counted(len(outputs), 'output')}, {same:,} match the release byte for byte and {known - same:,} differ."
     ]
     others = [path for path in outputs if composed(path) not in public]
-    unknown = [path for path in others if all(match_path(pattern, path) is None for pattern in private)]
+    unknown = [path for path in others if not any(is_match(pattern, path) for pattern in private)]
     if len(unknown) < len(others):
         lines.append(f"{len(others) - len(unknown):,} are private, and are compared by their table's fingerprint.")
     if unknown:

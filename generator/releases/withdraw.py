@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, listed, suggest
-from corpus_tools.patterns import match_path
+from corpus_tools.patterns import is_match
 
 from ..model.folder import VERSIONS
 from ..model.release import Release, Withdrawal
@@ -81,7 +81,7 @@ def _contents(folder: Path, pattern: str, chosen: list[Release], newest: Release
     """The fingerprints of what the pattern names, but for what the newest version still publishes."""
     inside = pattern.replace("\\", "/").removeprefix(f"{folder.as_posix()}/")
     sources = [source for release in chosen for source in _still_up(release)]
-    named = {s["sha256"] for s in sources if s["path"] == inside or match_path(inside, s["path"]) is not None}
+    named = {s["sha256"] for s in sources if s["path"] == inside or is_match(inside, s["path"])}
     if not named:
         cause = f"no old version publishes {pattern!r}, or it is withdrawn already"
         raise InputError(cause, file=folder, fix=suggest(inside, (source["path"] for source in sources)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from corpus_tools.errors import InputError, Located, suggest
-from corpus_tools.patterns import Match, find, is_literal, match_path
+from corpus_tools.patterns import Match, find, is_literal, is_match, match_path
 from corpus_tools.readers import recognise
 from corpus_tools.tabular.read import format_of
 
@@ -95,7 +95,7 @@ def patterns_for(files: Files, columns: Sequence[str], is_log: bool) -> list[str
     taken = list(columns)
     levels = list(zip(*parts, strict=True))
     pattern = "/".join(_part(names, taken, names is levels[-1], is_log) for names in levels)
-    return [pattern] if all(match_path(pattern, path) is not None for path in paths) else paths
+    return [pattern] if all(is_match(pattern, path) for path in paths) else paths
 
 
 def _common_start(names: list[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from corpus_tools.fingerprints import sha256_bytes
-from corpus_tools.patterns import match_path
+from corpus_tools.patterns import is_match
 
 from ..model.formats import counted
 from ..model.registration import Basis, Deviation, FindingOutcome, Plan, Present, Units
@@ -97,7 +97,7 @@ def _of_present_files(plan: Plan, snapshot: Snapshot) -> _Found:
     for name, table in snapshot.tables.items():
         sources = [source for source in snapshot.sources if name in source["tables"]]
         for pattern in (p for p in table["patterns"] if p in known and all(source["public"] for source in sources)):
-            now = [source["sha256"] for source in sources if match_path(pattern, source["path"]) is not None]
+            now = [source["sha256"] for source in sources if is_match(pattern, source["path"])]
             if as_present(pattern, now) != known[pattern]:
                 yield TABLES + name, f"{pattern} existed when the plan was registered, and has changed since."
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from corpus_tools.errors import InputError, NoSuchFile, Warn, suggest
-from corpus_tools.patterns import find, match_path
+from corpus_tools.patterns import find, is_match
 
 from ..model.files import fingerprints
-from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.folder import NEVER_SOURCES
 from ..model.registration import Present
 from ..model.result import Result
 from ..model.snapshot import Snapshot, Source
@@ -29,7 +29,7 @@ from .wanted import wanted_files
 
 def files_at(folder: Path, pattern: str) -> list[str]:
     try:
-        return [match.path for match in find(folder, pattern, (VERSIONS, STUDY_FILE, PAGE_FILE))]
+        return [match.path for match in find(folder, pattern, NEVER_SOURCES)]
     except NoSuchFile:
         return []
 
@@ -37,7 +37,7 @@ def files_at(folder: Path, pattern: str) -> list[str]:
 def awaited_patterns(file: StudyFile) -> list[str]:
     """The tables' patterns that no file matches yet, here or elsewhere."""
     patterns = dict.fromkeys(pattern for table in file.study.tables.values() for pattern in table.patterns)
-    here = (pattern for pattern in patterns if all(match_path(pattern, path) is None for path in file.study.remote))
+    here = (pattern for pattern in patterns if not any(is_match(pattern, path) for path in file.study.remote))
     return [pattern for pattern in here if not files_at(file.folder, pattern)]
 
 
@@ -46,7 +46,7 @@ def present_files(file: StudyFile) -> Iterator[Present]:
     study, seen = file.study, set[str]()
     patterns = [pattern for table in study.tables.values() for pattern in table.patterns]
     for pattern in (*patterns, *(output for step in study.reproduce for output in step.outputs)):
-        found = {path: each.sha256 for path, each in study.remote.items() if match_path(pattern, path) is not None}
+        found = {path: each.sha256 for path, each in study.remote.items() if is_match(pattern, path)}
         if not seen.issuperset([*found, *(here := files_at(file.folder, pattern))]):
             found |= dict(fingerprints(file.folder, here, "Fingerprinting"))
             yield as_present(pattern, found.values())
@@ -82,7 +82,7 @@ def _sources(file: StudyFile, linked: Sequence[Wanted]) -> list[Source]:
     outputs = [pattern for step in file.study.reproduce for pattern in step.outputs]
 
     def is_output(path: str) -> bool:
-        return any(pattern == path or match_path(pattern, path) is not None for pattern in outputs)
+        return any(pattern == path or is_match(pattern, path) for pattern in outputs)
 
     def may_come_later(want: Wanted) -> bool:
         return want.role in ("rows", "file") or is_output(want.pattern)

@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from corpus_tools.errors import InputError, NoSuchFile
-from corpus_tools.patterns import Match, find, is_literal, match_path
+from corpus_tools.patterns import Match, find, is_literal, is_match
 from corpus_tools.readers import get_reader, reader_names
 
 from ..model.files import composed, fingerprints
-from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.folder import NEVER_SOURCES
 from ..model.mended import OPENED_SINCE
 from ..model.snapshot import Source
 from .fingerprints import private_fingerprint
 
 _NOT_UTF_8 = re.compile("[\udc80-\udcff]")
-_NEVER_SOURCES = (VERSIONS, STUDY_FILE, PAGE_FILE)
 _LEAST_COPY_BYTES = 16
 """Smaller files, such as an empty list, are alike by chance."""
 
@@ -118,7 +117,7 @@ class _Scanner:
         """The matches, and their paths with those of the other files that their reader opens."""
         folder = self.scan.folder
         try:
-            matches = find(folder, want.pattern, _NEVER_SOURCES)
+            matches = find(folder, want.pattern, NEVER_SOURCES)
             if self.spellings:
                 matches.sort(key=lambda match: self.as_released(match.path))
             paths = [match.path for match in matches]
@@ -181,7 +180,7 @@ class _Scanner:
         self.private.setdefault(want.pattern, source)["tables"].append(want.table)
 
     def add_public(self, want: Wanted) -> None:
-        elsewhere = [path for path in self.absent_remote if match_path(want.pattern, path) is not None]
+        elsewhere = [path for path in self.absent_remote if is_match(want.pattern, path)]
         try:
             matches, paths = self.find(want)
         except NoSuchFile:
@@ -213,10 +212,10 @@ class _Scanner:
         public = (path for path, source in self.released.items() if source["public"])
         if want.table or not self.scan.absent or (is_literal(want.pattern) and not self.is_private(want.pattern)):
             return False
-        return all(match_path(want.pattern, path) is None for path in public)
+        return not any(is_match(want.pattern, path) for path in public)
 
     def is_private(self, path: str) -> bool:
-        return any(match_path(pattern, path) is not None for pattern in self.private)
+        return any(is_match(pattern, path) for pattern in self.private)
 
     def without_private(self, want: Wanted, paths: list[str]) -> list[str]:
         """Compares real paths, since a link is another name for the same rows."""
