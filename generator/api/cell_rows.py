@@ -5,8 +5,7 @@ from typing import Any, get_args, get_type_hints
 
 import pyarrow as pa
 
-from ..document.layouts.entries import columns_of
-from ..model.result import Cell, Result
+from ..model.result import Cell, Result, columns_of
 from ..results.view import CORE_FIELDS, present_fields
 
 _TYPES = {float: pa.float64(), int: pa.int64(), bool: pa.bool_()}

@@ -52,7 +52,7 @@ def one_result(data: Any, settings: dict[str, Any], keys: dict[str, Any], warn: 
         rows = pa.table([*rows.columns, pa.nulls(frame.rows, pa.bool_())], [*rows.column_names, name])
 
     study, spec = file.study, file.study.results[_RESULT]
-    shown = {fold(name): name for name in (*spec.by, spec.arm) if name}
+    shown = {fold(name): name for name in spec.coordinates}
     orders = {shown[fold(c)]: dict.fromkeys(order) for c, order in category_orders(given, shown).items()}
     metrics = dict(study.metrics)
     if isinstance(spec, MeanSpec) and _is_share_of_successes(spec, rows):

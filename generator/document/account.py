@@ -7,9 +7,10 @@ from typing import cast
 
 from corpus_tools.errors import InputError
 
+from ..model.names import RESULTS
 from ..model.registration import Account, ClaimOutcome, FindingOutcome, Outcome, Plan, PlannedClaim, PlannedFinding
 from ..model.snapshot import Finding, Snapshot
-from ..study.basis import RESULTS, analysis_of, fingerprints_of
+from ..study.basis import analysis_of, fingerprints_of
 from ..study.deviations import deviations, units_collected
 from .evaluate import judge_alone
 

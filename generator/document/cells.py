@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
-from ..model.result import MetricInfo, Quantity, Result
+from ..model.result import MetricInfo, Quantity, Result, columns_of
 from ..results.obstacles import require_not_lost
 from ..results.rankings import Ranking, rank_range
 from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
@@ -175,7 +175,7 @@ def _p_value(value: float, digits: int | None, _compact: bool) -> str:
 class PageResult:
     def __init__(self, page: Document, name: str) -> None:
         self._page, self._name, self._result = page, name, page.snapshot.results[name]
-        self._columns = [*self._result["by"], *filter(None, [self._result["arm"]])]
+        self._columns = columns_of(self._result)
 
     def __call__(self, /, *unnamed: object, **coordinates: Any) -> PageCell:
         if "at" not in self._columns and isinstance(coordinates.get("at"), dict):

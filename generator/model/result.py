@@ -187,6 +187,11 @@ class Result(TypedDict):
     """A cell for every two of a family, in one order only: the one `at` these coordinates less the one at `versus`."""
 
 
+def columns_of(result: Result) -> list[str]:
+    """Those that its cells can be `at`."""
+    return [*result["by"], *([result["arm"]] if result["arm"] else [])]
+
+
 def is_pair(result: Result, at: dict[str, str]) -> bool:
     return "compare" in result and VERSUS in at
 

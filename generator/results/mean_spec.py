@@ -77,7 +77,7 @@ class MeanSpec(ResultSpec):
             raise Invalid("`weight: pair` needs a `pair` that is not the unit", fix, "weight")
 
     def require_something_to_compare(self) -> None:
-        columns = [*self.by, *filter(None, [self.arm])]
+        columns = self.coordinates
         if self.compare and self.compare not in columns:
             fix = f"Name one of {listed(columns)}." if columns else f"Add `arm: {self.compare}` too."
             raise Invalid(f"`compare` names {self.compare!r}, which is neither the `arm` nor in `by`", fix, "compare")

@@ -7,7 +7,7 @@ from functools import cached_property
 from corpus_tools.errors import InputError
 
 from ..model import formats
-from ..model.result import VERSUS, Cell, Explanation, Result
+from ..model.result import VERSUS, Cell, Explanation, Result, columns_of
 from .explanations import joined, paragraph
 from .obstacles import detectable_sentence
 from .titles import in_a_sentence
@@ -100,10 +100,7 @@ class Ranking:
 
     def sheet(self) -> tuple[list[str], Iterator[list[object]]]:
         """A row for each pair: the cell at its coordinates, less the one at `versus`."""
-        columns, fields = (
-            [*self.result["by"], *filter(None, [self.result["arm"]]), VERSUS],
-            [*CORE_FIELDS, "p_adjusted"],
-        )
+        columns, fields = [*columns_of(self.result), VERSUS], [*CORE_FIELDS, "p_adjusted"]
         own = [*fields, "cautions", "unit"]
         unit = self.differences["metric"]["unit"]
         rows = (

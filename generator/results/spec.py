@@ -101,6 +101,10 @@ class ResultSpec(Design):
         return Shape(self.by, None if "arm" in self.unused() else self.arm)
 
     @property
+    def coordinates(self) -> list[str]:
+        return [*self.by, *([self.arm] if self.arm else [])]
+
+    @property
     def reads_items_again(self) -> bool:
         return False
 
@@ -119,7 +123,7 @@ class ResultSpec(Design):
 
     def label_columns(self) -> list[str]:
         """Columns whose values are labels, to be kept as typed."""
-        return [*self.by, *([self.arm] if self.arm else []), *self.unit, *self.pair]
+        return [*self.coordinates, *self.unit, *self.pair]
 
     def number_columns(self) -> list[str]:
         """Columns that must hold numbers, or true and false."""

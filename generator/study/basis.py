@@ -8,11 +8,10 @@ from typing import Any
 
 from corpus_tools.fingerprints import sha256_bytes
 
+from ..model.names import RESULTS, TABLES
 from ..model.registration import Basis
 from ..model.result import Result
 from ..model.snapshot import Snapshot, TableInfo
-
-TABLES, RESULTS = "tables.", "results."
 
 _SQL_TOKEN = re.compile(
     r"""(?P<comment>--[^\n]*|/\*.*?\*/)

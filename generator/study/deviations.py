@@ -7,9 +7,10 @@ from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.patterns import is_match
 
 from ..model.formats import counted
+from ..model.names import TABLES
 from ..model.registration import Basis, Deviation, FindingOutcome, Plan, Present, Units
 from ..model.snapshot import Snapshot
-from .basis import TABLES, fingerprints_of
+from .basis import fingerprints_of
 
 _Found = Iterator[tuple[str, str]]
 

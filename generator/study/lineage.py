@@ -7,11 +7,10 @@ from typing import get_args
 from corpus_tools.errors import suggest
 from corpus_tools.tabular.options import Expected
 
+from ..model.names import RESULTS
 from ..tables.queries import Query, parse_condition, parse_query
 from .load import StudyFile
 from .schema import Evidence
-
-RESULTS = "results."
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from corpus_tools.patterns import find, is_match
 
 from ..model.files import fingerprints
 from ..model.folder import NEVER_SOURCES
+from ..model.names import RESULTS
 from ..model.registration import Present
 from ..model.result import Result
 from ..model.snapshot import Snapshot, Source
@@ -22,7 +23,7 @@ from ..tables.sources import Wanted, scan_sources
 from ..tables.table import Table
 from .description import describe_study, describe_table
 from .deviations import as_present
-from .lineage import RESULTS, Lineage
+from .lineage import Lineage
 from .load import StudyFile
 from .wanted import wanted_files
 

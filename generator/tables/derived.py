@@ -8,7 +8,7 @@ from pyarrow import compute
 
 from corpus_tools.errors import InputError, listed
 
-from ..model.result import Result
+from ..model.result import Result, columns_of
 from .engine import Engine, identifier
 
 _CELL_COLUMNS = {
@@ -63,7 +63,7 @@ def result_rows(result: Result, named: Collection[str] = ()) -> pa.Table:
     Any other field is there if the query has `named` it, so that a new one never changes what `select *` gave.
     """
     cells = result["cells"]
-    labels = [*result["by"], *([result["arm"]] if result["arm"] else [])]
+    labels = columns_of(result)
     columns = {label: pa.array([cell["at"].get(label) for cell in cells], pa.string()) for label in labels}
     present = {key for cell in cells for key, value in cell.items() if not isinstance(value, list | dict)}
     others = sorted(present.intersection(named) - {*_CELL_COLUMNS, *labels})

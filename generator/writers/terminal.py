@@ -11,7 +11,7 @@ from corpus_tools.errors import InputError, suggest
 from ..document.answers import answers, heading, remarks
 from ..model import formats
 from ..model.escaping import printable
-from ..model.result import VERSUS, Cell, Result, is_pair
+from ..model.result import VERSUS, Cell, Result, columns_of, is_pair
 from ..model.snapshot import Snapshot
 from ..releases.account_text import account_lines
 from ..results.rankings import Place, Ranking, rank_range, turned
@@ -77,7 +77,7 @@ def _result_lines(name: str, result: Result) -> list[str]:
 
 
 def _cell_lines(result: Result) -> list[str]:
-    columns = [*result["by"], *filter(None, [result["arm"]])]
+    columns = columns_of(result)
     columns += [VERSUS] * any(is_pair(result, cell["at"]) for cell in result["cells"])
     header = [
         *columns,

@@ -6,6 +6,7 @@ from typing import TypeVar
 from corpus_tools.errors import InputError
 
 from ...model import formats
+from ...model.result import columns_of
 from ...results.view import view_of
 from ..exhibits import MIDDLE, Axis, Board, BoardRow, Colour, Head, KeyItem, Mark, Pane, Panel, TableCell
 from ..family import Family
@@ -13,7 +14,7 @@ from ..text import Span, small
 from ..tree import cell_id
 from . import marks
 from .axes import with_unit
-from .entries import RESULT, Entry, Slice, columns_of, grouped, heading
+from .entries import RESULT, Entry, Slice, grouped, heading
 from .forest import shared_axes
 from .marks import Chart
 from .scope import Scope

@@ -63,10 +63,6 @@ class Slice:
         return [entry for entry in self.entries if not entry.overall] or self.entries
 
 
-def columns_of(result: Result) -> list[str]:
-    return [*result["by"], *([result["arm"]] if result["arm"] else [])]
-
-
 def grouped(entries: Iterable[Entry], columns: Sequence[str]) -> dict[Levels, list[Entry]]:
     groups: dict[Levels, list[Entry]] = {}
     for entry in entries:

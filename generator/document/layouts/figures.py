@@ -7,13 +7,14 @@ from typing import Any
 from corpus_tools.errors import InputError
 
 from ...model import formats
+from ...model.result import columns_of
 from ...results.view import view_of
 from ..exhibits import Exhibit, KeyItem
 from ..tree import Document
 from . import boards, marks
 from .bars import bars, stacked
 from .curves import curve, means_table, own_log
-from .entries import RESULT, columns_of
+from .entries import RESULT
 from .forest import forest
 from .frame import framed
 from .frontier import frontier, frontier_scope

@@ -6,11 +6,12 @@ from typing import NamedTuple
 from corpus_tools.errors import InputError
 
 from ...model import formats
+from ...model.result import columns_of
 from ...results.view import interval_name
 from ..exhibits import Axis, Colour, Dot, KeyItem, Label, Line, Panel, Plot, Series, Style, Tip
 from ..tree import cell_id
 from .axes import axis_for
-from .entries import Entry, columns_of, grouped
+from .entries import Entry, grouped
 from .forest import extent
 from .logarithmic import log_axis, wanted
 from .marks import Chart

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from ...model import formats
-from ...model.result import Result
+from ...model.result import Result, columns_of
 from ...results.view import view_of
 from .. import wording
-from .entries import RESULT, Entry, Slice, columns_of, grouped
+from .entries import RESULT, Entry, Slice, grouped
 from .scope import SIGNS, Scope
 
 DIFFERENT = ("higher", "lower", "negligible")

@@ -9,7 +9,7 @@ from typing import Any
 from corpus_tools.errors import InputError, suggest
 
 from ...model import formats
-from ...model.result import Result
+from ...model.result import Result, columns_of
 from ...results.obstacles import require_not_lost
 from ...results.view import view_of
 from .. import wording
@@ -18,7 +18,7 @@ from ..family import Family
 from ..text import Inline, Number, Span
 from ..tree import Document
 from .axes import scale_key, with_unit
-from .entries import RESULT, Entry, Slice, columns_of, grouped, heading
+from .entries import RESULT, Entry, Slice, grouped, heading
 from .options import Filters, Options, as_level, read_options
 from .order import SORTS, Key, by_merit, by_name, nested, sorted_columns
 

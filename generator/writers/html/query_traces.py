@@ -8,11 +8,11 @@ from ...document.layouts.axes import PLAIN
 from ...document.layouts.entries import heading
 from ...document.layouts.options import as_level
 from ...model import formats
+from ...model.names import RESULTS
 from ...model.result import Cell
 from ...model.snapshot import Column, Snapshot, Value
 
 _MOST_INPUTS = 8
-_RESULTS = "results."
 _LEAVES_OUT = re.compile(r"<>|!=|\bnot\b(?!\s+null)|\b(else|except|distinct|over|filter)\b", re.IGNORECASE)
 """Such a query may name one level and still read the others."""
 
@@ -20,7 +20,7 @@ _LEAVES_OUT = re.compile(r"<>|!=|\bnot\b(?!\s+null)|\b(else|except|distinct|over
 def read_names(snapshot: Snapshot, table: str) -> list[str]:
     """What a query reads, as a reader knows it."""
     return [
-        snapshot.results[name.removeprefix(_RESULTS)]["title"] if name.startswith(_RESULTS) else f"the table {name}"
+        snapshot.results[name.removeprefix(RESULTS)]["title"] if name.startswith(RESULTS) else f"the table {name}"
         for name in snapshot.tables[table]["reads"]
     ]
 
@@ -52,7 +52,7 @@ def inputs(snapshot: Snapshot, table: str, at: Mapping[str, str]) -> list[Quoted
     """The cells that a query reads at these coordinates, if they are few. Where it names some levels, only those."""
     info, found = snapshot.tables[table], []
     picking = "" if _LEAVES_OUT.search(sql := info["sql"] or "") else sql
-    for name in (read.removeprefix(_RESULTS) for read in info["reads"] if read.startswith(_RESULTS)):
+    for name in (read.removeprefix(RESULTS) for read in info["reads"] if read.startswith(RESULTS)):
         result, wanted = snapshot.results[name], {}
         for column, levels in result["levels"].items():
             named = {level for level, _ in levels if "'" + level.replace("'", "''") + "'" in picking}

@@ -3,8 +3,9 @@
 from markupsafe import Markup
 
 from ...model.edition import Edition
+from ...model.names import RESULTS
 from ...releases.account_text import OUTCOMES, PROOF, present_sentence, tally
-from ...study.basis import RESULTS, analysis_of
+from ...study.basis import analysis_of
 from ...study.deviations import collected_text
 from .inline import preformatted
 from .templates import Render

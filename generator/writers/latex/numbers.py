@@ -6,7 +6,7 @@ from ...document import wording
 from ...document.tree import Document
 from ...model import formats
 from ...model.edition import Edition
-from ...model.result import VERSUS, Cell, CurvePoint, Result
+from ...model.result import VERSUS, Cell, CurvePoint, Result, columns_of
 from ...results.rankings import Ranking, rank_range, turned
 from ...results.view import field_text, interval_text, verdict_sentence, verdict_words, view_of
 from ..html.standing import standing
@@ -23,7 +23,7 @@ def _definition(spell: Speller, kind: str, name: str, at: str, fields: Fields) -
 
 def result_lines(spell: Speller, name: str, result: Result) -> tuple[str, list[str], list[str]]:
     """What holds for the whole result, a line for each of its cells, and one for each pair in each order."""
-    columns = [*result["by"], *filter(None, [result["arm"]])]
+    columns = columns_of(result)
     step, condition = (own + "_" * (own in columns) for own in ("x", "condition"))
     cells: list[Entry] = []
     for cell in result["cells"]:

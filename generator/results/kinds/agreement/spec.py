@@ -80,7 +80,7 @@ class Agreement(ResultSpec):
 
     def _identity(self) -> list[str]:
         """The columns that tell items apart. A design may well have the rater as its arm or in its pair."""
-        columns = [*self.by, *([self.arm] if self.arm else []), *self.unit, *self.pair, *self.item]
+        columns = [*self.coordinates, *self.unit, *self.pair, *self.item]
         return [column for column in dict.fromkeys(columns) if column.lower() != self.rater.lower()]
 
     def heading(self, job: "Job") -> Heading:
