@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from corpus_tools.errors import InputError, Warn
 
 from ..model.folder import PAGE_FILE, VERSIONS, SiteFolder
-from ..model.formats import counted
+from ..model.formats import counted, cut_short
 
 if TYPE_CHECKING:
     from ..document.tree import Document
@@ -45,9 +45,8 @@ class Exported:
             return "\n".join([f"Exported {what}, to {self.folder}: {changed}.", *lines])
         if self.passed:
             return f"{self.folder} is up to date with {what}."
-        lines = [f"  {name} {fault}" for name, fault in self.changes.items()]
-        lines[_MOST_LISTED:] = [f"  and {len(lines) - _MOST_LISTED:,} more"] * (len(lines) > _MOST_LISTED)
-        return "\n".join([f"{self.folder} does not match {what}. Export again.", *lines])
+        lines = cut_short([f"{name} {fault}" for name, fault in self.changes.items()], _MOST_LISTED)
+        return "\n  ".join([f"{self.folder} does not match {what}. Export again.", *lines])
 
 
 def _edition(study: Path, release: Release | None, warn: Warn) -> tuple[Edition, Document]:

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from ..model.escaping import printable
-from ..model.formats import counted
+from ..model.formats import counted, cut_short
 from ..model.snapshot import Snapshot
 from ..releases.account_text import tally
 from ..releases.causes import library_lines, mend_lines
-from ..releases.change_text import cut_short
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification

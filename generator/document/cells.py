@@ -212,7 +212,7 @@ class PageResult:
     def margin(self) -> str:
         if self._result["margin"] is None:
             raise InputError(f"{self._name} has no margin", fix="Give its metric or the result a `margin`.")
-        return formats.margin_text(self._result, self._result["margin"])
+        return formats.margin_text(self._result)
 
     def levels(self, column: str) -> list[str]:
         """The levels of a column that have a cell, in order."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from ..model import formats
+from ..model.formats import joined
 from ..model.result import Caution, Cell, Result
 from ..model.snapshot import Finding
-from ..results.explanations import joined
 from ..results.obstacles import lost_sentence
 from ..results.view import view_of
 

@@ -105,8 +105,12 @@ def range_text(result: Result, cell: Cell, *, unit: bool = True) -> str | None:
     return f"{value_text(result, cell['low'], unit=False)} to {value_text(result, cell['high'], unit=unit)}"
 
 
+def confidence(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}%"
+
+
 def confidence_text(result: Result, *, for_equivalence: bool = False) -> str:
-    return f"{100 * (1 - result['alpha'] * (2 if for_equivalence else 1)):g}%"
+    return confidence(result["alpha"] * (2 if for_equivalence else 1))
 
 
 def equivalence_interval_text(result: Result, cell: Cell) -> str | None:
@@ -116,8 +120,9 @@ def equivalence_interval_text(result: Result, cell: Cell) -> str | None:
     return span and f"{confidence_text(result, for_equivalence=True)} CI {span}"
 
 
-def margin_text(result: Result, margin: float) -> str:
-    return "±" + value_text(result, margin, signed=False)
+def margin_text(result: Result, margin: float | None = None) -> str:
+    """By default, of the result's own margin."""
+    return "±" + value_text(result, margin or result["margin"] or 0, signed=False)
 
 
 def p_text(p: float | None) -> str:
@@ -181,3 +186,11 @@ def date_text(iso: str) -> str:
     """The same in every locale."""
     day = datetime.date.fromisoformat(iso[:10])
     return f"{day.day} {_MONTHS.split()[day.month - 1]} {day.year}"
+
+
+def joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def cut_short(items: Sequence[str], most: int) -> list[str]:
+    return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)

@@ -150,10 +150,6 @@ def topic_lines(found: Sequence[Topic]) -> list[str]:
     return lines
 
 
-def cut_short(items: Sequence[str], most: int) -> list[str]:
-    return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)
-
-
 def _finding_row(change: FindingChange) -> Row:
     def state(finding: Finding | None, other: Finding | None, otherwise: str) -> str:
         if finding is None or other is None or not change.reclaimed:

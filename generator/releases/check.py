@@ -13,12 +13,13 @@ from ..document.snapshots import take_snapshot
 from ..model.escaping import printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
+from ..model.formats import cut_short
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
 from .account_text import arrival_lines, arrived_together, awaited_text, next_command
 from .attested import attestation_lines
 from .causes import mend_lines, why_moved
-from .change_text import cut_short, result_topics, topic_lines
+from .change_text import result_topics, topic_lines
 from .changes import Changes, SourceChange, compare
 from .exposure import made_public
 from .git import Base

@@ -12,6 +12,7 @@ from ..document.link_checks import releasing
 from ..document.snapshots import refuse_contradictions, take_snapshot
 from ..model.escaping import printable
 from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
+from ..model.formats import cut_short
 from ..model.mended import READERS, corrections_in, mended_tables
 from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
@@ -19,7 +20,7 @@ from ..tables.table import Table
 from . import layout
 from .account_text import about_the_reasons, account_lines, awaited_text, plan_lines
 from .attested import attestation_lines
-from .change_text import cut_short, summary, topic_lines, topics
+from .change_text import summary, topic_lines, topics
 from .changes import Changes, Step, compare
 from .exposure import made_public
 from .frozen import Manifest, freeze

@@ -15,11 +15,10 @@ from corpus_tools.patterns import find, is_match
 from ..document.snapshots import take_snapshot
 from ..model.files import composed
 from ..model.folder import STUDY_FILE, VERSIONS
-from ..model.formats import counted
+from ..model.formats import counted, cut_short
 from ..model.release import Release
 from ..study.load import load_study
 from .account_text import arrival_lines, awaited_text
-from .change_text import cut_short
 from .changes import Changes, compare
 from .check import MOST_LISTED, Report, against_release
 from .store import open_store

@@ -10,11 +10,11 @@ from corpus_tools.text import plain_lines
 from ..model.escaping import code_span, printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
-from ..model.formats import counted
+from ..model.formats import counted, cut_short
 from .account_text import account_lines, next_command, plan_lines
 from .attested import attestation_lines
 from .causes import why_moved
-from .change_text import SOURCES, Row, Topic, cut_short, summary, topics
+from .change_text import SOURCES, Row, Topic, summary, topics
 from .changes import Changes
 from .exposure import new_private_queries
 from .history import KIND_NAMES, withdrawn_names

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ..model import formats
+from ..model.formats import joined
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim
-from ..results.explanations import joined
 from ..results.rankings import Ranking, rank_range
 from .changes import CellChange, Changes
 from .standings import Standings, result_of

@@ -3,25 +3,20 @@
 What differs between results, such as the unit or α, gets a short paragraph of its own, so that they share the rest.
 """
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from ..model.formats import confidence, joined
 from ..model.result import Explanation
 
 if TYPE_CHECKING:
     from .selection import Selection
 
 
+ADJUSTMENTS = {"holm": "Holm's adjustment", "bh": "the Benjamini–Hochberg adjustment"}
+
+
 def paragraph(topic: str, text: str) -> Explanation:
     return {"topic": topic, "text": text}
-
-
-def joined(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
-
-
-def confidence(alpha: float) -> str:
-    return f"{100 * (1 - alpha):g}%"
 
 
 def units_counted(rows: "Selection") -> str:
@@ -86,7 +81,7 @@ def many_comparisons(adjust: str | None) -> Explanation:
 
 def adjustment_name(adjust: str | None) -> str:
     """To end a method's line."""
-    return {None: "", "holm": ", with Holm's adjustment", "bh": ", with the Benjamini–Hochberg adjustment"}[adjust]
+    return f", with {ADJUSTMENTS[adjust]}" if adjust else ""
 
 
 _AVERAGING = paragraph(

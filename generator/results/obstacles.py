@@ -7,9 +7,8 @@ from corpus_tools.errors import InputError
 
 from ..model import formats
 from ..model.result import Cell, Result
+from .explanations import ADJUSTMENTS
 from .view import view_of
-
-ADJUSTMENTS = {"holm": "Holm's adjustment", "bh": "the Benjamini–Hochberg adjustment"}
 
 
 def reference(result: Result, *, named: bool = True) -> str:
@@ -84,7 +83,7 @@ def lost_sentence(result: Result) -> str | None:
     names = [", ".join(formats.level_name(result, *level) for level in at.items()) for at in result.get("lost", ())]
     if not names:
         return None
-    shown = "; ".join(names[:8]) + f"; and {len(names) - 8:,} more" * (len(names) > 8)
+    shown = "; ".join(formats.cut_short(names, 8))
     return f"there is no cell for {shown}, where {_why_lost(result)}"
 
 

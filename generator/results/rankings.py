@@ -7,8 +7,9 @@ from functools import cached_property
 from corpus_tools.errors import InputError
 
 from ..model import formats
+from ..model.formats import joined
 from ..model.result import VERSUS, Cell, Explanation, Result, columns_of
-from .explanations import joined, paragraph
+from .explanations import paragraph
 from .obstacles import detectable_sentence
 from .titles import in_a_sentence
 from .view import CORE_FIELDS, Fact, Field, Judgement, told_elsewhere

@@ -8,8 +8,8 @@ import numpy as np
 
 from corpus_tools.errors import InputError
 
+from ..model.formats import joined
 from ..model.result import Point
-from .explanations import joined
 from .frame import Frame
 from .intervals import Comparison
 from .job import Job

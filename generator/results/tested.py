@@ -5,6 +5,7 @@ from functools import partial
 from corpus_tools.errors import InputError
 
 from ..model import formats
+from ..model.formats import margin_text
 from ..model.result import Cell, Result
 from .methods import METHODS
 from .obstacles import (
@@ -68,10 +69,6 @@ def offset(result: Result, cell: Cell) -> float:
     return estimate - result.get("against", 0.0) if isinstance(estimate, int | float) else 0.0
 
 
-def _margin(result: Result) -> str:
-    return formats.margin_text(result, result["margin"] or 0)
-
-
 def _direction(result: Result, cell: Cell) -> str:
     return f"{'Higher' if offset(result, cell) > 0 else 'Lower'} than {reference(result)}"
 
@@ -89,7 +86,7 @@ def _inconclusive(result: Result, cell: Cell) -> str:
 
 
 def _negligible(result: Result, cell: Cell) -> str:
-    return f"{_direction(result, cell)}, but by too little to matter: the difference is within {_margin(result)}."
+    return f"{_direction(result, cell)}, but by too little to matter: the difference is within {margin_text(result)}."
 
 
 VERDICTS = {
@@ -97,7 +94,7 @@ VERDICTS = {
     "lower": Verdict("lower", _differs),
     "equivalent": Verdict(
         "equivalent",
-        lambda result, _: f"Equivalent to {reference(result)}: any difference is within {_margin(result)}.",
+        lambda result, _: f"Equivalent to {reference(result)}: any difference is within {margin_text(result)}.",
     ),
     "negligible": Verdict("negligible", _negligible),
     "inconclusive": Verdict("inconclusive", _inconclusive),
@@ -134,7 +131,7 @@ def is_on_side(side: str, result: Result, cell: Cell) -> Judgement:
         return Judgement("contradicted", says, f"That is on the other side of {reference(result, named=False)}.")
     why = shortfall(result, cell, _inconclusive(result, cell))
     if cell["verdict"] == "equivalent":
-        why += f" Any difference is established to be within {_margin(result)}."
+        why += f" Any difference is established to be within {margin_text(result)}."
     return Judgement("short", says, why)
 
 
@@ -143,12 +140,12 @@ def is_equivalent(result: Result, cell: Cell) -> Judgement:
     if result["margin"] is None:
         fix = "Give the metric or the result a `margin`: the largest difference that would not matter."
         raise InputError("needs a margin to be equivalent within, and its result has none", fix=fix)
-    says = _claimed(result, f"is within {_margin(result)} of")
+    says = _claimed(result, f"is within {margin_text(result)} of")
     if cell["verdict"] in ("equivalent", "negligible"):
         return Judgement("supported", says, verdict_sentence(result, cell))
     if abs(offset(result, cell)) > result["margin"] * (1 + 1e-9):
-        return Judgement("contradicted", says, f"That is outside the margin of {_margin(result)}.")
-    obstacle = f"It is not shown to be within {_margin(result)}: {margin_obstacle(result, cell)}."
+        return Judgement("contradicted", says, f"That is outside the margin of {margin_text(result)}.")
+    obstacle = f"It is not shown to be within {margin_text(result)}: {margin_obstacle(result, cell)}."
     return Judgement("short", says, shortfall(result, cell, obstacle))
 
 

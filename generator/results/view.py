@@ -202,7 +202,7 @@ def facts(result: Result, cell: Cell) -> list[Fact]:
         adjusted = f", adjusted {formats.p_text(cell['p_adjusted'])}" if cell.get("p_adjusted") is not None else ""
         found.append(("p-value", formats.p_text(cell["p"]) + adjusted))
     if result["margin"]:
-        found.append(("Margin", formats.margin_text(result, result["margin"])))
+        found.append(("Margin", formats.margin_text(result)))
     for key, own in view_of(result).optional_fields.items():
         if cell.get(key) is not None:
             found += own.facts(result, cell) if own.facts else [(own.title, field_text(result, cell, key))]

@@ -59,7 +59,7 @@ def forest(
     }
     panels = rows.by_result(scope, charts, lambda own, by: (rows.estimate_row(scope, e, by, marks_of(e)) for e in own))
     key = marks.label_key(scope.entries, coloured=True)
-    if margins := {formats.margin_text(r, r["margin"]): 0 for r in scope.results.values() if r["margin"]}:
+    if margins := {formats.margin_text(r): 0 for r in scope.results.values() if r["margin"]}:
         key.append(KeyItem(("band",), f"Too small to matter ({', '.join(margins)})"))
     return Chart(panels, key, _overhang_notes(scope))
 

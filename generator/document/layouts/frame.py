@@ -1,7 +1,7 @@
 """What surrounds a figure or table of results: its caption, its notes and its numbers unrounded."""
 
+from ...model.formats import joined
 from ...model.result import Result
-from ...results.explanations import joined
 from ...results.titles import in_a_sentence
 from ...results.view import CORE_FIELDS, present_fields
 from ..exhibits import ALL, Exhibit, Pane, Sheet

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from markupsafe import Markup
 
 from ...model import formats
+from ...model.formats import joined
 from ...model.result import Result
 from ...model.snapshot import Snapshot
-from ...results.explanations import joined
 from ...results.obstacles import lost_sentence
 from .inline import evidence_badges
 from .templates import Render
@@ -33,7 +33,7 @@ def _row(name: str, result: Result) -> dict[str, object]:
         "pair": joined(result["settings"].get("pair", ())),
         "lost": lost_sentence(result),
         "by": joined(result["by"]),
-        "margin": formats.margin_text(result, result["margin"]) if result["margin"] else "",
+        "margin": formats.margin_text(result) if result["margin"] else "",
     }
 
 

@@ -7,9 +7,10 @@ from pydantic import Field, model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
+from ....model.formats import joined
 from ....model.result import Cell
 from ...cells import new_cell
-from ...explanations import against, joined, paragraph
+from ...explanations import against, paragraph
 from ...fields import Text, Texts
 from ...methods import method_names, method_paragraphs
 from ...spec import Heading, ResultSpec, Shape

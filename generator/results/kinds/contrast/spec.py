@@ -7,10 +7,10 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import Invalid
 
-from ....model.formats import amount
+from ....model.formats import amount, confidence
 from ....model.result import Cell, Explanation, MetricInfo, Quantity
 from ... import explanations as explain
-from ...explanations import confidence, paragraph
+from ...explanations import paragraph
 from ...fields import Positive, Text
 from ...methods import method_names, method_paragraphs
 from ...metrics import Metric

@@ -6,9 +6,10 @@ from pydantic import model_validator
 
 from corpus_tools.yaml_text import Invalid
 
+from ....model.formats import confidence
 from ....model.result import Cell
 from ... import explanations as explain
-from ...explanations import confidence, paragraph
+from ...explanations import paragraph
 from ...fields import Texts
 from ...metrics import Metric
 from ...spec import Heading, ResultSpec, Shape

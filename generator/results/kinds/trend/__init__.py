@@ -1,6 +1,7 @@
 """How a metric moves with a number, such as the length of the input."""
 
 from ....model import formats
+from ....model.formats import margin_text
 from ....model.result import Cell, Result
 from ... import rankings, tested
 from ...view import Fact, Field, Verdict, View, told_elsewhere
@@ -8,10 +9,6 @@ from ...view import Fact, Field, Verdict, View, told_elsewhere
 
 def _moves(result: Result, cell: Cell) -> str:
     return "It rises" if tested.offset(result, cell) > 0 else "It falls"
-
-
-def _margin(result: Result) -> str:
-    return formats.margin_text(result, result["margin"] or 0)
 
 
 def _moves_clearly(result: Result, cell: Cell) -> str:
@@ -35,10 +32,10 @@ VIEW = View(
     | {
         "higher": Verdict("rises", _moves_clearly),
         "lower": Verdict("falls", _moves_clearly),
-        "equivalent": Verdict("flat", lambda result, _: f"Flat: the slope is within {_margin(result)}."),
+        "equivalent": Verdict("flat", lambda result, _: f"Flat: the slope is within {margin_text(result)}."),
         "negligible": Verdict(
             "negligible",
-            lambda r, cell: f"{_moves(r, cell)}, but too little to matter: the slope is within {_margin(r)}.",
+            lambda r, cell: f"{_moves(r, cell)}, but too little to matter: the slope is within {margin_text(r)}.",
         ),
     },
     claims=tested.CLAIMS | {"is_flat": tested.is_equivalent},

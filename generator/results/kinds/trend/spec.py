@@ -7,10 +7,10 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ....model.formats import amount, counted
+from ....model.formats import amount, confidence, counted
 from ....model.result import Explanation, MetricInfo
 from ... import explanations as explain
-from ...explanations import confidence, paragraph
+from ...explanations import paragraph
 from ...fields import Positive, Text
 from ...mean_spec import MeanSpec
 from ...methods import method_names, method_paragraphs

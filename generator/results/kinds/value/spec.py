@@ -8,9 +8,10 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
+from ....model.formats import joined
 from ....model.result import Cell, Explanation
 from ...cells import NOT_FINITE, new_cell
-from ...explanations import joined, paragraph
+from ...explanations import paragraph
 from ...fields import Text
 from ...spec import Heading, ResultSpec, Shape
 
