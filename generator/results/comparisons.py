@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from .frame import Floats
-from .inference import size_of, suspects
+from .inference import kish, size_of, suspects
 from .intervals import FEWEST_FOR_SKEW, Comparison, skew_correction
 
 
@@ -94,7 +94,7 @@ class Matched(Comparison):
     @cached_property
     def _moments(self) -> tuple[float, float, float]:
         """The falls' squares and cubes, and df. The falls are not kept, since a large result's would fill memory."""
-        df = self.n - 1 if self.sizes is None else float(self.sizes.sum() ** 2 / (self.sizes**2).sum() - 1)
+        df = self.n - 1 if self.sizes is None else kish(self.sizes) - 1
         squares = (falls := self._falls) * falls
         return float(squares.sum()), float((squares * falls).sum()) if self.allows_for_skew else 0.0, df
 

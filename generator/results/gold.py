@@ -13,7 +13,7 @@ from .frame import SHARE, Floats, Frame, Indices
 from .inference import size_of
 from .intervals import Comparison, Limits
 from .matching import sides_of
-from .means import Units, with_shares
+from .means import Units, unit_places, with_shares
 from .sampling import Sampler
 
 FEWEST_TRUSTED = 10
@@ -72,6 +72,8 @@ def _corrected(items: Frame, side: str, units: Indices, limits: Limits | None) -
 class Corrected(Comparison):
     """Each side is corrected by its own trusted rows, and the units that they share tie their errors together."""
 
+    method = "corrected"
+
     def __init__(self, items: Frame, units: Indices, limits: Limits | None) -> None:
         sides = sides_of(items)
         self.size = size_of(*(items[side + name] for side in sides for name in ("y", "gold", "judged")))
@@ -88,10 +90,6 @@ class Corrected(Comparison):
     @property
     def too_few(self) -> str | None:
         return "the trusted scores all come from one unit" if any(side.df < 1 for side in self._sides) else None
-
-    @property
-    def method(self) -> str:
-        return "corrected"
 
     @property
     def levels(self) -> tuple[float, float]:
@@ -116,11 +114,8 @@ class Correcting(Sampler):
     has_points = False
 
     def units(self, items: Frame) -> Units:
-        rows = self.rows
-        places = items.groups(rows.unit)[0] if rows.unit else np.arange(len(items))
-        return Units(
-            super().units(items).frame, None, with_shares(rows, items, by_pair=self.by_pair, whole=True), places
-        )
+        weighed = with_shares(self.rows, items, by_pair=self.by_pair, whole=True)
+        return Units(super().units(items).frame, None, weighed, unit_places(self.rows, items))
 
     def sample(self, units: Units) -> Comparison:
         assert units.items is not None and units.item_units is not None
@@ -140,9 +135,7 @@ class Correcting(Sampler):
         return both
 
     def evenly(self, items: Frame) -> Comparison:
-        return self.sample(
-            Units(items, None, items, items.groups(self.rows.unit)[0] if self.rows.unit else np.arange(len(items)))
-        )
+        return self.sample(Units(items, None, items, unit_places(self.rows, items)))
 
 
 def with_trusted_scores(items: Frame, column: str) -> Frame:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import special
@@ -47,6 +47,11 @@ class Outcome:
     method: str | None = None
     against: float = 0.0
 
+    @property
+    def described(self) -> dict[str, Any]:
+        """The keys of its cell that stand without a test."""
+        return {name: getattr(self, name) for name in ("low", "high", "n", "df", "reason", "method")}
+
     def verdict(self, alpha: float, equivalence_alpha: float | None = None) -> str:
         if self.p is None or self.estimate is None:
             return self.untested
@@ -73,6 +78,11 @@ def size_of(*values: Floats) -> float | None:
     """The largest magnitude, or None if a value is infinite or not a number."""
     sizes = [abs(float(end)) for array in values for end in (array.min(initial=0.0), array.max(initial=0.0))]
     return max(sizes) if all(size < LARGEST for size in sizes) else None
+
+
+def kish(weights: Floats) -> float:
+    """How many equal weights these are worth."""
+    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def suspects(influence: Floats, each_side: int = 20) -> list[int]:

@@ -84,6 +84,11 @@ def to_units(rows: Selection, items: Frame, values: Sequence[str], *, by_pair: b
     return Units(units, None, items.beside({SHARE: items[SHARE] / units[SHARE][places]}), places)
 
 
+def unit_places(rows: Selection, items: Frame) -> Indices:
+    """Each item's unit, numbered from zero. With no unit, each is one of its own."""
+    return items.groups(rows.unit)[0] if rows.unit else np.arange(len(items))
+
+
 def unit_names(rows: Selection, units: Frame) -> list[str]:
     return units.names(rows.unit) if rows.unit else [f"row {number}" for number in units.names([ROW])]
 

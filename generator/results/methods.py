@@ -85,11 +85,10 @@ def _used(cells: Iterable[Cell]) -> list[Method]:
     return [method for key, method in METHODS.items() if key in used]
 
 
-def method_names(cells: Iterable[Cell]) -> str:
-    """To follow a colon."""
-    return "; or ".join(
-        m.name[0].lower() + m.name[1:] if not m.name.startswith("Wilson") else m.name for m in _used(cells)
-    )
+def method_line(design: str, cells: Iterable[Cell]) -> str:
+    """The design, and after a colon the methods that its cells used, if any."""
+    names = [m.name[0].lower() + m.name[1:] if not m.name.startswith("Wilson") else m.name for m in _used(cells)]
+    return f"{design}: {'; or '.join(names)}" if names else design
 
 
 def method_paragraphs(cells: Iterable[Cell]) -> list[Explanation]:

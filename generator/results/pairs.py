@@ -74,7 +74,7 @@ def _test_family(cells: Sequence[Cell], family: list[int], column: str, question
     tested = []
     for (first, second), outcome, p in zip(places, outcomes, raised, strict=True):
         verdict = replace(outcome, p=p).verdict(question.alpha)
-        known = {name: getattr(outcome, name) for name in ("low", "high", "p", "n", "df", "reason", "method")}
+        known = {**outcome.described, "p": outcome.p}
         at, differs = cells[first]["at"] | {VERSUS: cells[second]["at"][column]}, verdict in ("higher", "lower")
         label = "established" if differs else "suggestive"
         tested.append(new_cell(at, outcome.estimate, **known, verdict=verdict, label=label, p_adjusted=p))

@@ -11,6 +11,7 @@ from scipy import special
 
 from .comparisons import Matched, Unpaired
 from .frame import Floats, Indices
+from .inference import kish
 from .intervals import Comparison, Limits
 
 RATE: Limits = (0.0, 1.0)
@@ -159,7 +160,7 @@ class Bounded(Matched):
     @cached_property
     def kish(self) -> float:
         arm, _, weight = self.values
-        return len(arm) if weight is None else float(weight.sum() ** 2 / (weight**2).sum())
+        return len(arm) if weight is None else kish(weight)
 
     def _suspects(self, each_side: int) -> list[int]:
         units = super()._suspects(each_side)
@@ -180,14 +181,8 @@ class SquareAndAdd(Unpaired):
 
     needs_spread = False
     least_ratio = 0.0
-
-    @property
-    def method(self) -> str:
-        return "square-and-add"
-
-    @property
-    def df(self) -> None:
-        return None
+    method = "square-and-add"
+    df = None
 
     def bound(self, side: int, alpha: float) -> float:
         return self.levels[0] - self.levels[1] + side * self._reach(side, alpha, 1.0)

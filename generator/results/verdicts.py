@@ -76,8 +76,7 @@ def _judge_family(family: Sequence[Candidate], question: Question, adjust: Adjus
 
 def _cell(candidate: Candidate, plain: Outcome, deciding: Outcome, question: Question) -> Cell:
     verdict = deciding.verdict(question.alpha)
-    numbers = {name: getattr(plain, name) for name in ("low", "high", "p", "n", "df", "reason", "method")}
-    numbers.update(plain.workings)
+    numbers = {**plain.described, "p": plain.p, **plain.workings}
     label = "established" if verdict in ESTABLISHED else "suggestive"
     cell = new_cell(candidate.at, plain.estimate, **numbers, verdict=verdict, label=label, rows=candidate.rows)
     if question.margin:

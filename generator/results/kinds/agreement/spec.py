@@ -12,7 +12,7 @@ from ....model.result import Cell
 from ...cells import new_cell
 from ...explanations import against, paragraph
 from ...fields import Text, Texts
-from ...methods import method_names, method_paragraphs
+from ...methods import method_line, method_paragraphs
 from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
 
@@ -104,7 +104,7 @@ class Agreement(ResultSpec):
         from ...inference import Question
         from ...job import Computed
         from ...krippendorff import krippendorff_alpha
-        from ...means import one_dominates
+        from ...means import in_cells, one_dominates
         from ...verdicts import Candidate, judge
 
         nominal, identity = self.level == "nominal", self._identity()
@@ -121,7 +121,7 @@ class Agreement(ResultSpec):
             raise InputError(f"no two raters scored the same {joined(identity)}", fix=fix)
 
         candidates, counts = [], []
-        for at, part in (part for columns in rows.cell_columns() for part in shared.split(columns)):
+        for at, part in in_cells(rows, shared):
             items, count = part.groups(identity)
             units, _ = part.groups([column for column in rows.unit if column in identity] or identity)
             alpha = krippendorff_alpha(items, part["y"], self.level, units)
@@ -149,7 +149,7 @@ class Agreement(ResultSpec):
             rows,
             [(cell, []) for cell in cells],
             **self.heading(job),
-            method=": ".join(filter(None, (f"Krippendorff's alpha ({self.level})", method_names(cells)))),
+            method=method_line(f"Krippendorff's alpha ({self.level})", cells),
             explanations=explanations,
             n_counts="items",
             unmatched=len(ratings) - len(shared),

@@ -12,7 +12,7 @@ from ....model.result import Cell, Explanation, MetricInfo, Quantity
 from ... import explanations as explain
 from ...explanations import paragraph
 from ...fields import Positive, Text
-from ...methods import method_names, method_paragraphs
+from ...methods import method_line, method_paragraphs
 from ...metrics import Metric
 from ...score_spec import ScoreSpec
 from ...spec import Heading
@@ -132,7 +132,7 @@ class Contrast(ScoreSpec):
             rows,
             [(cell, side.points) for cell, side in zip(cells, sides, strict=True)],
             **heading,
-            method=self._method_line(margin, None if sampler.plain else method_names(cells)),
+            method=self._method_line(margin, sampler, cells),
             explanations=self._explanations(job, sampler, cells) + self._equivalence(margin, metric, quantity),
             n_counts=explain.units_counted(rows) + (" in both arms" if self.is_unpaired else ""),
             unmatched=unmatched,
@@ -155,12 +155,10 @@ class Contrast(ScoreSpec):
         better = {"higher": 1, "lower": -1, None: 0}[metric.better]
         return Question(self.alpha, margin, self.wider_margin, self.scale == "percent", better=better)
 
-    def _method_line(self, margin: float | None, fitted: str | None) -> str:
-        if fitted is not None:
-            design = (
-                "Unpaired" if self.is_unpaired else "Paired" + ", every pair counting once" * (self.weight == "pair")
-            )
-            line = f"{design}: {fitted}" if fitted else design
+    def _method_line(self, margin: float | None, sampler: "Sampler", cells: list[Cell]) -> str:
+        if not sampler.plain:
+            paired = "Paired" + ", every pair counting once" * (self.weight == "pair")
+            line = method_line("Unpaired" if self.is_unpaired else paired, cells)
         elif self.method == "bootstrap":
             line = "Percentile bootstrap, 10,000 resamples of the units"
         elif self.is_unpaired:

@@ -9,6 +9,7 @@ from scipy import special
 from scipy.sparse.csgraph import connected_components
 
 from ...frame import Floats, Indices
+from ...inference import kish
 from ...intervals import Comparison
 
 POINTS = 400 / math.log(10)
@@ -43,6 +44,7 @@ class Estimate(Comparison):
     """A number whose error is known."""
 
     alike = ("every unit votes alike, so there is no spread",) * 2
+    method = "votes"
 
     def __init__(self, value: float, variance: float, df: float, n: int, too_few: str | None) -> None:
         self._value, self._error, self._df, self._n, self._too_few = value, math.sqrt(max(0, variance)), df, n, too_few
@@ -57,10 +59,6 @@ class Estimate(Comparison):
         return super().too_few or self._too_few
 
     @property
-    def method(self) -> str:
-        return "votes"
-
-    @property
     def levels(self) -> tuple[float, float]:
         return self._value, 0.0
 
@@ -69,10 +67,6 @@ class Estimate(Comparison):
 
     def without_one(self, each_side: int = 20) -> Iterator[Comparison]:
         return iter(())
-
-
-def _kish_df(sizes: Floats) -> float:
-    return float(sizes.sum() ** 2 / (sizes**2).sum() - 1)
 
 
 class Ratings:
@@ -87,7 +81,7 @@ class Ratings:
         unit, model = np.divmod(met, votes.models)
         # A model that few of the units voted on is known from those alone.
         own = (counts[model == each].astype(float) for each in range(votes.models))
-        self._df = [min(_kish_df(sizes), _kish_df(o) if 2 * len(o) < self.units else math.inf) for o in own]
+        self._df = [min(kish(sizes), kish(o) if 2 * len(o) < self.units else math.inf) - 1 for o in own]
         pulls = self._pulls(met, unit, model)
         self._covariance = POINTS**2 * (self.units - 1) / self.units * self._inverse @ pulls @ self._inverse
 

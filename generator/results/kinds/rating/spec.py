@@ -102,10 +102,11 @@ class Rating(ResultSpec):
             for place, name in enumerate(models):
                 own = votes.unit[(votes.first == place) | (votes.second == place)]
                 outcome = ratings.rating(place).test(Question(self.alpha))
-                known = {key: getattr(outcome, key) for key in ("low", "high", "n", "df", "reason", "method")}
                 dominated = one_dominates(rows, at, np.bincount(own).astype(float))
                 cells.append(
-                    new_cell(at | {MODEL: name}, outcome.estimate, **known, rows=len(own), dominated=dominated)
+                    new_cell(
+                        at | {MODEL: name}, outcome.estimate, **outcome.described, rows=len(own), dominated=dominated
+                    )
                 )
                 fits.append((ratings, place))
 
@@ -202,12 +203,12 @@ class Rating(ResultSpec):
     ) -> tuple["Votes", list[str]]:
         import numpy as np
 
+        from ...means import unit_places
         from .bradley_terry import Votes
 
         present, places = np.unique(np.append(part["first"], part["second"]), return_inverse=True)
         models = [names[int(place)] for place in present]
-        units = part.groups(rows.unit)[0] if rows.unit else np.arange(len(part))
-        votes = Votes(places[: len(part)], places[len(part) :], part["score"], units, len(models))
+        votes = Votes(places[: len(part)], places[len(part) :], part["score"], unit_places(rows, part), len(models))
         if len(groups := votes.groups()) > 1:
             shown = "; ".join(listed((models[place] for place in group), most=5) for group in groups[:6])
             cause = "the votes do not connect all models both ways: one group never lost to another, or never met it"

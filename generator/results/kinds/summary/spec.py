@@ -14,7 +14,7 @@ from ... import explanations as explain
 from ...cells import NOT_FINITE, new_cell
 from ...explanations import paragraph
 from ...fields import Text
-from ...methods import method_names, method_paragraphs
+from ...methods import method_line, method_paragraphs
 from ...metrics import Metric
 from ...score_spec import ScoreSpec
 from ...spec import Heading, Shape
@@ -135,8 +135,7 @@ class Summary(ScoreSpec):
             rows,
             [(cell, mean.points) for cell, mean in zip(cells, means, strict=True)],
             **self.heading(job),
-            method=": ".join(filter(None, (f"Mean of {over}", method_names(cells))))
-            + explain.adjustment_name(self.adjust),
+            method=method_line(f"Mean of {over}", cells) + explain.adjustment_name(self.adjust),
             explanations=[
                 *self.about_the_values(job, rows, sampler),
                 *method_paragraphs(cells),
@@ -159,8 +158,7 @@ class Summary(ScoreSpec):
             outcome = mean_of(sample.arm, self.alpha)
         else:
             outcome = sample.test(Question(self.alpha))
-        numbers = {name: getattr(outcome, name) for name in ("low", "high", "n", "df", "reason", "method")}
-        return new_cell(mean.at, outcome.estimate, **numbers, rows=mean.rows, dominated=mean.dominated)
+        return new_cell(mean.at, outcome.estimate, **outcome.described, rows=mean.rows, dominated=mean.dominated)
 
     def _over_rows(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
         from ...columns import LARGEST
@@ -182,10 +180,11 @@ class Summary(ScoreSpec):
         return cells
 
     def _rows_as_points(self, job: "Job", rows: "Selection") -> dict[tuple[tuple[str, str], ...], list[Point]]:
+        from ...means import in_cells
+
         if self.stat in ("sum", "count") or rows.rows > _MOST_ROWS_FOR_POINTS:
             return {}
         if not job.wants_points(min(rows.sizes.values())):
             return {}
-        each = rows.each_row(["y"])
-        parts = (part for columns in rows.cell_columns() for part in each.split(columns))
+        parts = in_cells(rows, rows.each_row(["y"]))
         return {tuple(at.items()): job.points(rows, part, part["y"]) for at, part in parts}

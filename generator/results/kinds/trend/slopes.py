@@ -24,6 +24,7 @@ class Slope(Comparison):
     """The least-squares line across units. If `robust`, its error is HC3's where that is the wider."""
 
     alike = ("every unit has the same value", "the units lie exactly on a line")
+    method = "regression"
 
     def __init__(self, x: Floats, y: Floats, robust: bool) -> None:
         self.x, self.y, self.robust = x, y, robust
@@ -39,10 +40,6 @@ class Slope(Comparison):
     @property
     def too_few(self) -> str | None:
         return "a line through two units cannot miss" if self.n < 3 else self.undefined
-
-    @property
-    def method(self) -> str:
-        return "regression"
 
     @cached_property
     def levels(self) -> tuple[float, float]:

@@ -13,7 +13,7 @@ from ... import explanations as explain
 from ...explanations import paragraph
 from ...fields import Positive, Text
 from ...mean_spec import MeanSpec
-from ...methods import method_names, method_paragraphs
+from ...methods import method_line, method_paragraphs
 from ...metrics import Metric
 from ...spec import Heading, Shape
 from ...titles import in_a_sentence
@@ -120,9 +120,7 @@ class Trend(MeanSpec):
             rows,
             [(cell, slope.points if within else []) for cell, slope in zip(cells, slopes, strict=True)],
             **heading,
-            method=": ".join(
-                filter(None, ("Each unit's slope" if within else "Slope across units", method_names(cells)))
-            )
+            method=method_line("Each unit's slope" if within else "Slope across units", cells)
             + explain.adjustment_name(self.adjust),
             explanations=[
                 *self.about_the_values(job, rows, means),
