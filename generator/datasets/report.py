@@ -71,7 +71,7 @@ def _recomputed(now: Snapshot) -> Iterator[str]:
     if now.awaits_data:
         yield f"Plan:     {counted(len(now.findings), 'prediction')} and no data, the same as registered"
         return
-    recomputed = [name for name in now.results if name not in now.attested]
+    recomputed = now.recomputed
     numbers = sum(len(now.results[name]["cells"]) for name in recomputed)
     count = f"{len(recomputed)} of {len(now.results)}" if now.attested else f"{len(recomputed)}"
     yield f"Results:  {count} recomputed ({counted(numbers, 'number')}), and the same as released"
@@ -83,12 +83,11 @@ def _recomputed(now: Snapshot) -> Iterator[str]:
         return
     private = [name for name in now.absent if not now.tables[name]["public"]]
     elsewhere = [name for name in now.absent if name not in private]
-    stored = [n for n, t in now.tables.items() if t["released_from_private"] and set(t["origins"]) & set(now.absent)]
     groups = {
         "Private tables, whose rows are not here": private,
         "Tables kept elsewhere (unpack the archive and run `studypress fetch` on its folder)": elsewhere,
         "Results attested by the authors, not recomputed": now.attested,
-        "Tables that the authors made from those, attested too": stored,
+        "Tables that the authors made from those, attested too": now.attested_tables,
         "Results recomputed": recomputed,
     }
     yield from (f"  {title}: {', '.join(names)}" for title, names in groups.items() if names)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from corpus_tools.errors import InputError, ignore
 
-from ..document.snapshots import take_snapshot
+from ..document.snapshots import snapshot_and_tables
 from ..model.attestation import Attestation
 from ..model.files import files_in, fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE
@@ -142,9 +142,9 @@ def _recompute(
             stored[name] = root / layout.part_path(part)
             if read_copy(stored[name], MOST_MEMORY) is None:
                 raise InputError("this is no plain table, or is too large", file=stored[name])
-    tables = report.tables
     attestation = Attestation(released, stored, remote_may_be_absent=True)
-    now = take_snapshot(root / layout.STUDY, ignore, attestation, on_tables=lambda _, made: tables.update(made))
+    now, tables = snapshot_and_tables(root / layout.STUDY, ignore, attestation)
+    report.tables = tables
     changes = compare(released, now)
     report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
     mended = set() if report.file_faults else mended_tables(released)

@@ -50,6 +50,14 @@ def take_snapshot(
     return with_prose(computed, folder, warn, supply)
 
 
+def snapshot_and_tables(
+    folder: Path, warn: Warn, attestation: Attestation | None
+) -> tuple[Snapshot, dict[str, "Table"]]:
+    """With the rows of every table that is at hand."""
+    tables: dict[str, Table] = {}
+    return take_snapshot(folder, warn, attestation, on_tables=lambda _, made: tables.update(made)), tables
+
+
 def compute_results(
     folder: Path, warn: Warn, attestation: Attestation | None, *, cached: bool, on_tables: OnTables | None = None
 ) -> Snapshot:

@@ -197,6 +197,16 @@ class Snapshot:
         """Every evidence class that a result has."""
         return list(dict.fromkeys(kind for result in self.results.values() for kind in result["evidence"]))
 
+    @property
+    def attested_tables(self) -> list[str]:
+        """Public queries over private rows that are absent, whose own rows are the release's."""
+        stored = (name for name, table in self.tables.items() if table["released_from_private"])
+        return [name for name in stored if set(self.tables[name]["origins"]).intersection(self.absent)]
+
+    @property
+    def recomputed(self) -> list[str]:
+        return [name for name in self.results if name not in self.attested]
+
     def results_document(self) -> dict[str, Any]:
         """What `studypress results --json` prints, and a version's results.json."""
         findings = [{key: value for key, value in finding.items() if key != "line"} for finding in self.findings]

@@ -8,20 +8,14 @@ def attestation_lines(snapshot: Snapshot, version: str) -> list[str]:
     """Nothing when every file was at hand."""
     if not snapshot.absent:
         return []
-    stored = [
-        name
-        for name, table in snapshot.tables.items()
-        if table["released_from_private"] and set(table["origins"]).intersection(snapshot.absent)
-    ]
-    recomputed = [name for name in snapshot.results if name not in snapshot.attested]
     lines = [
         f"The private files of {counted(len(snapshot.absent), 'table')} are not here: {', '.join(snapshot.absent)}."
     ]
     if snapshot.attested:
         lines.append(f"Attested by version {version}, not recomputed: {', '.join(snapshot.attested)}.")
-    if stored:
+    if stored := snapshot.attested_tables:
         lines.append(f"Tables made from them, attested by version {version}: {', '.join(stored)}.")
-    return [*lines, f"Recomputed: {', '.join(recomputed) or 'no result'}."]
+    return [*lines, f"Recomputed: {', '.join(snapshot.recomputed) or 'no result'}."]
 
 
 def rests_on_private_rows(snapshot: Snapshot) -> list[str]:

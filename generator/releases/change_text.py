@@ -15,7 +15,7 @@ from ..results.rankings import Ranking
 from .causes import by_mends
 from .changes import CellChange, Changes, FindingChange, SettingChange, SourceChange, claims_of, is_same
 from .standings import standings
-from .standings_text import Said, claim_row, flipped_pair_row, headlines, rank_row
+from .standings_text import Said, claim_row, flipped_pair_row, headlines, rank_row, subject_of
 
 SOURCES = "Sources"
 
@@ -59,7 +59,7 @@ def topics(changes: Changes, most: int | None = None) -> list[Topic]:
         _topic("References", changes.works, _worded_row, most),
         _topic("Descriptions", changes.details, partial(_setting_row, changes), most),
     ]
-    return [*_result_topics(changes, most), *(topic for topic in others if topic.total)]
+    return [topic for topic in (*_result_topics(changes, most), *others) if topic.total]
 
 
 def result_topics(changes: Changes, most: int | None = None) -> list[Topic]:
@@ -71,13 +71,11 @@ def _titles(changes: Changes, most: int | None) -> Topic:
 
 
 def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
-    def cell_row(change: CellChange) -> Row:
-        return _cell_row(change, changes.before, changes.after)
-
+    cell_row = partial(_cell_row, changes)
     findings = [c for c in changes.findings if not (c.before and c.after) or c.relabelled or c.reclaimed]
     news = standings(changes)
     moved = sorted((change for change in news.others if not change.flipped), key=_prominence)
-    found = [
+    return [
         _topic("Findings", sorted(findings, key=lambda change: change.before is None), _finding_row, most),
         _topic("Joined and left", [*news.joined, *news.left], partial(rank_row, changes), most),
         _topic("Ranks", news.ranks, partial(rank_row, changes), most),
@@ -91,7 +89,6 @@ def _result_topics(changes: Changes, most: int | None) -> list[Topic]:
         _topic("Rows behind the results", changes.counts, partial(_setting_row, changes), most),
         _topic("Transcripts", changes.examples, lambda change: (change.call, change.before, change.after), most),
     ]
-    return [topic for topic in found if topic.total]
 
 
 def _topic(title: str, changes: Sequence[_T], row: Callable[[_T], Said], most: int | None) -> Topic:
@@ -224,18 +221,16 @@ def _metric_label(column: str, snapshot: Snapshot) -> str | None:
     return next((metric["label"] for metric in metrics if metric and metric["column"] == column), None)
 
 
-def _cell_row(change: CellChange, before: Snapshot, after: Snapshot) -> Row:
+def _cell_row(changes: Changes, change: CellChange) -> Row:
     def result_in(snapshot: Snapshot) -> Result:
         own = snapshot.results[change.result]
         return Ranking(own).differences if is_pair(own, change.at) else own
 
-    result = result_in(after if change.after else before)
-    name = formats.result_name(change.result, (after if change.after else before).results)
-    subject = f"{name} ({formats.at_text(result, change.at)})"
+    result, subject = result_in(changes.after if change.after else changes.before), subject_of(changes, change)
     if not change.before or not change.after:
         shown = _cell_text(result, cell, verdict=True) if (cell := change.before or change.after) else ""
         return Row(subject, shown if change.before else _NONE, shown if change.after else "removed")
-    sides = ((result_in(before), change.before), (result, change.after))
+    sides = ((result_in(changes.before), change.before), (result, change.after))
     texts = [_cell_text(of, cell, verdict=change.flipped) for of, cell in sides]
     if "n" in change.fields:
         texts = [f"{text}, n = {cell['n']}" for text, (_, cell) in zip(texts, sides, strict=True)]

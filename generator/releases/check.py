@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from corpus_tools.errors import InputError, NoSuchFile, Warn
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
-from ..document.snapshots import take_snapshot
+from ..document.snapshots import snapshot_and_tables
 from ..model.escaping import printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
@@ -30,9 +30,6 @@ from .site_changes import site_changes
 from .store import open_store
 from .upgrade import upgrade_note
 from .writing import MOST_FILE_BYTES
-
-if TYPE_CHECKING:
-    from ..tables.table import Table
 
 MOST_LISTED = 12
 
@@ -90,9 +87,8 @@ def check_study(folder: Path, base: Base | None, warn: Warn) -> Report:
             "what that leaves over, and make the change as a new release."
         )
         return Report(slug, "a published release never changes", 1, [*faults, fix])
-    tables: dict[str, Table] = {}
     try:
-        snapshot = take_snapshot(folder, warn, store.attestation, on_tables=lambda _, made: tables.update(made))
+        snapshot, tables = snapshot_and_tables(folder, warn, store.attestation)
     except InputError as error:
         return _not_computed(folder, store.newest, error)
     if store.newest:

@@ -9,7 +9,7 @@ from pyarrow import parquet
 from corpus_tools.errors import InputError, Warn, listed
 
 from ..document.link_checks import releasing
-from ..document.snapshots import refuse_contradictions, take_snapshot
+from ..document.snapshots import refuse_contradictions, snapshot_and_tables
 from ..model.escaping import printable
 from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
 from ..model.formats import cut_short
@@ -99,9 +99,8 @@ def make_release(
             # The other kinds follow from what changed, which may be something else now.
             kind = kind or (amended.kind if amended.kind in ("update", "retraction") else None)
         earlier = store.releases[:-1] if amend else store.releases
-        tables: dict[str, Table] = {}
         strictly = warn if kind == "retraction" else releasing(warn)
-        snapshot = take_snapshot(folder, strictly, store.attestation, on_tables=lambda _, made: tables.update(made))
+        snapshot, tables = snapshot_and_tables(folder, strictly, store.attestation)
         if snapshot.awaits_data and kind != "retraction":
             fix = f'Collect them first. To change the plan, run `studypress register {folder.name} --reason "…"`.'
             raise InputError(f"has no data to release: {awaited_text(folder)}", file=folder, fix=fix)

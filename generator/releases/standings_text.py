@@ -16,7 +16,7 @@ _STATUSES = {"supported": "supported", "short": "short of the bar", "contradicte
 Said = tuple[str, str, str]
 
 
-def _subject(changes: Changes, change: CellChange) -> str:
+def subject_of(changes: Changes, change: CellChange) -> str:
     name = formats.result_name(change.result, (changes.after if change.after else changes.before).results)
     return f"{name} ({formats.at_text(result_of(changes, change), change.at)})"
 
@@ -31,11 +31,11 @@ def rank_row(changes: Changes, change: CellChange) -> Said:
     """Of one who joined or left, with its score."""
     old, new = change.before, change.after
     if old and new:
-        return _subject(changes, change), _rank_text(old), _rank_text(new)
+        return subject_of(changes, change), _rank_text(old), _rank_text(new)
     cell = old or new
     assert cell
     said = f"{_rank_text(cell)}, with {formats.estimate_text(result_of(changes, change), cell)}"
-    return _subject(changes, change), said if old else "not ranked", said if new else "left"
+    return subject_of(changes, change), said if old else "not ranked", said if new else "left"
 
 
 def _pair_text(result: Result, pair: Cell) -> str:
@@ -47,7 +47,7 @@ def _pair_text(result: Result, pair: Cell) -> str:
 def flipped_pair_row(changes: Changes, change: CellChange) -> Said:
     assert change.before and change.after
     then, now = (side.results[change.result] for side in (changes.before, changes.after))
-    return _subject(changes, change), _pair_text(then, change.before), _pair_text(now, change.after)
+    return subject_of(changes, change), _pair_text(then, change.before), _pair_text(now, change.after)
 
 
 def claim_row(claims: tuple[Claim, Claim]) -> Said:

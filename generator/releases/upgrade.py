@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from corpus_tools.errors import InputError, Warn, ignore
 from corpus_tools.text import plain_lines
 
-from ..document.snapshots import analyse, take_snapshot, with_prose
+from ..document.snapshots import analyse, snapshot_and_tables, with_prose
 from ..document.supply import Supply
 from ..document.verbatim import Verbatim
 from ..model.attestation import Attestation
@@ -53,8 +53,7 @@ class Upgraded:
 
 def upgrade(folder: Path, warn: Warn) -> Upgraded:
     attestation = open_store(folder).attestation
-    tables: dict[str, Table] = {}
-    before = take_snapshot(folder, ignore, attestation, on_tables=lambda _, made: tables.update(made))
+    before, tables = snapshot_and_tables(folder, ignore, attestation)
     if before.format == NEWEST:
         return Upgraded(folder.name, None, [])
     after = _in_the_newest_format(folder, before, tables, attestation, warn)
