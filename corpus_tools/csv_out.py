@@ -16,8 +16,8 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 def write_csv(stream: TextIO, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Open a file with `newline=""`."""
-    stream.write(_line(columns))
-    stream.writelines(map(_line, rows))
+    stream.write(csv_line(columns))
+    stream.writelines(map(csv_line, rows))
 
 
 def table_rows(table: "pyarrow.Table") -> Iterator[tuple[Any, ...]]:
@@ -27,7 +27,7 @@ def table_rows(table: "pyarrow.Table") -> Iterator[tuple[Any, ...]]:
         yield from zip(*(column.to_pylist() for column in plain), strict=True)
 
 
-def _line(values: Sequence[object]) -> str:
+def csv_line(values: Sequence[object]) -> str:
     # A lone empty cell is quoted, or it would be read as a blank line.
     return (",".join(map(_cell, values)) or '""') + "\n"
 

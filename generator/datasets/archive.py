@@ -31,7 +31,7 @@ def write_archive(path: Path, release: Release, site: SiteSettings, tables: Mapp
     contents |= {layout.part_path(part): data for part, data in release.frozen.items()}
     if release.withdrawals:
         contents[layout.NOTICE] = withdrawal_notice(release)
-    year, month, day = map(int, release.date[:10].split("-"))
+    year, month, day = map(int, release.date.split("-"))
     written: dict[str, tuple[str, int]] = {}
 
     with zipfile.ZipFile(path, "w") as archive, progress(f"Packing {path.name}", len(contents)) as advance:

@@ -47,3 +47,7 @@ def person_names(name: str) -> Names:
 def name_words(name: str) -> list[str]:
     """What stays the same however a name is split and ordered."""
     return sorted("".join(" " if unicodedata.category(each)[0] == "P" else each for each in name).split())
+
+
+def orcid_url(author: Author) -> str | None:
+    return author["orcid"] and f"https://orcid.org/{author['orcid']}"

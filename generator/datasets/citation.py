@@ -10,7 +10,7 @@ from urllib.parse import quote
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import About, Author, Snapshot
-from .authors import is_person, person_names
+from .authors import Names, is_person, orcid_url, person_names
 from .licences import cff_ids, licence_url
 
 # Braces have names here because BibTeX counts even an escaped one.
@@ -80,7 +80,7 @@ class Citation:
             "author": " and ".join(map(_bibtex_name, self.authors)),
             "title": f"{{{_tex(self.title)}}}",
             "year": date[:4],
-            "date": date[:10],
+            "date": date,
             "version": version,
             "note": ". ".join(filter(None, (version and f"Version {version}", self.remark.rstrip(".")))),
             "howpublished": _tex(self.publisher),
@@ -105,7 +105,7 @@ class Citation:
             "abstract": self.about["description"] and self.description,
             "authors": [person for index, person in enumerate(people) if person not in people[:index]],
             "version": self.release.version,
-            "date-released": self.release.date[:10],
+            "date-released": self.release.date,
             "license": ids[0] if len(ids) == 1 else ids,
             "license-url": None if ids else address,
             "doi": doi if doi and _CFF_DOI.fullmatch(doi) else None,
@@ -127,7 +127,7 @@ def _yaml(name: str, value: Any) -> str:
 
 
 def _cff_author(author: Author) -> dict[str, str | None]:
-    orcid = author["orcid"] and f"https://orcid.org/{author['orcid']}"
+    orcid = orcid_url(author)
     if not is_person(author):
         return {"name": author["name"], "orcid": orcid}
     family, given, suffix = person_names(author["name"])
@@ -145,9 +145,7 @@ def _tex(text: str) -> str:
 
 
 def _bibtex_name(author: Author) -> str:
-    if not is_person(author):
-        return f"{{{_tex(author['name'])}}}"
-    family, given, suffix = person_names(author["name"])
+    family, given, suffix = person_names(author["name"]) if is_person(author) else Names(author["name"])
     if not given:
         return f"{{{_tex(author['name'])}}}"
     parts = [_tex(part) for part in (family, suffix, given) if part]

@@ -1,7 +1,6 @@
 """Checks the copies that an archive holds, and what the page shows, against what was just recomputed."""
 
 import csv
-import hashlib
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
@@ -12,17 +11,17 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from corpus_tools.csv_out import table_rows
+from corpus_tools.fingerprints import sha256_bytes
 
 from ..model.result import Points
 from ..model.snapshot import Snapshot
 from ..releases.changes import is_same
 from ..results.job import MOST_POINTS, MOST_POINTS_IN_ALL
-from ..tables.table import Table
+from ..tables.table import PLAIN_TYPES, Table
 from . import layout
 from .inventory import Fault
 from .table_files import csv_blocks, plain_size, plain_table
 
-_TYPES = (pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32())
 _OF_A_TABLE = ("evidence", "public", "description", "patterns", "sql", "rows", "columns", "fingerprint")
 _OF_A_RESULT = ("public", "metric", "x_metric", "quantity", "notes", "levels")
 
@@ -35,7 +34,7 @@ def read_copy(path: Path, most_bytes: int) -> pa.Table | None:
         schema = metadata.schema.to_arrow_schema()
         kinds = [kind.value_type if pa.types.is_dictionary(kind) else kind for kind in schema.types]
         least = max(4 * len(kinds) * sum(g.num_rows for g in groups), sum(g.total_byte_size for g in groups) // 4)
-        if least > most_bytes or not all(kind in _TYPES for kind in kinds):
+        if least > most_bytes or not all(kind in PLAIN_TYPES for kind in kinds):
             return None
         text = [name for name, kind in zip(schema.names, kinds, strict=True) if kind == pa.string()]
         rows = parquet.ParquetFile(path, metadata=metadata, read_dictionary=text).read()
@@ -137,7 +136,7 @@ def _is_noise(old: Any, new: Any) -> bool:
 
 def _is_csv_of(path: Path, sha256: str, rows: pa.Table) -> bool:
     expected = b"".join(csv_blocks(rows))
-    if hashlib.sha256(expected).hexdigest() == sha256:
+    if sha256_bytes(expected) == sha256:
         return True
     if path.stat().st_size > 2 * len(expected):
         return False

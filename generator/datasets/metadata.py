@@ -8,7 +8,7 @@ from urllib.parse import quote
 from ..model.edition import Edition
 from ..model.snapshot import Author
 from . import layout
-from .authors import is_person
+from .authors import is_person, orcid_url
 from .citation import Citation, one_line
 from .download_cache import fingerprint_of
 from .licences import licence_url
@@ -53,8 +53,8 @@ def meta_tags(edition: Edition, citation: Citation, retracted: bool) -> list[tup
         cited: list[tuple[str, str | None]] = [("title", state + citation.title)]
         for author in citation.authors:
             cited += [("author", author["name"]), ("author_institution", author["affiliation"])]
-            cited.append(("author_orcid", author["orcid"] and f"https://orcid.org/{author['orcid']}"))
-        cited += [("publication_date", release.date[:10].replace("-", "/")), ("doi", about["doi"])]
+            cited.append(("author_orcid", orcid_url(author)))
+        cited += [("publication_date", release.date.replace("-", "/")), ("doi", about["doi"])]
         cited += [("technical_report_institution", citation.publisher), ("public_url", citation.url)]
         tags += [("name", f"citation_{name}", content) for name, content in cited]
     return [(attribute, name, content) for attribute, name, content in tags if content]
@@ -133,7 +133,7 @@ def _shared(edition: Edition, citation: Citation) -> dict[str, Any]:
         "identifier": citation.doi_url,
         "license": licence_url(licence) or licence,
         "version": release and release.version,
-        "datePublished": release and release.date[:10],
+        "datePublished": release and release.date,
     }
     return {name: value for name, value in fields.items() if value}
 
@@ -142,7 +142,7 @@ def _agent(author: Author, prefix: str) -> dict[str, Any]:
     agent: dict[str, Any] = {"@type": prefix + ("Person" if is_person(author) else "Organization")}
     agent["name"] = author["name"]
     if author["orcid"]:
-        agent["sameAs"] = f"https://orcid.org/{author['orcid']}"
+        agent["sameAs"] = orcid_url(author)
     if author["affiliation"]:
         agent["affiliation"] = {"@type": f"{prefix}Organization", "name": one_line(author["affiliation"])}
     return agent

@@ -1,17 +1,17 @@
 """datapackage.json: the archive as a Frictionless Data Package."""
 
 import csv
-import io
 import json
 import re
 from collections.abc import Mapping
 from typing import Any
 
-from corpus_tools.csv_out import write_csv
+from corpus_tools.csv_out import csv_line
 
 from ..model.release import Release
 from ..model.snapshot import Column, TableInfo
 from . import layout
+from .authors import orcid_url
 from .citation import Citation, one_line
 from .licences import licence_url, spdx_id
 
@@ -40,7 +40,7 @@ def data_package(release: Release, citation: Citation, files: Mapping[str, tuple
         "title": citation.title,
         "description": citation.description,
         "version": release.version,
-        "created": f"{release.date[:10]}T00:00:00Z",
+        "created": f"{release.date}T00:00:00Z",
         "homepage": citation.url,
         "licenses": [_licence(licence)] if licence else None,
         "contributors": [
@@ -48,7 +48,7 @@ def data_package(release: Release, citation: Citation, files: Mapping[str, tuple
                 {
                     "title": author["name"],
                     "role": "author",
-                    "path": author["orcid"] and f"https://orcid.org/{author['orcid']}",
+                    "path": orcid_url(author),
                     "organization": author["affiliation"],
                 }
             )
@@ -76,10 +76,9 @@ def _licence(licence: str) -> dict[str, Any]:
 
 
 def _tabular(table: TableInfo) -> dict[str, Any]:
-    header = io.StringIO()
-    write_csv(header, [column["name"] for column in table["columns"]], ())
+    header = csv_line([column["name"] for column in table["columns"]])
     # A reader trims a header's cells before it matches them with these.
-    names = [name.strip() for name in next(csv.reader([header.getvalue()]))]
+    names = [name.strip() for name in next(csv.reader([header]))]
     fields = [
         _present({"name": name, "type": c["type"].replace("text", "string"), "description": column_meaning(c)})
         for name, c in zip(names, table["columns"], strict=True)

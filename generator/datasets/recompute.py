@@ -33,11 +33,11 @@ def released_tables(release: Release, scratch: Path) -> dict[str, Table]:
     then, mended = release.snapshot, mended_tables(release.snapshot)
     analysis = Analysis(file, scan, ignore, release.attestation(), only_tables=not mended)
     tables = analysis.tables
-    moved = (
-        {then.results[change.result]["table"] for change in compare(then, analysis.snapshot()).cells if change.before}
-        if mended
-        else set()
-    )
+    if not mended:
+        return tables
+    moved = {
+        then.results[change.result]["table"] for change in compare(then, analysis.snapshot()).cells if change.before
+    }
     for name in mended.intersection(tables):
         # A corrected reader may add columns. Beyond that, all that the release knows of the table must be the same.
         columns = [column["name"] for column in then.tables[name]["columns"]]

@@ -1,6 +1,5 @@
 """A table as a CSV file and as a Parquet file."""
 
-import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import parquet
 
-from corpus_tools.csv_out import write_csv
+from corpus_tools.csv_out import csv_line
 
 from .layout import MOST_TABLE_BYTES
 
@@ -49,18 +48,12 @@ def plain_table(rows: pa.Table) -> pa.Table:
 
 def csv_blocks(rows: pa.Table) -> Iterator[bytes]:
     """The cells that `write_csv` would write, a column at a time, which is several times as fast."""
-    yield _line(rows.column_names).encode()
+    yield csv_line(rows.column_names).encode()
     empty = '""' if rows.num_columns == 1 else ""
     for batch in rows.to_batches(_BATCH_ROWS):
         cells = [_cells(column) for column in batch.columns]
         lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace", null_replacement=empty)
         yield "\n".join([*lines.to_pylist(), ""]).encode()
-
-
-def _line(values: list[str]) -> str:
-    stream = io.StringIO()
-    write_csv(stream, values, ())
-    return stream.getvalue()
 
 
 def _cells(column: pa.Array) -> pa.Array:
@@ -71,5 +64,5 @@ def _cells(column: pa.Array) -> pa.Array:
     coded = column.dictionary_encode()
     ordinary = _ORDINARY_ASCII if pc.all(pc.string_is_ascii(coded.dictionary)).as_py() else _ORDINARY
     special = pc.invert(pc.match_substring_regex(coded.dictionary, ordinary)).fill_null(False)
-    written = pa.array([_line([text])[:-1] for text in coded.dictionary.filter(special).to_pylist()], pa.string())
+    written = pa.array([csv_line([text])[:-1] for text in coded.dictionary.filter(special).to_pylist()], pa.string())
     return pc.replace_with_mask(coded.dictionary, special, written).take(coded.indices)

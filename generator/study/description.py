@@ -2,12 +2,12 @@
 
 import datetime
 import math
-from typing import Any
 
 import pyarrow as pa
 
 from ..model.registration import Registration
 from ..model.snapshot import MOST_SHOWN_ROWS, About, Author, Column, Step, TableInfo, Value
+from ..tables.table import PLAIN_TYPES
 from . import schema
 from .lineage import Lineage
 from .load import StudyFile
@@ -77,7 +77,7 @@ def _describe_author(author: schema.Author) -> Author:
 def describe_columns(study: Study, table: str, rows: pa.Table) -> list[Column]:
     columns = []
     for field in rows.schema:
-        column = Column(name=field.name, type=_TYPE_NAMES.get(field.type, "text"))
+        column = Column(name=field.name, type=PLAIN_TYPES.get(field.type, "text"))
         if description := study.tables[table].columns.get(field.name):
             column["description"] = description
         if metric := study.metrics.get(field.name):
@@ -89,14 +89,6 @@ def describe_columns(study: Study, table: str, rows: pa.Table) -> list[Column]:
                 column["digits"] = metric.digits
         columns.append(column)
     return columns
-
-
-_TYPE_NAMES: dict[pa.DataType, Any] = {
-    pa.int64(): "integer",
-    pa.float64(): "number",
-    pa.bool_(): "boolean",
-    pa.date32(): "date",
-}
 
 
 def first_rows(rows: pa.Table) -> list[list[Value]]:

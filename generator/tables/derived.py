@@ -10,6 +10,7 @@ from corpus_tools.errors import InputError, listed
 
 from ..model.result import Result, columns_of
 from .engine import Engine, identifier
+from .table import PLAIN_TYPES
 
 _CELL_COLUMNS = {
     **dict.fromkeys(("estimate", "low", "high", "p"), pa.float64()),
@@ -22,7 +23,6 @@ _CELL_COLUMNS = {
     **dict.fromkeys(("attempts", "successes"), pa.int64()),
 }
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
-_PLAIN_TYPES = (pa.string(), pa.int64(), pa.float64(), pa.bool_(), pa.date32())
 
 
 def query_rows(sql: str, inputs: Mapping[str, pa.Table]) -> pa.Table:
@@ -31,7 +31,7 @@ def query_rows(sql: str, inputs: Mapping[str, pa.Table]) -> pa.Table:
     if repeated := [name for name, count in Counter(n.lower() for n in rows.column_names).items() if count > 1]:
         fix = "Name each column once with `as`, or join with `using`."
         raise InputError("the query gives two columns the same name", found=listed(repeated), fix=fix)
-    if all(column.type in _PLAIN_TYPES and _fits(column) for column in rows.columns):
+    if all(column.type in PLAIN_TYPES and _fits(column) for column in rows.columns):
         return rows
     casts = (f"cast({identifier(c.name)} as {_plain_type(rows[c.name])}) as {identifier(c.name)}" for c in rows.schema)
     return Engine({"answer": rows}).query(f"select {', '.join(casts)} from answer")
