@@ -13,6 +13,9 @@ app = typer.Typer()
 
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The study: the name of its folder in data/.")]
 Slugs = Annotated[list[str] | None, typer.Argument(metavar="[SLUG]...", help="Only these studies. All by default.")]
+AmendBase = Annotated[
+    str | None, typer.Option(metavar="REF", help="For --amend, the branch that publishes. By default main or master.")
+]
 ReleaseKind = Literal["correction", "update", "editorial", "retraction"]
 
 
@@ -26,10 +29,7 @@ def release(
         ReleaseKind | None, typer.Option(help="By default editorial if only wording changed, else correction.")
     ] = None,
     amend: Annotated[bool, typer.Option("--amend", help="Rewrite the newest version, if it is not published.")] = False,
-    base: Annotated[
-        str | None,
-        typer.Option(metavar="REF", help="For --amend, the branch that publishes. By default main or master."),
-    ] = None,
+    base: AmendBase = None,
     make_public: Annotated[
         bool, typer.Option("--make-public", help="Publish rows or files that were private until now.")
     ] = False,
@@ -47,10 +47,7 @@ def register(
         str | None, typer.Option(metavar="TEXT", help="Why the plan changes, for the log. Needed for an amendment.")
     ] = None,
     amend: Annotated[bool, typer.Option("--amend", help="Rewrite the newest plan, if it is not published.")] = False,
-    base: Annotated[
-        str | None,
-        typer.Option(metavar="REF", help="For --amend, the branch that publishes. By default main or master."),
-    ] = None,
+    base: AmendBase = None,
 ) -> None:
     """Freeze a study's design and claims as version 0.1.0, before its data exist. Run it again to amend the plan."""
     study = here().study(slug)

@@ -101,13 +101,12 @@ class Plan:
         """The labels that have no role yet."""
         return [column for column in profile.labels() if column.name not in self.taken and column.count > 1]
 
-    def decide(self, role: str, guess: Decision, request: Request, question: str, others: Sequence[str]) -> list[str]:
+    def decide(self, role: str, guess: Decision, request: Request, question: str, others: Sequence[str]) -> None:
         """Records the guess, or at a terminal the author's answer where the guess is unsure."""
         if not guess.sure and request.ask and len(others) > 1 and len(guess.value) <= 1:
             answer = request.ask(question, others, guess.value[0] if guess.value else NONE)
             guess = Decision([] if answer == NONE and role != "baseline" else [answer], "you chose it")
         self.decisions[role] = guess
-        return guess.value
 
 
 def given(flag: str, names: Sequence[str], known: Sequence[str]) -> Decision:

@@ -111,7 +111,7 @@ class Profile:
         """The other arms that have the metric for some combination of the keys for which the baseline has it."""
         name = identifier(arm)
         groups = f"partition by {_list(keys)}" if keys else ""
-        beside = self._engine.query(
+        beside = self.query(
             f"select distinct {name} from t where {identifier(metric)} is not null "
             f"qualify bool_or({name}::varchar = {literal(baseline)}) over ({groups})"
         )

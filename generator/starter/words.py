@@ -3,10 +3,7 @@
 import re
 from collections.abc import Sequence
 
-
-def _list(text: str) -> list[str]:
-    return text.split()
-
+_list = str.split
 
 ARM = _list(
     "settings arm strategy treatment treated condition variant intervention policy method approach technique algorithm "
@@ -47,6 +44,7 @@ BASELINE = _list(
 )
 SUCCESS = _list("pass passed success succeeded ok correct solved resolved win won")
 FAILURE = _list("fail failed failure incorrect wrong unsolved unresolved loss lost")
+_AFTER_THE_HEAD = _list("id name no number idx index key label type style")
 _MODEL_NAME = re.compile(r"gpt|claude|gemini|gemma|llama|qwen|mi[sx]tral|deepseek|sonnet|opus|haiku|grok|\bphi|bert")
 
 
@@ -57,18 +55,7 @@ def split(name: str) -> list[str]:
 def head(name: str) -> str:
     """The word that says what a column is: `task` in `task_id`, and `tokens` in `prompt_tokens`."""
     words = split(name)
-    while len(words) > 1 and words[-1] in (
-        "id",
-        "name",
-        "no",
-        "number",
-        "idx",
-        "index",
-        "key",
-        "label",
-        "type",
-        "style",
-    ):
+    while len(words) > 1 and words[-1] in _AFTER_THE_HEAD:
         words.pop()
     return words[-1] if words else ""
 

@@ -94,18 +94,17 @@ def _assumed(study: Study, spec: ScoreSpec, asked: Asked) -> PlannedResult | Non
         noise = _noise(asked, sides, spec.is_unpaired, plain)
         cells.append(plan_cell({}, noise, None, replace(question, alpha=spec.alpha / family), asked, scale))
     if spec.compare:
-        question = Question(spec.alpha / max(1, math.comb(count(spec.compare), 2)))
+        of_a_pair = Question(spec.alpha / max(1, math.comb(count(spec.compare), 2)))
         noise = _noise(asked, 2 * (1 if spec.compare == spec.arm else spec.sides_tested), spec.is_unpaired, plain)
-        pairs.append(plan_cell({}, noise, None, question, asked._replace(margin=None)))
+        pairs.append(plan_cell({}, noise, None, of_a_pair, asked._replace(margin=None)))
     label = metric.label or spec.column
     unit = metric.unit or ("proportion" if asked.rate else None)
-    own = spec.question(metric)
     return PlannedResult(
         title=label,
         metric=MetricInfo(column=spec.column, label=label, unit=unit, digits=metric.digits, better=metric.better),
-        quantity="percent" if own and own.percent else "difference",
+        quantity="percent" if question and question.percent else "difference",
         n_counts="units" + " in both arms" * spec.is_unpaired,
-        margin=asked.margin or (own.margin if own else None),
+        margin=asked.margin or (question.margin if question else None),
         cells=cells,
         pairs=pairs,
     )
