@@ -13,24 +13,21 @@ nav:
   - Home: index.md
   - Manual:
       - first-study.md
+      - guide/python.md
       - What to publish:
           - guide/comparison.md
           - guide/leaderboard.md
           - guide/trend.md
           - guide/cost-study.md
-      - Write:
-          - guide/new.md
-          - guide/python.md
+          - guide/gallery.md
+      - Design:
           - guide/choose-a-design.md
           - guide/plan.md
           - guide/register.md
-          - guide/data-files.md
-          - guide/tables.md
-          - guide/results.md
+      - Write:
+          - guide/new.md
           - guide/pages.md
           - guide/writing.md
-          - guide/figures.md
-          - guide/gallery.md
           - guide/own-figures.md
           - guide/transcripts.md
           - guide/export.md
@@ -47,6 +44,10 @@ nav:
           - corpus/replay.md
           - corpus/synth.md
       - Reference:
+          - guide/data-files.md
+          - guide/tables.md
+          - guide/results.md
+          - guide/figures.md
           - reference/methods.md
           - reference/study-file.md
           - reference/commands.md
