@@ -12,6 +12,7 @@ from .options import ReadOptions
 
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SCALARS = {str, bytes, type(None)}
+_NESTED = {dict, list}
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -138,7 +139,7 @@ def _keyed(value: Any, names: list[str], labels: dict[str, str]) -> Iterator[dic
 
 
 def _check_is_one_row(cells: Cells, document: dict[str, Any], path: str, warn: Warn) -> None:
-    if _SCALARS.issuperset(map(type, document.values())):
+    if _NESTED.isdisjoint(map(type, document.values())):
         return
     if len(document) > 1 and all(isinstance(value, dict) and {"0", "1"} <= value.keys() for value in document.values()):
         fix = "Save it as a list of records: in pandas, to_json(orient='records')."

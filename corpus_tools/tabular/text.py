@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from ..at_hand import content_at_hand
 from ..errors import InputError
 from ..progress import progress
 from . import limits
@@ -26,9 +27,10 @@ def check_is_data(start: bytes) -> None:
 
 def read_bytes(path: str, limit: int) -> bytes:
     """The file's content, unpacked if it is gzip."""
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
-        limits.check(os.fstat(file.fileno()).st_size, limit, "bytes in a file of this format")
-        data = file.readall()
+    if (data := content_at_hand(path)) is None or len(data) > limit:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            limits.check(os.fstat(file.fileno()).st_size, limit, "bytes in a file of this format")
+            data = file.readall()
     if data.startswith(b"\x1f\x8b"):
         data = _unpack(data, limit)
     check_is_data(data)

@@ -214,7 +214,8 @@ def _analysis(
 ) -> "Analysis":
     from ..study.analysis import Analysis
 
-    analysis = Analysis(file, scan, warn, attestation, read)
+    with scan.at_hand.offered():
+        analysis = Analysis(file, scan, warn, attestation, read)
     if not scan.is_still_current():
         raise InputError("a source changed while it was being read", file=file.folder, fix="Run the command again.")
     return analysis

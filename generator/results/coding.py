@@ -10,8 +10,8 @@ from ..tables.table import Table
 from .columns import SPACES, find_column
 from .labels import is_text
 
-FEWEST_ROWS = 200_000
-"""Below this, starting another engine takes longer than it saves."""
+FEWEST_ROWS = 5_000
+"""Below this, coding takes longer than it saves."""
 
 
 class Coding:

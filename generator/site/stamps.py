@@ -49,15 +49,15 @@ def source_stamp(status: os.stat_result, listed_at: int) -> str | None:
     return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
 
 
-def folder_stamp(root: Path) -> str | None:
+def folder_stamp(root: Path, most_files: float) -> str | None:
     now = time.time_ns()
-    lines = []
+    lines: list[str] = []
     for name, entry in _walk(root, follow=False):
         try:
             stamp = source_stamp(entry.stat(), now)
         except OSError:
             stamp = "unreadable"
-        if stamp is None:
+        if stamp is None or len(lines) >= most_files:
             return None
         lines.append(f"{name} {stamp}")
     return _digest(lines)

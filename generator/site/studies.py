@@ -4,6 +4,7 @@ A study's files follow from its folder and from what all studies share. Until ei
 Its versions' files follow from its releases alone, so they outlast an edit to the study too.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -32,6 +33,8 @@ from .mirror import Files, mirror
 from .stamps import Listing, folder_stamp, listing, outputs_stamp, remove_folder
 
 _RECORD = "pages"
+_MOST_FILES_AT_FIRST = 5_000
+"""A larger study is stamped from its second build on, since a first, as in CI, is often the only one."""
 
 
 class Part(TypedDict):
@@ -77,9 +80,9 @@ class StudyOutput:
     def __init__(self, folder: Path, shared: Shared) -> None:
         self.slug, self.folder, self._shared = folder.name, folder, shared
         self._root = shared.site.pages / folder.name
-        # Before anything is read, so that an edit during the build counts as a change next time.
-        self.stamp = folder_stamp(folder)
         self.record: Record = recall(folder, _RECORD, shared.key)
+        # Before anything is read, so that an edit during the build counts as a change next time.
+        self.stamp = folder_stamp(folder, math.inf if self.record else _MOST_FILES_AT_FIRST)
         self.files = listing(self._root)
 
     @cached_property

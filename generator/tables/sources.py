@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from corpus_tools.at_hand import AtHand
 from corpus_tools.errors import InputError, NoSuchFile
 from corpus_tools.patterns import Match, find, is_literal, is_match
+from corpus_tools.progress import progress
 from corpus_tools.readers import get_reader, reader_names
 
-from ..model.files import composed, fingerprints
+from ..model.files import composed
 from ..model.folder import NEVER_SOURCES
 from ..model.mended import OPENED_SINCE
 from ..model.snapshot import Source
@@ -54,11 +56,12 @@ class Scan:
     once_public: list[str] = field(default_factory=list)
     """Where the last release published what is private now."""
     stamps: dict[str, tuple[int, int]] = field(default_factory=dict)
+    at_hand: AtHand = field(default_factory=AtHand)
 
     def is_still_current(self) -> bool:
         """False if a file was written after it was fingerprinted, so that it may have been read as something else."""
-        root = f"{self.folder}{os.sep}"
-        return all(_stamp(root + path) == stamp for path, stamp in self.stamps.items())
+        root, unmoved = f"{self.folder}{os.sep}", self.at_hand.used
+        return all(root + path in unmoved or _stamp(root + path) == stamp for path, stamp in self.stamps.items())
 
 
 def _stamp(path: str) -> tuple[int, int]:
@@ -143,8 +146,14 @@ class _Scanner:
         return hidden
 
     def fingerprint(self, paths: Sequence[str]) -> list[tuple[str, str]]:
-        self.scan.stamps.update((path, _stamp(self.root + path)) for path in paths)
-        return list(fingerprints(self.scan.folder, paths, f"Fingerprinting {self.scan.folder.name}"))
+        parts, stamps, read = [], self.scan.stamps, self.scan.at_hand.fingerprint
+        with progress(f"Fingerprinting {self.scan.folder.name}", len(paths)) as advance:
+            for path in paths:
+                sha256, status = read(self.root + path)
+                stamps[path] = status.st_size, status.st_mtime_ns
+                parts.append((path, sha256))
+                advance(1)
+        return parts
 
     def add_private(self, want: Wanted) -> None:
         assert want.table
