@@ -144,6 +144,8 @@ def _result(file: StudyFile, lineage: Lineage, name: str) -> Result:
         "awaited": {"tested": shape.tested, "pooled": shape.pooled},
     }
     result.update(heading.get("extras", {}))  # type: ignore[typeddict-item]
+    if spec.where_name:
+        result["where_name"] = spec.where_name
     if compare := getattr(spec, "compare", None):
         result["compare"], result["pairs"] = compare, []
     return result

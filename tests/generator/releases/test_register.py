@@ -398,3 +398,12 @@ def test_every_kind_of_result_and_claim_is_planned_and_is_judged_once_deleted(un
     MD.write_text("Nothing.\n")
     outcomes = [(c["text"], c["outcome"]) for finding in account(unregistered)["findings"] for c in finding["claims"]]
     assert outcomes == [(c["text"], c["status"]) for finding in document["findings"] for c in finding["claims"]]
+
+
+def test_a_plan_keeps_the_name_of_a_filter(unregistered):
+    edit(YML, "margin: 3}", "margin: 3, where: item <> 'y', where_name: most items}")
+    unregistered.run("register", "demo")
+    assert results_of(unregistered.cli)["results"]["other"]["where_name"] == "most items"
+    edit(YML, "most items", "all items but one")
+    said = unregistered.run("register", "demo", "--reason", "Plainer.")
+    assert "where_name: most items -> all items but one" in said
