@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass, field
 from typing import TypedDict
 
+from .result import label_text
+
 MOST_ROWS = 500
 MOST_CHARACTERS = 20_000_000
 """In one transcript."""
@@ -13,9 +15,7 @@ MOST_CANDIDATES = 2_000_000
 
 def level_of(value: object) -> str | None:
     """A value as a label, spelt as results spell it."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return None if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return None if value is None else label_text(value)
 
 
 @dataclass(frozen=True)

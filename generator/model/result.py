@@ -198,3 +198,11 @@ def is_pair(result: Result, at: dict[str, str]) -> bool:
 
 Points = list[list[Point]]
 """For each cell of a result, in the same order."""
+
+
+def label_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
+        return str(int(value))
+    return str(value)

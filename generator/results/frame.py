@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .labels import label_text
+from ..model.result import label_text
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.signedinteger[Any]]

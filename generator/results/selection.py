@@ -7,12 +7,13 @@ import pyarrow as pa
 
 from corpus_tools.errors import InputError
 
+from ..model.result import label_text
 from ..tables.engine import identifier
 from ..tables.table import Table
 from .coding import Coding
 from .columns import column_type, empty_labels, find_column, label_sql, not_among
 from .frame import Filling, Frame, subsets
-from .labels import as_in_column, label_text, natural_key
+from .labels import as_in_column, natural_key
 from .spec import ResultSpec
 
 MOST_CELLS = 50_000

@@ -4,7 +4,7 @@ import re
 
 import pyarrow as pa
 
-from ..results.labels import label_text
+from ..model.result import label_text
 from ..tables.engine import identifier
 from . import words
 from .column import Column

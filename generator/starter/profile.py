@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
-from ..results.labels import label_text
+from ..model.result import label_text
 from ..tables.engine import Engine, identifier, literal
 from . import words
 from .column import MOST_SETTINGS, Column

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..model.escaping import code_span, printable
 from ..model.names import RESERVED_NAMES
-from ..results.labels import label_text
+from ..model.result import label_text
 
 _PLAIN_WORD = re.compile(r"\(?[^\W\d]\w*(@\d\d?)?\)?")
 

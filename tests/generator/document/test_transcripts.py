@@ -75,6 +75,12 @@ def test_chosen_rows_stand_side_by_side_with_their_scores(page):
     assert (exhibit.showing, exhibit.follows) == ([([], [said])], {})
 
 
+def test_a_filter_finds_a_number_as_large_as_a_count_of_flops(tmp_path):
+    page = pages(tmp_path, [row | {"flops": {"A": 1e20, "B": 1e21}[row["model"]]} for row in RUNS])
+    (item,) = shown(page, "task=5, flops=1e21").items
+    assert [run.turns[0].text for run in item.runs] == ["Reply Bold5", "Reply Bnew5"]
+
+
 def test_it_follows_the_selector(page):
     exhibit = shown(page, "task=5")
     assert exhibit.follows == {"A": "A", "B": "B"}

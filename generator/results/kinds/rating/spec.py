@@ -7,7 +7,7 @@ from pydantic import model_validator
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
-from ....model.result import Cell
+from ....model.result import Cell, label_text
 from ...cells import new_cell
 from ...explanations import paragraph, units_counted
 from ...fields import Text, Texts
@@ -143,7 +143,7 @@ class Rating(ResultSpec):
         import numpy as np
 
         from ...columns import label_sql
-        from ...labels import label_text, natural_key
+        from ...labels import natural_key
 
         rows = job.select(
             {"vote": label_sql(job.table, self.rating, self.kind)}, labels={"sides": [*self.sides, self.rating]}
