@@ -12,7 +12,7 @@ from corpus_tools.patterns import is_literal
 from corpus_tools.tabular.cells import fold
 
 from ..document.snapshots import compute_results
-from ..model.files import staged, write_file
+from ..model.files import replace_file, write_file
 from ..model.folder import STUDY_FILE, SiteFolder
 from ..model.result import Result
 from ..releases.store import open_store
@@ -45,21 +45,16 @@ def start_from_frame(site: SiteFolder, slug: str, table: pa.Table, request: Requ
 def replace_source(folder: Path, data: Any, name: str | None, warn: Warn) -> None:
     table, file = storable(data), _file_of(folder, name)
     content, before = parquet_bytes(table), file.read_bytes()
-    _write(file, content)
+    replace_file(file, content)
     try:
         results = compute_results(folder, warn, open_store(folder).attestation, cached=True).results
     except BaseException:
-        _write(file, before)
+        replace_file(file, before)
         raise
     for column, order in category_orders(table, set(map(fold, table.column_names))).items():
         if not _is_in_order(results, column, order):
             cause = f"the study shows the levels of {column!r} in another order than the new data's categories"
             warn(InputError(cause, file=folder / STUDY_FILE, found=listed(order), fix="List them under `levels`."))
-
-
-def _write(file: Path, content: bytes) -> None:
-    with staged(file) as new:
-        new.write_bytes(content)
 
 
 def _file_of(folder: Path, name: str | None) -> Path:

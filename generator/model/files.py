@@ -80,6 +80,14 @@ def staged(target: Path, *, locked: bool = False) -> Iterator[Path]:
                 parent.rmdir()
 
 
+def replace_file(path: Path, content: bytes) -> None:
+    """Whole or not at all. A file that is there keeps its permissions."""
+    with staged(path) as new:
+        new.write_bytes(content)
+        with suppress(OSError):
+            shutil.copymode(path, new)
+
+
 def _exchange(one: Path, other: Path) -> bool:
     """Swaps two folders in one step, if the system and the file system can."""
     import ctypes

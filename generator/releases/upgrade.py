@@ -13,7 +13,7 @@ from ..document.supply import Supply
 from ..document.verbatim import Verbatim
 from ..model.attestation import Attestation
 from ..model.escaping import printable
-from ..model.files import write_file
+from ..model.files import replace_file
 from ..model.folder import STUDY_FILE
 from ..model.formats import counted
 from ..model.snapshot import Snapshot
@@ -57,7 +57,7 @@ def upgrade(folder: Path, warn: Warn) -> Upgraded:
     if before.format == NEWEST:
         return Upgraded(folder.name, None, [])
     after = _in_the_newest_format(folder, before, tables, attestation, warn)
-    write_file(folder / STUDY_FILE, after.study_file.encode())
+    replace_file((folder / STUDY_FILE).resolve(), after.study_file.encode())
     return Upgraded(folder.name, compare(before, after), _unstated(folder, before))
 
 

@@ -11,7 +11,7 @@ from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.mends import LATEST
 
 from .. import __version__
-from ..model.files import staged
+from ..model.files import replace_file
 from ..model.folder import SiteFolder
 from ..model.mended import READERS
 
@@ -56,5 +56,4 @@ def read_entry(file: Path, key: str) -> Any:
 
 def write_entry(file: Path, key: str, value: Any) -> None:
     body = json.dumps(value, allow_nan=False).encode()
-    with staged(file) as new:
-        new.write_bytes(f"{key} {sha256_bytes(body)}\n".encode() + body)
+    replace_file(file, f"{key} {sha256_bytes(body)}\n".encode() + body)

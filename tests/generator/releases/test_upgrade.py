@@ -1,3 +1,4 @@
+import errno
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,19 @@ def test_check_notes_a_label_that_upgrade_takes_away_and_the_release_logs_it(sit
     assert cli("build", "--strict").status == 0
     for version in ("1.0.0", "2.0.0"):
         assert cli("verify", f"site/studies/demo/{version}/demo-{version}.zip").status == 0
+
+
+def test_an_upgrade_that_cannot_finish_writing_leaves_the_study_file_whole(site, cli, monkeypatch):
+    file, write = write_study(site, study=STUDY, page=PAGE, files={"runs.csv": RUNS}) / "study.yml", Path.write_bytes
+
+    def on_a_full_disk(path, content):
+        if path.name == file.name:
+            write(path, content[:10])
+            raise OSError(errno.ENOSPC, "No space left on device", str(path))
+        return write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", on_a_full_disk)
+    assert "No space left" in cli("upgrade", "demo").err and file.read_text() == STUDY
 
 
 def test_check_is_silent_where_no_label_would_go(site, cli):
