@@ -67,6 +67,8 @@ Or by {{ score_sans_b(strategy="digest") }}, from {{ score_sans_b(strategy="dige
 {% endcall %}
 
 {{ table(total, most, least, middle, mean) }}
+
+{{ table(scores) }}
 """
 DIRECTIONS = STUDY.replace("Score, unit: points", f"{HEBREW}, unit: נקודות").replace("format: 1", "format: 2")
 DIRECTIONS += """\

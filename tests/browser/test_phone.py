@@ -27,9 +27,10 @@ def test_on_a_phone_a_wide_table_says_that_it_scrolls_and_keeps_its_row_names(re
 
 
 def test_a_table_that_fits_has_no_cue(read):
-    page = read("studies/words/#table-1")
-    expect(page.locator("#table-1 table:visible")).to_be_in_viewport()
-    expect(page.locator("#table-1 .sp-more")).to_have_count(0)
+    table = read("studies/words/#table-2").locator("#table-2")
+    expect(table.locator(".sp-sort")).to_have_count(5)
+    assert table.locator(".sp-frame").evaluate("frame => frame.scrollWidth == frame.clientWidth")
+    expect(table.locator(".sp-more")).to_have_count(0)
 
 
 def test_on_a_phone_no_tick_breaks_or_touches_the_next_and_a_folded_row_keeps_its_numbers_apart(read):
