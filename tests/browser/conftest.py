@@ -49,7 +49,11 @@ def browser():
         pytest.skip(f"there is no {FIREFOX}" if FIREFOX else "needs Chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
         if FIREFOX:
-            launched = playwright.firefox.launch(executable_path=program, channel="moz-firefox")
+            # The list of downloads would open, and keep the focus from every later page.
+            prefs = {"browser.download.alwaysOpenPanel": False, "browser.download.panel.shown": True}
+            launched = playwright.firefox.launch(
+                executable_path=program, channel="moz-firefox", firefox_user_prefs=prefs
+            )
         else:
             launched = playwright.chromium.launch(executable_path=program, args=QUIET + LEAN)
         yield launched
@@ -155,6 +159,7 @@ def visit(windows):
         page = windows.take(java_script_enabled=script, **options)
         page.set_viewport_size({"width": width, "height": 900})
         page.emulate_media(media="null", color_scheme="dark" if dark else "light")
+        page.bring_to_front()
         page.goto(address)
         return page
 

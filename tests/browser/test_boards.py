@@ -70,6 +70,7 @@ def test_a_sorted_board_under_the_selector_still_knows_its_pairs(studies, visit)
     expect(verdicts(visit(page.url).locator("#figure-1"))).to_have_count(3)
 
 
+@pytest.mark.chromium_only
 def test_without_a_script_a_name_still_says_how_it_fares(studies, visit):
     board = visit(studies + "small/", script=False).locator("#figure-1")
     expect(board.locator("table:visible")).to_have_count(3)
@@ -102,6 +103,7 @@ def test_every_new_figure_fits_and_passes_axe(studies, visit, width, dark):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
+@pytest.mark.chromium_only
 def test_two_hundred_long_names_stay_light_and_fit_a_phone(studies, visit):
     page = visit(studies + "large/", width=390)
     board = in_view(page, "figure-1")

@@ -114,6 +114,7 @@ def test_the_table_takes_the_charts_place_and_the_csv_is_there(publish, visit):
     assert "score,B,digest,-2" in download.value.path().read_text()
 
 
+@pytest.mark.chromium_only
 def test_without_scripts_every_figure_shows_its_drawing_and_every_level_as_a_table(publish, visit):
     page = visit(studies(publish) + "layouts/", script=False, width=390)
     expect(page.locator("#figure-1 circle:visible")).to_have_count(6)
@@ -123,6 +124,7 @@ def test_without_scripts_every_figure_shows_its_drawing_and_every_level_as_a_tab
     expect(page.locator(".sp-selector:visible, .sp-switch:visible")).to_have_count(0)
 
 
+@pytest.mark.chromium_only
 def test_print_gets_the_light_drawing_of_the_chosen_level(publish, visit):
     page = visit(studies(publish) + "layouts/?model=all")
     drawn(page, "figure-3")

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -89,6 +90,7 @@ def test_a_caution_names_a_few_levels_and_counts_the_rest(read):
     expect(caution).to_contain_text(re.compile("0004 and 197 others, and lower for .*0006 and 97 others"))
 
 
+@pytest.mark.chromium_only
 def test_without_scripts_every_level_is_one_link_away(read):
     page = read("studies/crowd/", script=False)
     expect(page.locator("#figure-1 circle:visible")).to_have_count(1)

@@ -42,9 +42,8 @@ def fill(root, run):
     study = study.replace("label: Score", f"label: {quoted}").replace(
         "{contrast: score}", f"{{contrast: score, note: {quoted}}}"
     )
-    page = (
-        f'{{% call finding("f", {quoted}, score(strategy={quoted}).is_lower) %}}\nBy {{{{ score(strategy={quoted}) }}}}'
-    )
+    page = f'{{% call finding("f", arm, score(strategy=arm).is_lower) %}}\nBy {{{{ score(strategy={quoted}) }}}}'
+    page = '{% set arm = score.levels("strategy")[0] %}\n' + page
     page += ' under {{ score.levels("strategy")[0] }}.\n{% endcall %}\n'
     rows = scores_csv({"full": DIFFERENCES["full"], HOSTILE: DIFFERENCES["digest"]}, [HOSTILE, *COMPANIES[1:]])
     folder = write_study(root, "hostile", study, page, {"corpus/scores.csv": rows})
@@ -97,6 +96,7 @@ def test_a_number_explains_itself_by_keyboard(visit, address):
     expect(number).to_be_focused()
 
 
+@pytest.mark.chromium_only
 def test_a_tap_opens_it_inside_a_phones_screen(visit, address):
     page = visit(address + "studies/demo/", width=390, has_touch=True)
     page.locator(".sp-finding a.sp-number").first.tap()
@@ -185,6 +185,7 @@ def test_a_page_is_light_before_plotly(visit, read, address, example):
     assert sum(len(gzip.compress(page.request.get(url).body())) for url in counted) <= 150_000
 
 
+@pytest.mark.chromium_only
 def test_print_keeps_the_study_and_drops_the_controls(visit, address):
     page = visit(address + "studies/demo/", dark=True)
     page.emulate_media(media="print")

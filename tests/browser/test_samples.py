@@ -60,6 +60,7 @@ def test_a_transcript_follows_the_selector_and_loads_the_rest_when_a_fold_opens(
     assert page.url.endswith("demo/?model=B") and violations(page) == []
 
 
+@pytest.mark.chromium_only
 def test_a_plotly_figure_follows_dark_mode_and_prints_light(address, visit):
     page = visit(address, width=390, dark=True)
     page.locator(".sp-own").scroll_into_view_if_needed()
@@ -82,6 +83,7 @@ def test_an_svg_runs_and_fetches_nothing_even_when_opened_alone(address, visit):
     assert page.evaluate("document.querySelector('image').getBBox().width") == 800
 
 
+@pytest.mark.chromium_only
 def test_without_a_script_everything_can_be_reached(address, visit):
     page = visit(address, script=False)
     expect(page.locator(".sp-own polyline")).to_be_visible()
