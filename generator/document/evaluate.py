@@ -67,7 +67,7 @@ def _evaluate(snapshot: Snapshot, file: Path, guess: Guess | None, supply: Suppl
 
     with _as_bad_input(file, list(names)):
         tree = environment.parse_page(verbatim.masked)
-        tree = with_words_read(tree, environment, verbatim, braces=not snapshot.has_first_rules)
+        tree = with_words_read(tree, environment, verbatim, snapshot, names)
         maths = typeset(verbatim.formulas, names) if verbatim.formulas else {}
         page.warnings = list(typed_numbers(typed_text(tree), verbatim.formulas, snapshot))
         functions.finish(together([environment.compile_page(tree, unmasked).render(names)]))

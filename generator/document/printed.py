@@ -1,6 +1,6 @@
 """The author's own words within the Jinja: what is printed, and the titles and captions that are given as strings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
@@ -8,6 +8,7 @@ from jinja2.visitor import NodeTransformer
 
 from corpus_tools.errors import InputError
 
+from ..model.snapshot import Snapshot
 from .verbatim import Verbatim
 
 
@@ -53,13 +54,16 @@ def typed_text(tree: nodes.Template) -> list[tuple[int, str]]:
     return sorted((node.lineno, str(node.value) if isinstance(node, nodes.Const) else node.data) for node in found)
 
 
-def with_words_read(tree: nodes.Template, environment: Environment, verbatim: Verbatim, braces: bool) -> nodes.Template:
-    """Makes a title or a caption hold what the prose can: maths, citations and, with `braces`, `{{ … }}`."""
+def with_words_read(
+    tree: nodes.Template, environment: Environment, verbatim: Verbatim, snapshot: Snapshot, names: Collection[str]
+) -> nodes.Template:
+    """Makes a title or a caption hold what the prose can: maths, citations and `{{ … }}`."""
     read: dict[int, nodes.Node] = {}
     for node in _constants(tree, _given_as_words(tree), unless="string"):
         if isinstance(node, nodes.Const) and isinstance(node.value, str):
             masked = verbatim.mask_words(node.value, node.lineno)
-            if braces and ("{{" in masked or ("{%" in masked and "%}" in masked)):
+            has_braces = not snapshot.has_first_rules and ("{{" in masked or ("{%" in masked and "%}" in masked))
+            if has_braces and (snapshot.format.reads_all_braces or _is_meant(masked, tree, environment, names)):
                 read[id(node)] = nodes.Concat(list(_parsed(masked, environment, node.lineno)))
             elif masked != node.value:
                 read[id(node)] = _words(masked)
@@ -69,6 +73,16 @@ def with_words_read(tree: nodes.Template, environment: Environment, verbatim: Ve
             return read[id(node)].set_lineno(node.lineno, override=True) if id(node) in read else node
 
     return Replacing().visit(tree) if read else tree
+
+
+def _is_meant(masked: str, tree: nodes.Template, environment: Environment, names: Collection[str]) -> bool:
+    """It calls something, or uses only what the page knows. "The prompt {{ question }}" does neither."""
+    try:
+        parsed = nodes.Concat(list(_parsed(masked, environment, 1)))
+    except (TemplateSyntaxError, InputError):
+        return False
+    known = {*names, "loop", *(name.name for name in tree.find_all(nodes.Name) if name.ctx != "load")}
+    return bool(parsed.find(nodes.Call)) or all(name.name in known for name in parsed.find_all(nodes.Name))
 
 
 def _words(masked: str) -> nodes.Filter:

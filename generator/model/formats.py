@@ -16,8 +16,6 @@ _CURRENCY_SIGNS = ("$", "€", "£", "¥")
 @lru_cache(4096, typed=True)  # A page shows each number in its chart, its table, its tip and its explanation.
 def plain_number(value: float, digits: int | None = None, compact: bool = False, *, signed: bool = False) -> str:
     """Without `digits`: whole numbers as they are, others to three significant digits."""
-    # A sum's last bits depend on the order of its terms, and must not decide which way a half is rounded.
-    value = round(value, max(6 + (digits or 0), 9 - math.floor(math.log10(abs(value) or 1))))
     if compact and abs(value) >= 1000:
         # Rounded first, so that 999,600 is 1M and not 1,000k.
         rounded = float(f"{value:.3g}")

@@ -18,10 +18,14 @@ class StudyFormat(NamedTuple):
     """`$…$` is maths and `[@key]` a citation. Otherwise they are text."""
     refuses_web_images: bool
     """An image from the web cannot be released. Otherwise it draws a warning."""
+    settles_halves: bool
+    """The order of a sum's terms does not decide which way a half is rounded. Otherwise its last bits do."""
+    reads_all_braces: bool
+    """`{{ … }}` in a title or a caption must work out. Otherwise what names nothing on the page is text."""
 
 
 FORMATS = {
-    1: StudyFormat(1, *[False] * 7),
-    2: StudyFormat(2, *[True] * 7),
+    1: StudyFormat(1, *[False] * 9),
+    2: StudyFormat(2, *[True] * 9),
 }
 NEWEST = FORMATS[2]

@@ -61,6 +61,8 @@ def compute_result(
         "cells": [_plain(cell) for cell, _ in cells],
     }
     result = cast(Result, {**result, **_plain(computed.extras)})
+    if format.settles_halves:
+        result["cells"] = [cast(Cell, {key: settled(part) for key, part in cell.items()}) for cell in result["cells"]]
     if spec.where_name:
         result["where_name"] = spec.where_name
     if rows.made:
@@ -85,6 +87,14 @@ def settings_of(spec: ResultSpec, resolved: dict[str, Any]) -> dict[str, Any]:
     wording = {"note", "metric", "where_name"}
     settings = spec.model_dump(mode="json", exclude_defaults=True, exclude=wording | spec.unused())
     return {key: setting for key, setting in (settings | resolved).items() if setting is not None}
+
+
+def settled(value: Any) -> Any:
+    """1.5250000000000004 is 1.525, whatever the order of the sum that gave it."""
+    if type(value) is not float or value.is_integer():
+        return value
+    short = float(f"{value:.7g}")
+    return short if math.isclose(value, short, rel_tol=1e-12) else value
 
 
 def _plain(value: Any) -> Any:

@@ -3,6 +3,7 @@
 import pytest
 
 from studypress.model.formats import plain_number
+from studypress.results.compute import settled
 from tests.support import results_of, write_study
 
 STUDY = """\
@@ -102,4 +103,4 @@ def test_other_conditions_stay_descriptive_and_say_what_they_check(finding):
 @pytest.mark.parametrize("values", [(0.7, 1.8, 1.6, 0.1), (0.1, 0.2, 0.05, 0.05), (1000.7, 1001.8, 1001.6, 1000.1)])
 def test_the_order_of_a_sum_does_not_change_its_digits(values, digits):
     sums = {sum(values[n:] + values[:n]) / 4 for n in range(4)} | {sum(reversed(values)) / 4}
-    assert len({plain_number(total, digits) for total in sums}) == 1
+    assert len({plain_number(settled(total), digits) for total in sums}) == 1

@@ -4,10 +4,12 @@ import html
 from collections.abc import Mapping
 from pathlib import Path
 
+from markdown.extensions.toc import slugify
 from markupsafe import Markup
 
 from ...datasets.layout import archive_name
 from ...document.links import one_level_down
+from ...document.references import SECTION_IDS
 from ...document.tree import Document, cell_id
 from ...model import formats
 from ...model.edition import Edition
@@ -25,6 +27,12 @@ from .standing import standing
 from .templates import Render, front_matter
 from .traces import traces
 from .transcripts import item_pages, long_items
+
+
+def _title_id(document: Document) -> str:
+    """What Markdown makes of the title alone, so that a badge before it moves no anchor."""
+    slug = slugify(document.snapshot.about["title"], "-")
+    return "" if slug in (*SECTION_IDS, *(each.finding["id"] for each in document.findings)) else slug
 
 
 class StudyPage:
@@ -57,6 +65,7 @@ class StudyPage:
             "pages/study.md.jinja",
             edition=edition,
             about=about,
+            title_id=_title_id(document),
             standing=self._standing,
             prose={
                 "body": body,
