@@ -151,7 +151,9 @@ def _finding_row(change: FindingChange) -> Row:
     def state(finding: Finding | None, other: Finding | None, otherwise: str) -> str:
         if finding is None or other is None or not change.reclaimed:
             return finding["label"] if finding else otherwise
-        own, shared = sorted(claims_of(finding) - claims_of(other)), claims_of(finding) & claims_of(other)
+        words = {claim["text"]: claim.get("says", claim["text"]) for claim in finding["claims"]}
+        own = [words[text] for text in sorted(claims_of(finding) - claims_of(other))]
+        shared = claims_of(finding) & claims_of(other)
         if not own:
             return f"{finding['label']}, with the other claims only"
         return f"{finding['label']}, {'also ' if shared else ''}claiming {'; '.join(own)}"

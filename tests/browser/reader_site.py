@@ -143,6 +143,8 @@ Its words.
 {{ figure(price, board, layout="frontier") }}
 
 {{ figure(slope) }}
+
+{{ figure("own.svg", alt="A word in a drawing") }}
 """  # noqa: E501
 MANUAL = """\
 # Manual
@@ -196,9 +198,9 @@ def fill(root, run):
     write_study(root, "crowd", CROWD, CROWD_PAGE, scores(CHECKPOINTS))
     columns = [f"measure{number}" for number in range(30)]
     wide = as_csv(" ".join(["name", *columns]), [[f"row{r}", *(f"{r}.{c + 11}7" for c in range(30))] for r in (1, 2)])
-    write_study(
-        root, "paper", PAPER, PAPER_PAGE, scores([f"m{number:02}" for number in range(PRINTED)]) | {"wide.csv": wide}
-    )
+    own = '<svg xmlns="http://www.w3.org/2000/svg" width="1600" height="90"><text x="1400" y="60">Drawn</text></svg>'
+    files = scores([f"m{number:02}" for number in range(PRINTED)]) | {"wide.csv": wide, "own.svg": own}
+    write_study(root, "paper", PAPER, PAPER_PAGE, files)
     moves = {"full": DIFFERENCES["full"], ARABIC: DIFFERENCES["digest"], FORCED: DIFFERENCES["digest"]}
     _corrected(root, run, "directions", DIRECTIONS, DIRECTIONS_PAGE, rows=scores_csv(moves, models=(HEBREW, ARABIC)))
     write_files(root, {"docs/manual.md": MANUAL})

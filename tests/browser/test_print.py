@@ -90,3 +90,7 @@ def test_a_matrix_a_frontier_and_a_trend_each_keep_to_one_sheet_with_their_keys(
     assert models(matrix) == MODELS and "The row beats the column" in matrix
     assert "Mean fluency (points)" in frontier and "Mean score (points)" in frontier and models(frontier)
     assert "digest" in trend and "full" in trend and trend.count("95% CI") == 2
+
+
+def test_an_authors_wide_figure_is_shrunk_to_the_sheet(sheets):
+    assert "Drawn" in " ".join(parts(sheets, "Figure 8"))

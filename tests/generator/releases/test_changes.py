@@ -92,4 +92,4 @@ def test_only_the_claims_that_differ_are_listed(lab):
     assert lab.release() == "2.0.0"
     (row,) = topics(compare(*(release.snapshot for release in load_releases(lab.folder))))[0].rows
     assert row.before == "established, with the other claims only"
-    assert row.after == 'established, also claiming score(model="A", strategy="digest").is_lower'
+    assert row.after == "established, also claiming Change in score (digest, model A) against full is lower than zero"
