@@ -35,4 +35,6 @@ def make_plan(folder: Path | None, asked: Asked, only: str | None, warn: Warn) -
     if not plan["results"]:
         fix = "Declare a `contrast`, a `trend`, or a `summary` with `compare` or `against`."
         raise InputError("no result tests a difference, so there is nothing to plan", file=folder, fix=fix)
+    if folder and assumed and (others := [name for name in study.results if name not in plan["results"]]):
+        plan["left_out"] = others
     return plan

@@ -117,4 +117,5 @@ def remarks(result: Result) -> list[str]:
     """What the numbers leave out, and how they were made."""
     found = [wording.only_rows(result)] if result["where"] else []
     found += [f"Left out: {left_out}."] if (left_out := wording.left_out(result)) else []
+    found += [unlike] if "compare" in result and (unlike := Ranking(result).unlike_units) else []
     return [*found, f"Method: {result['method']}. n counts {result['n_counts']}."]

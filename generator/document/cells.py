@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from corpus_tools.errors import InputError, listed, suggest
 
 from ..model import formats
-from ..model.result import MetricInfo, Quantity, Result, columns_of
+from ..model.result import MetricInfo, Quantity, Result, columns_of, lone_levels
 from ..results.obstacles import require_not_lost
 from ..results.rankings import Ranking, rank_range
 from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
@@ -187,8 +187,7 @@ class PageResult:
         return self._cell(self._lone_levels() | at)
 
     def _lone_levels(self) -> dict[str, str]:
-        """A coordinate that has one level and is never pooled, such as a lone k, goes without saying."""
-        return {c: levels[0] for c in self._result.get("made", ()) if len(levels := self.levels(c)) == 1}
+        return lone_levels(self._result)
 
     def _cell(self, at: dict[str, str]) -> PageCell:
         for cell in self._result["cells"]:

@@ -38,6 +38,8 @@ class Axis:
     has_names: bool = False
     """Its ticks name steps, so nothing lies between them."""
     log: bool = False
+    whole: bool = False
+    """It counts, as k does, so no tick stands between two whole numbers."""
 
     def place(self, value: float) -> float:
         """How far along the axis a value is, in percent."""

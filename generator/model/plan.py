@@ -60,3 +60,5 @@ class Plan(TypedDict):
     basis: str
     """`pilot` or `assumed`."""
     results: dict[str, PlannedResult]
+    left_out: NotRequired[list[str]]
+    """The study's results that an assumed rate or spread says nothing of."""

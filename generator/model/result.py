@@ -206,3 +206,9 @@ def label_text(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return str(int(value))
     return str(value)
+
+
+def lone_levels(result: Result) -> dict[str, str]:
+    """A coordinate that has one level and is never pooled, such as a lone k, goes without saying."""
+    levels = {column: {cell["at"][column] for cell in result["cells"]} for column in result.get("made", ())}
+    return {column: own.pop() for column, own in levels.items() if len(own) == 1}

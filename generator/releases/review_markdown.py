@@ -89,7 +89,7 @@ def _in_brief(review: StudyReview) -> str:
         "**cannot be computed**": review.error,
         "**retracted**": any(release.kind == "retraction" for release in review.releases),
         "data withdrawn": review.withdrawals,
-        summary(review.changes) if review.changes else "": review.changes,
+        inert(summary(review.changes)) if review.changes else "": review.changes,
     }
     return ", ".join(phrase for phrase, applies in phrases.items() if applies) or "changed"
 
@@ -132,7 +132,7 @@ def _status(review: StudyReview) -> Iterator[str]:
         results = counted(len(review.snapshot.results), "result")
         yield f"**A new study**, with {results}, {public} and {private or 'none'} private."
     elif changes:
-        yield f"**Since {review.base_version or 'the draft on the base'}:** {summary(changes)}."
+        yield f"**Since {review.base_version or 'the draft on the base'}:** {inert(summary(changes))}."
     if changes and (why := why_moved(changes)):
         yield f"**{why[0]}** {' '.join(map(inert, why[1:]))}"
     if changes and (queries := new_private_queries(changes.before, changes.after)):

@@ -15,6 +15,8 @@ from .titles import in_a_sentence
 from .view import CORE_FIELDS, Fact, Field, Judgement, told_elsewhere
 
 _MOST_NAMED = 3
+_ALIKE = 0.95
+_UNLIKE = "Each estimate is over its own, and each pair is tested on those that both have, so trust the rank ranges."
 _OPPOSITE = {"higher": "lower", "lower": "higher"}
 
 Place = frozenset[tuple[str, str]]
@@ -98,6 +100,20 @@ class Ranking:
             "cells": result["pairs"],
         }
         return own
+
+    @cached_property
+    def unlike_units(self) -> str | None:
+        """Says so where scores are over different units, since one that skipped the hard tasks would look best."""
+        sizes = {frozenset(cell["at"].items()): cell["n"] or 0 for cell in self.result["cells"]}
+        for pair in self.result["pairs"]:
+            place, levels = self.place(pair), (pair["at"][self.column], pair["at"][VERSUS])
+            most = max(sizes[place | {(self.column, level)}] for level in levels)
+            if (pair["n"] or 0) < _ALIKE * most:
+                one, other = (formats.level_name(self.result, self.column, level) for level in levels)
+                return f"Not all have the same units: {one} and {other} share {pair['n'] or 0:,} of {most:,}. {_UNLIKE}"
+        if any(not c["rank_low"] <= c["rank"] <= c["rank_high"] for c in self.result["cells"] if "rank" in c):
+            return f"A rank lies outside its own range, since not all ran the same items. {_UNLIKE}"
+        return None
 
     def sheet(self) -> tuple[list[str], Iterator[list[object]]]:
         """A row for each pair: the cell at its coordinates, less the one at `versus`."""

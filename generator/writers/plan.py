@@ -16,6 +16,10 @@ _BASIS = {
 
 def plan_as_text(plan: Plan) -> str:
     blocks = [_result_lines(name, result, plan["detect"]) for name, result in plan["results"].items()]
+    if left_out := plan.get("left_out"):
+        blocks.append(
+            [f"Not planned: {', '.join(left_out)}. Each needs a pilot or another assumption, or has no test."]
+        )
     last = f"Each figure is for {plan['power']:.0%} power, under the result's own test and adjustment."
     return "\n\n".join("\n".join(map(printable, block)) for block in [*blocks, [last, _BASIS[plan["basis"]]]])
 

@@ -42,6 +42,8 @@ def plotly_figure(plot: Plot, paint: Paint) -> dict[str, Any]:
 
 def _axis(axis: Axis, paint: Paint) -> dict[str, Any]:
     ticks: dict[str, Any] = {"ticksuffix" if axis.sign in "%×" else "tickprefix": axis.sign, "nticks": 7}
+    if axis.whole and axis.high - axis.low < ticks["nticks"]:
+        ticks["dtick"] = 1
     if axis.has_names or axis.log:
         ticks = {
             "tickvals": [value * axis.scale for value, _ in axis.ticks],

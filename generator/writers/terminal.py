@@ -68,10 +68,11 @@ def _wrapped(sentences: Sequence[str]) -> list[str]:
 
 
 def _result_lines(name: str, result: Result) -> list[str]:
+    unlike = Ranking(result).unlike_units if "compare" in result else None
     left_out = [f"{result[key]:,} rows {key}" for key in ("dropped", "unmatched") if result[key]]
     return [
         f"{name}: {result['title']} ({', '.join([*result['evidence'], *left_out])})",
-        *(f"  Note: {note}" for note in result["notes"]),
+        *(f"  Note: {note}" for note in (*result["notes"], unlike) if note),
         *_cell_lines(result),
     ]
 

@@ -169,6 +169,7 @@ def test_an_assumed_rate_is_not_taken_for_a_cost(plan, cli):
     results = {"r": {"contrast": "y"}, "cost": {"contrast": "tokens", "scale": "percent"}}
     plan(None, {}, "--spread", "1", metric=RATE, results=results)
     assert json.loads(cli("plan", "demo", "--rate", "0.8", "--json").out)["results"].keys() == {"r"}
+    assert "Not planned: cost." in cli("plan", "demo", "--rate", "0.8").out
     assert "assume a `--rate`" in cli("plan", "demo").err
 
 

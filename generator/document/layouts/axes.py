@@ -1,7 +1,8 @@
 """An axis with round ticks. It is made once from every view's values, so it holds still under the selector."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from ...model import formats
 from ...model.result import MetricInfo, Quantity, Result
@@ -29,6 +30,16 @@ def axis_for(
     labelled = [(tick, _tick_text(tick, step, largest, metric, quantity)) for tick in ticks]
     sign = formats.amount(0, metric, quantity, unit=False, digits=0).replace("0", "")
     return Axis(low, high, labelled, with_unit(title, metric, quantity), formats.scale_of(metric, quantity), sign)
+
+
+def axis_of_steps(steps: Collection[float], metric: MetricInfo, title: str) -> Axis:
+    """For the values at which something was measured."""
+    axis = axis_for(steps, metric, "level", title)
+    if not all(float(step).is_integer() for step in steps) or axis.scale != 1:
+        return axis
+    ticks = [(at, f"{at:.0f}" if abs(at) < 5000 and not axis.sign else text) for at, text in axis.ticks]
+    ticks = [tick for tick in ticks if tick[0].is_integer()]
+    return replace(axis, ticks=ticks, whole=True)
 
 
 def _tick_text(value: float, step: float, largest: float, metric: MetricInfo, quantity: Quantity) -> str:

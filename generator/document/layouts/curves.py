@@ -29,7 +29,7 @@ from ..exhibits import (
 from ..text import small
 from ..tree import cell_id
 from . import marks
-from .axes import axis_for, scale_key, with_unit
+from .axes import axis_for, axis_of_steps, scale_key, with_unit
 from .entries import RESULT, Entry, grouped
 from .logarithmic import log_axis, tick_text, wanted
 from .long_tables import coordinates_of
@@ -50,7 +50,7 @@ def _x_axis(scope: Scope, name: str) -> Axis:
     metric = scope.results[name]["x"]["metric"]
     alike = (entry for entry in scope.entries if entry.result["x"]["metric"] == metric)
     steps = sorted({point["x"] for entry in alike for point in entry.cell["curve"]})
-    axis = axis_for(steps, metric, "level", metric["label"])
+    axis = axis_of_steps(steps, metric, metric["label"])
     if "x" not in wanted(scope.options, own_log(scope)):
         return axis
     axis = log_axis(axis, steps)

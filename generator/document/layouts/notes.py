@@ -103,6 +103,10 @@ def result_notes(scope: Scope) -> list[str]:
             notes.append(wording.only_rows(result))
         if left_out := wording.left_out(result):
             notes.append(f"Left out: {left_out}.")
+        if "compare" in result and (unlike := scope.page.ranking(name).unlike_units):
+            notes.append(unlike)
+        if gold := result["settings"].get("gold"):
+            notes.append(f"These are not the judge's own scores: they are corrected by the trusted ones in {gold}.")
         if "adjust" in result:
             method = {"holm": "Holm", "bh": "Benjamini–Hochberg"}.get(result["adjust"], result["adjust"])
             notes.append(f"Verdicts follow {method}-adjusted p-values. The intervals are not adjusted.")

@@ -12,7 +12,7 @@ from ...results.view import interval_text
 from ..exhibits import Axis, Dot, KeyItem, Line, Panel, Plot, Series, Style, Tip
 from ..text import small
 from . import marks
-from .axes import PLAIN, axis_for
+from .axes import PLAIN, axis_for, axis_of_steps
 from .entries import RESULT, Entry, grouped, heading
 from .forest import forest, shared_axes
 from .logarithmic import wanted
@@ -39,10 +39,7 @@ def _steps(scope: Scope, column: str) -> tuple[Axis, dict[str, float]]:
     levels = [level for level in scope.levels(column) if level is not None]
     if numeric(scope, column):
         places = {level: float(level) for level in levels}
-        axis = axis_for(places.values(), PLAIN, "level", heading(column))
-        whole = all(place.is_integer() for place in places.values())
-        ticks = [(v, f"{v:.0f}" if whole and abs(v) < 5000 else label) for v, label in axis.ticks]
-        return replace(axis, ticks=[tick for tick in ticks if not whole or tick[0].is_integer()]), places
+        return axis_of_steps(places.values(), PLAIN, heading(column)), places
     every = -(-len(levels) // _MOST_NAMED_STEPS)
     ticks = [(float(index), scope.name(column, level)) for index, level in enumerate(levels)][::every]
     axis = Axis(-0.5, len(levels) - 0.5, ticks, heading(column), has_names=True)

@@ -37,7 +37,7 @@ def export_files(document: Document, edition: Edition, warn: Warn) -> Files:
     name = name if name.isascii() else slug(name)
     files: Files = {"macros.tex": (TEMPLATES / "latex/macros.tex").read_text(encoding="utf-8")}
     lines = [_OPENING.replace("{slug}", name).replace("{source}", printable(source_line(edition)).replace("^^", "^ ^"))]
-    lines += [about_line(spell, edition), *finding_lines(spell, document)]
+    lines += [about_line(spell, edition), *finding_lines(spell, document, edition)]
     lines += _results(spell, files, document)
     lines += _exhibits(spell, files, document, warn)
     files["study.bib"] = _bibliography(spell, edition, name)

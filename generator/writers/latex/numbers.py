@@ -6,7 +6,7 @@ from ...document import wording
 from ...document.tree import Document
 from ...model import formats
 from ...model.edition import Edition
-from ...model.result import VERSUS, Cell, CurvePoint, Result, columns_of
+from ...model.result import VERSUS, Cell, CurvePoint, Result, columns_of, lone_levels
 from ...results.rankings import Ranking, rank_range, turned
 from ...results.view import field_text, interval_text, verdict_sentence, verdict_words, view_of
 from ..html.standing import standing
@@ -33,6 +33,9 @@ def result_lines(spell: Speller, name: str, result: Result) -> tuple[str, list[s
             fields = {"value": "met" if each["met"] else "not met", "detail": each["detail"]}
             cells.append((cell["at"] | {condition: each["text"]}, fields))
     pairs = list(_pairs(result))
+    if lone := lone_levels(result):
+        for entries in (cells, pairs):
+            entries += [({c: level for c, level in at.items() if c not in lone}, fields) for at, fields in entries]
     used = {column for at, _ in (*cells, *pairs[:1]) for column in at}
     columns = list(dict.fromkeys([*columns, *(own for own in (VERSUS, step, condition) if own in used)]))
 
@@ -121,12 +124,14 @@ def _of_result(result: Result) -> Fields:
     }
 
 
-def finding_lines(spell: Speller, document: Document) -> Iterator[str]:
+def finding_lines(spell: Speller, document: Document, edition: Edition) -> Iterator[str]:
+    # Only the edition's findings have been held against the plan.
+    held = edition.snapshot.findings if edition.snapshot.account else []
+    planned = {finding["id"]: "planned" if finding["planned"] else "added later" for finding in held}
     for section in document.findings:
-        finding = section.finding
-        fields = {"title": finding["title"], "label": finding["label"], "qualifiers": "; ".join(section.qualifiers)}
-        planned = ("planned" if finding.get("planned") else "not planned") if document.snapshot.account else None
-        yield _definition(spell, "finding", finding["id"], "", {**fields, "planned": planned})
+        finding, qualifiers = section.finding, section.qualifiers + ["with a caution"] * section.has_cautions
+        fields = {"title": finding["title"], "label": finding["label"], "qualifiers": "; ".join(qualifiers)}
+        yield _definition(spell, "finding", finding["id"], "", {**fields, "planned": planned.get(finding["id"])})
 
 
 def about_line(spell: Speller, edition: Edition) -> str:

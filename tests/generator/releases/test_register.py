@@ -407,3 +407,17 @@ def test_a_plan_keeps_the_name_of_a_filter(unregistered):
     edit(YML, "most items", "all items but one")
     said = unregistered.run("register", "demo", "--reason", "Plainer.")
     assert "where_name: most items -> all items but one" in said
+
+
+def test_an_export_marks_each_finding_as_the_page_does(collected):
+    edit(MD, 'other(strategy="window").is_equivalent', 'other(strategy="digest").is_lower')
+    collected.run("export", "demo", "--latex", "paper")
+    lines = [line for line in Path("paper/numbers.tex").read_text().splitlines() if "{finding}" in line]
+    assert [line.rpartition("{planned}{")[2] for line in lines] == ["planned}}", "added later}}"]
+
+
+def test_a_plan_spells_the_maths_in_a_caption(unregistered):
+    edit(MD, "The change", r"The change in $\beta$")
+    unregistered.run("register", "demo")
+    unregistered.run("build")
+    assert "The change in β" in page_html(".")

@@ -103,3 +103,11 @@ def test_every_kind_is_released_built_and_verified(draft, private):
     assert {cell["result"] for cell in cells} >= {"judged", "decay", "some", "arena", "overall pairs"}
     assert any("split x" in cell["at"] for cell in cells if cell["result"] == "arena")
     assert any(cell["points"] for cell in cells) != private
+
+
+def test_a_newcomers_name_stays_text_in_the_reviews_summary(draft):
+    draft.write(ONE_BOARD, "", boards.files())
+    draft.run("release", "demo")
+    draft.commit()
+    write_files(draft.folder, boards.files(boards.SOLVED | {"@elm [a](b)": 12}))
+    assert "- **Since 1.0.0:** `@elm [a](b) joined, " in draft.run("review", "--base", "HEAD")

@@ -13,9 +13,12 @@ from scipy import stats
 from corpus_tools.errors import InputError, ignore
 from studypress.document.snapshots import analyse
 from studypress.document.tree import Document
+from studypress.writers.plotly import plotly_figure
+from studypress.writers.terminal import result_at_a_glance
 from tests import support
 from tests.generator.writers import boards
 from tests.generator.writers.pages import figure, files, table
+from tests.generator.writers.sample import as_csv
 
 BEST_FIRST = ["ash", "birch", "cedar", "oak"]
 
@@ -194,3 +197,38 @@ def test_a_column_called_sort_is_still_a_filter(site, cli):
     corpus = {"corpus/scores.csv": support.scores_csv(models=("best", "B")).replace("model,", "sort,")}
     support.write_study(site, study=study, page='{{ table(level, sort="best") }}', files=corpus)
     assert cli("build").status == 0 and "Sort: best" in support.page_text(site)
+
+
+def test_a_figure_says_that_a_judge_was_corrected(page, shown):
+    assert "corrected by the trusted ones in truth" in shown(figure(page, ["judged"])).notes
+    assert "corrected" not in shown(figure(page, ["board"])).notes
+
+
+@pytest.mark.parametrize(
+    ("design", "said"),
+    [("", "ash and cedar share 10 of 60"), (", unit: split, pair: [task], weight: pair", "outside its own range")],
+)
+def test_a_board_says_when_one_skipped_the_hard_tasks(tmp_path, shown, page, design, said):
+    result = f"results:\n  board: {{summary: ok, compare: model, by: []{design}}}\n"
+    rows = [
+        [model, t % 10, t, int(t < count)]
+        for model, count, tried in (("ash", 50, 60), ("cedar", 10, 10), ("oak", 0, 60))
+        for t in range(tried)
+    ]
+    if design:
+        # Of the same items ash solves them all and cedar half, but ash also ran many that nobody solves.
+        rows = [["ash", t % 10, t, int(t < 40)] for t in range(200)] + [
+            ["cedar", t % 10, t, t // 20] for t in range(40)
+        ]
+    data = boards.files() | {"runs.csv": as_csv("model split task ok", rows)}
+    folder = support.write_study(tmp_path, study=boards.STUDY.partition("results:")[0] + result, page="", files=data)
+    uneven = analyse(folder, ignore).snapshot()
+    assert said in shown(figure(Document(uneven), ["board"])).notes
+    assert said in result_at_a_glance(uneven.results["board"]).replace("\n    ", " ")
+    assert "trust the rank ranges" not in shown(figure(page, ["board"])).notes
+
+
+def test_k_has_no_tick_between_two_whole_numbers(page):
+    figure(page, ["some"])
+    assert [text for _, text in panel(page).x.ticks] == ["1", "2", "3"]
+    assert plotly_figure(panel(page), str)["layout"]["xaxis"]["dtick"] == 1

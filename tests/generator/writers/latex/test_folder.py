@@ -10,6 +10,7 @@ import pytest
 
 from studypress import InputError, Project
 from studypress.writers.latex.pdf import Converter
+from tests.generator.writers import boards
 from tests.support import PAGE, STUDY, edit, scores_csv, write_files, write_study
 
 NAMED = {"corpus/scores.csv": "Jane Roe", "people.csv": "Richard Roe"}
@@ -145,3 +146,11 @@ def test_what_cannot_be_drawn_is_named(site, cli, monkeypatch):
     outcome = cli(*EXPORT)
     assert (outcome.status, "Figure 1, 'Shares', is left out" in outcome.err) == (0, True)
     assert "no font here has these letters, so they are boxes: '通义'\n" in outcome.err
+
+
+def test_a_lone_k_goes_without_saying_as_on_the_page(site, cli):
+    results = "results:\n  twice: {summary: ok, table: lengths, pass_all: 2, compare: model, by: []}\n"
+    write_study(site, study=boards.STUDY.partition("results:")[0] + results, page="", files=boards.files())
+    assert cli(*EXPORT).status == 0
+    for place in ("k={2},model={ash},", "model={ash},", "model={ash},versus={oak},"):
+        assert f"{{cell}}{{twice}}{{{place}}}" in Path("paper/numbers.tex").read_text("utf-8")
