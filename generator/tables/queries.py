@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from corpus_tools.errors import InputError
@@ -45,15 +45,14 @@ def parse_condition(condition: str) -> Query:
     return _describe(tree)
 
 
-@cache
-def _parser() -> Engine:
-    return Engine({})
+@lru_cache(maxsize=64)  # A study's versions mostly have the same queries.
+def _serialized(sql: str) -> str:
+    return str(Engine({}).query(f"select json_serialize_sql({literal(sql)})").column(0)[0].as_py())
 
 
 def _tree(sql: str) -> dict[str, Any]:
-    serialized = _parser().query(f"select json_serialize_sql({literal(sql)})").column(0)[0].as_py()
     try:
-        parsed = json.loads(serialized)
+        parsed = json.loads(_serialized(sql))
     except RecursionError:
         raise InputError("the SQL is nested too deeply", fix="Split it into several tables.") from None
     if parsed["error"] and parsed["error_type"] == "parser":
