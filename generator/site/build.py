@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +20,7 @@ from .addresses import promised, require_addresses
 from .mirror import claim, mirror
 from .mkdocs_run import Output, run_mkdocs
 from .site_files import site_files
-from .stamps import listing
+from .stamps import Stamps, listing, source_stamps
 from .studies import Shared, StudyOutput, forget_other_studies
 from .workers import write_ahead
 
@@ -62,7 +64,7 @@ def built(
         studies = _write_studies(shared, note)
         pages = _write_the_rest(shared, studies)
         stop_if_strict()
-        output = run_mkdocs(site, store, _last_change(studies), shared.compiled, note)
+        output = run_mkdocs(site, store, partial(_sources, site, studies), _last_change(studies), shared.compiled, note)
         require_addresses(site, promised(pages, studies), output)
         stop_if_strict()
         yield output, studies
@@ -95,6 +97,16 @@ def _write_the_rest(shared: Shared, studies: list[StudyOutput]) -> list[str]:
     mirror(pages, site.pages, present)
     mirror(theme, site.theme, listing(site.theme).keys())
     return list(pages)
+
+
+def _sources(site: SiteFolder, studies: list[StudyOutput], docs: Path) -> Stamps:
+    """Of every file in docs/. Nearly all are the studies', which have just been listed."""
+    known = {f"{site.pages.name}/{s.slug}/": s for s in studies} if docs.samefile(site.pages.parent) else {}
+    listed_at = time.time_ns()
+    stamps = source_stamps(listing(docs, follow=True, without=known), listed_at)
+    for folder, study in known.items():
+        stamps |= source_stamps(study.files, study.listed_at, folder)
+    return stamps
 
 
 def _last_change(studies: list[StudyOutput]) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs import utils
-from mkdocs.commands.build import _build_theme_template, build, get_context
+from mkdocs.commands.build import _build_theme_template, get_context
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort
 from mkdocs.structure.files import File, set_exclusions
@@ -20,18 +20,19 @@ from corpus_tools.fingerprints import sha256_bytes
 from ..study.cache import read_entry, write_entry
 from .kept_pages import KeptPage, Run, SourceFiles, shown_in_navigation
 from .mkdocs_inputs import Keys
-from .stamps import Listing, listing, output_stamp, remove_files, remove_folder, source_stamp
+from .stamps import Stamps, listing, output_stamp, remove_files, source_stamp
 from .version_menu import is_a_version, menu_of_versions
 
+_ALSO_MADE = ("sitemap.xml.gz", "search/search_index.json")
 
-def build_what_changed(config: MkDocsConfig, store: Path, keys: Keys) -> set[str]:
-    """Gives the addresses that are plain copies of the files of those names."""
-    listed_at, sources = time.time_ns(), listing(Path(config.docs_dir), follow=True)
+
+def build_what_changed(
+    config: MkDocsConfig, sources: Stamps, store: Path, keys: Keys
+) -> tuple[set[str], set[str]] | None:
+    """Gives the site's files, and those of them that are copies from docs/. None if MkDocs has to do it all."""
     files = SourceFiles(sources, config)
-    if _has_rivals(files):
-        remove_folder(store)
-        build(config)
-        return set()
+    if _has_rivals(files, config):
+        return None
     before = read_entry(store / "index.json", keys.markdown) or {"pages": {}, "copies": {}}
     present = listing(site := Path(config.site_dir))
     warnings = utils.CountHandler()
@@ -46,20 +47,13 @@ def build_what_changed(config: MkDocsConfig, store: Path, keys: Keys) -> set[str
         in_nav = {page.file.src_uri for page in nav.pages}
         run = Run(config, files, nav, environment, store / "pages", keys.markdown, present)
         pages = [
-            KeptPage(run, file, source_stamp(sources[file.src_uri], listed_at), before["pages"].get(file.src_uri))
+            KeptPage(run, file, sources[file.src_uri], before["pages"].get(file.src_uri))
             for file in files.documentation_pages()
         ]
         for page in pages:
             page.read()
 
-        static = {name: f"{config.docs_dir}/{name}" for name in sources if not utils.is_markdown_file(name)}
-        of_theme = {file.src_uri: file.abs_src_path or "" for file in files if file.src_uri not in sources}
-        stamps = sources | {name: os.stat(path) for name, path in of_theme.items()}  # noqa: PTH116
-        copies = _copies(run, static | of_theme, stamps, listed_at, before["copies"])
-        copied = {name for name, (_, written) in copies.items() if written is not None}
-        kept = {page.file.dest_uri for page in pages}
-        remove_files(site, present.keys() - kept - {name for name in copied if copies[name][1]})
-        _copy({name: path for name, path in (static | of_theme).items() if copies[name][1] == ""}, site, copies)
+        copies = _copy_what_changed(run, sources, before["copies"])
         for template in config.theme.static_templates:
             _build_theme_template(template, environment, files, config, nav)
 
@@ -77,32 +71,42 @@ def build_what_changed(config: MkDocsConfig, store: Path, keys: Keys) -> set[str
     write_entry(store / "index.json", keys.markdown, {"pages": records, "copies": copies})
     if config.strict and (counts := warnings.get_counts()):
         raise Abort(f"Aborted with {', '.join(f'{n} {kind.lower()}s' for kind, n in counts)} in strict mode!")
-    return copied & static.keys()
+    copied = {name for name, (_, written) in copies.items() if written is not None}
+    made = {page.file.dest_uri for page in pages if "written" in page.record}
+    made |= {name for name in (*config.theme.static_templates, *_ALSO_MADE) if (site / name).exists()}
+    return copied | made, copied & sources.keys()
 
 
-def _has_rivals(files: SourceFiles) -> bool:
+def _has_rivals(files: SourceFiles, config: MkDocsConfig) -> bool:
     """Two files for one address, such as README.md and index.md. MkDocs has its own ways with those."""
     addresses = [file.dest_uri for file in files]
-    return len(set(addresses)) < len(addresses) or not files.names.isdisjoint(addresses)
+    others = files.names | config.theme.static_templates
+    return len(set(addresses)) < len(addresses) or not others.isdisjoint(addresses)
 
 
-def _copies(run: Run, paths: dict[str, str], stamps: Listing, listed_at: int, before: Any) -> dict[str, list[Any]]:
-    """For each file its stamp, and its copy's: None if it is excluded, and empty if the copy has yet to be made."""
-    copies = {}
-    for name in paths:
-        stamp, (old_stamp, written) = source_stamp(stamps[name], listed_at), before.get(name, (None, ""))
-        if name not in before and run.files.find(name).inclusion.is_excluded():  # type: ignore[union-attr]
-            written = None
-        is_there = name in run.present and output_stamp(run.present[name]) == written
-        copies[name] = [stamp, written if written is None or (stamp and stamp == old_stamp and is_there) else ""]
-    return copies
-
-
-def _copy(paths: dict[str, str], site: Path, copies: dict[str, list[Any]]) -> None:
-    for folder in {name.rpartition("/")[0] for name in paths}:
+def _copy_what_changed(run: Run, sources: Stamps, before: Any) -> dict[str, list[int | None]]:
+    """Gives each static file's stamp and its copy's, which is None if it is excluded. Clears the rest but for pages."""
+    site, files, present, listed_at = Path(run.config.site_dir), run.files, run.present, time.time_ns()
+    stamps = {name: stamp for name, stamp in sources.items() if name not in files.src_uris}
+    for file in (file for file in files if file.src_uri not in sources):
+        stamps[file.src_uri] = source_stamp(os.stat(file.abs_src_path or ""), listed_at)  # noqa: PTH116
+    copies, wanted = {}, []
+    for name, stamp in stamps.items():
+        old = before.get(name)
+        if old and stamp == old[0] and stamp is not None and name in present and output_stamp(present[name]) == old[1]:
+            copies[name] = old
+        elif (found := files.find(name)) and found.inclusion.is_included():  # type: ignore[no-untyped-call]
+            wanted.append(found)
+        else:
+            copies[name] = [stamp, None]
+    kept = {name for name, (_, written) in copies.items() if written is not None}
+    remove_files(site, present.keys() - kept - {file.dest_uri for file in run.pages})
+    for folder in {file.dest_uri.rpartition("/")[0] for file in wanted}:
         (site / folder).mkdir(parents=True, exist_ok=True)
-    for name, path in paths.items():
-        copies[name][1] = output_stamp(os.stat(shutil.copyfile(path, f"{site}/{name}")))  # noqa: PTH116
+    for file in wanted:
+        copy = shutil.copyfile(file.abs_src_path or "", site / file.dest_uri)
+        copies[file.src_uri] = [stamps[file.src_uri], output_stamp(copy.stat())]
+    return copies
 
 
 def _navigation_keys(run: Run, theme: str) -> tuple[str, str]:

@@ -25,13 +25,13 @@ from ..study.cache import read_entry, write_entry
 from .long_blocks import LongBlocks
 from .mkdocs_inputs import SEARCH
 from .raw_blocks import RawBlocks, without_figures
-from .stamps import Listing, output_stamp
+from .stamps import Listing, Stamps, output_stamp
 
 
 class SourceFiles(Files):
     """Holds the pages in MkDocs' order, and makes a `File` of any other source only when it is asked for."""
 
-    def __init__(self, sources: Listing, config: MkDocsConfig) -> None:
+    def __init__(self, sources: Stamps, config: MkDocsConfig) -> None:
         self.names, self._config = sources.keys(), config
         self.asked: set[str] = set()
         pages = sorted(filter(utils.is_markdown_file, sources), key=_in_order)
@@ -100,7 +100,7 @@ class Run:
 class KeptPage:
     """Its `record` is the little that other pages need. Its `reading`, the converted Markdown, is loaded on demand."""
 
-    def __init__(self, run: Run, file: File, stamp: str | None, before: dict[str, Any] | None) -> None:
+    def __init__(self, run: Run, file: File, stamp: int | None, before: dict[str, Any] | None) -> None:
         assert file.page and file.abs_src_path
         self._run, self._stamp, self.file, self.page = run, stamp, file, file.page
         self.record: dict[str, Any] = before or {}
@@ -173,6 +173,7 @@ class KeptPage:
         # The published site shares this file, so it must be replaced and not written into.
         (path := Path(self.file.abs_dest_path)).unlink(missing_ok=True)
         _build_page(self.page, run.config, run.pages, run.nav, run.environment)
+        self.record.pop("written", None)
         with suppress(FileNotFoundError):  # A template can give nothing.
             self.record["written"] = [key, output_stamp(path.stat())]
 

@@ -4,7 +4,7 @@ import logging
 import os
 import re
 import threading
-from collections.abc import Set
+from collections.abc import Callable, Set
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from jinja2 import BytecodeCache, Environment, FileSystemLoader
 from corpus_tools.errors import InputError, Warn
 
 from ..model.folder import SiteFolder
-from .stamps import names_in, remove_folder
+from .stamps import Stamps, names_in, remove_folder
 
 _NEEDED_EXTENSIONS = ("attr_list", "pymdownx.blocks.html")
 _ONE_AT_A_TIME = threading.Lock()
@@ -32,8 +32,10 @@ class Output(NamedTuple):
     """Where mkdocs.yml wants the site."""
 
 
-def run_mkdocs(site: SiteFolder, store: Path, date: str, compiled: BytecodeCache, warn: Warn) -> Output:
-    """`store` keeps the site from one build to the next."""
+def run_mkdocs(
+    site: SiteFolder, store: Path, sources: Callable[[Path], Stamps], date: str, compiled: BytecodeCache, warn: Warn
+) -> Output:
+    """`store` keeps the site from one build to the next. `sources` stamps the files of a folder."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
@@ -60,12 +62,11 @@ def run_mkdocs(site: SiteFolder, store: Path, date: str, compiled: BytecodeCache
             site_dir, config.site_dir = Path(config.site_dir), str((folder := store / "site").absolute())
             config.plugins.on_startup(command="build", dirty=False)
             try:
-                if key := key_of_settings(site, config):
-                    copies = build_what_changed(config, store, key)
-                else:
+                keys = key_of_settings(site, config)
+                if not (keys and (written := build_what_changed(config, sources(Path(config.docs_dir)), store, keys))):
                     remove_folder(store)
                     build(config)
-                    copies = set()
+                    written = set(names_in(folder)), set()
             finally:
                 config.plugins.on_shutdown()
             for message in handler.errors:
@@ -74,7 +75,7 @@ def run_mkdocs(site: SiteFolder, store: Path, date: str, compiled: BytecodeCache
         raise
     except Exception as error:  # A theme's template can fail in any way on what a page's front matter gives it.
         raise handler.explained(error, site) from None
-    return Output(folder, set(names_in(folder)), copies, config.use_directory_urls, site_dir)
+    return Output(folder, *written, config.use_directory_urls, site_dir)
 
 
 class _Log(logging.Handler):

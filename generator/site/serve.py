@@ -1,6 +1,7 @@
 """Serves the site, and builds it again whenever one of its sources is saved."""
 
 import os
+import threading
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -26,6 +27,8 @@ class _Server(LiveReloadServer):
     mistake: bytes | None = None
     """Shown at every address, so that no tab goes on showing numbers that the sources no longer give."""
 
+    building: threading.Lock
+
     def _serve_request(self, environ: Any, start_response: Any) -> Iterable[bytes] | None:
         if not environ["PATH_INFO"].startswith("/livereload/"):
             with self._epoch_cond:
@@ -36,7 +39,12 @@ class _Server(LiveReloadServer):
         return super()._serve_request(environ, start_response)
 
     def poll(self, folder: Path, entries: Callable[[str], list[os.DirEntry[str]]], interval: float) -> Any:
-        self.observer = PollingObserverVFS(os.stat, entries, polling_interval=interval)  # type: ignore[arg-type,assignment]
+        def between_builds(folder: str) -> list[os.DirEntry[str]]:
+            """Looking would only slow a build down, and what changes meanwhile is seen afterwards."""
+            with self.building:
+                return entries(folder)
+
+        self.observer = PollingObserverVFS(os.stat, between_builds, polling_interval=interval)  # type: ignore[arg-type,assignment]
         self.watch(str(folder))
         return self.observer
 
@@ -49,7 +57,7 @@ def serve_site(site: SiteFolder, host: str, port: int, say: Callable[[str], None
     def rebuild() -> None:
         started = time.monotonic()
         try:
-            with built(site, store, warn):
+            with server.building, built(site, store, warn):
                 server.mistake = None
         except (InputError, OSError) as error:
             say(f"Error: {error}")
@@ -58,7 +66,7 @@ def serve_site(site: SiteFolder, host: str, port: int, say: Callable[[str], None
             say(f"Built in {time.monotonic() - started:.1f} s.")
 
     server = _Server(rebuild, host, port, str(store / "site"))
-    server.build_delay = 0.03
+    server.build_delay, server.building = 0.03, threading.Lock()
     sources = sum(f"/{VERSIONS}/" not in name for name in names_in(site.data))
     interval = max(0.05, sources / _FILES_POLLED_PER_SECOND)
     site.data.mkdir(exist_ok=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..model.folder import SiteFolder
 from ..model.settings import WHEEL
+from ..study.cache import cache_key, read_entry, write_entry
 from ..writers.html.feed import Notice, corrections_feed, corrections_page
 from ..writers.html.listing import FROM_THE_FRONT, FROM_THE_INDEX, listing
 from ..writers.html.templates import TEMPLATES, front_matter
@@ -17,15 +18,10 @@ from .studies import Shared, StudyOutput
 def site_files(shared: Shared, studies: list[StudyOutput]) -> tuple[Files, Files]:
     """Those of docs/studies/, and those of the theme."""
     render, settings, cards = shared.render, shared.settings, [study.card for study in studies]
-    notices = [Notice(*notice) for study in studies for notice in study.record["notices"]]
-    notices.sort(key=lambda notice: notice.time, reverse=True)
-    times = [time for study in studies for time in study.record["times"]]
     index = render("site/index.md.jinja", listing=listing(render, cards, FROM_THE_INDEX))
-    corrections = render("site/corrections.md.jinja", corrections=corrections_page(render, notices, settings))
     files: Files = {
         "index.md": front_matter({"title": "Studies", "hide": ["navigation", "toc"]}, index),
-        "corrections/index.md": front_matter({"title": "Corrections", "hide": ["navigation", "toc"]}, corrections),
-        "corrections/feed.xml": corrections_feed(notices, times, settings),
+        **_corrections(shared, studies),
     }
     if settings.offer_wheel:
         from .wheel import own_wheel
@@ -33,6 +29,22 @@ def site_files(shared: Shared, studies: list[StudyOutput]) -> tuple[Files, Files
         files[f"_assets/{WHEEL}"] = own_wheel()
     theme: Files = {**_with_overrides(shared.site, "theme"), LISTING: listing(render, cards, FROM_THE_FRONT).encode()}
     return files | under("_assets", _assets(shared.site)), theme
+
+
+def _corrections(shared: Shared, studies: list[StudyOutput]) -> Files:
+    logged = [notice for study in studies for notice in study.record["notices"]]
+    times = [time for study in studies for time in study.record["times"]]
+    entry, key = shared.site.cache / "corrections.json", cache_key(shared.key, logged, times)
+    if (texts := read_entry(entry, key)) is None:
+        notices = sorted((Notice(*notice) for notice in logged), key=lambda notice: notice.time, reverse=True)
+        log = corrections_page(shared.render, notices, shared.settings)
+        page = shared.render("site/corrections.md.jinja", corrections=log)
+        texts = {
+            "index.md": front_matter({"title": "Corrections", "hide": ["navigation", "toc"]}, page).decode(),
+            "feed.xml": corrections_feed(notices, times, shared.settings).decode(),
+        }
+        write_entry(entry, key, texts)
+    return {f"corrections/{name}": text.encode() for name, text in texts.items()}
 
 
 def _with_overrides(paths: SiteFolder, folder: str) -> dict[str, Path]:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,19 +13,23 @@ from corpus_tools.fingerprints import sha256_bytes
 Listing = dict[str, os.stat_result]
 """By relative path."""
 
+Stamps = dict[str, int | None]
+
 _TICK_NS, _COARSE_TICK_NS = 30_000_000, 2_000_000_000
 
 
-def listing(root: Path, *, follow: bool = False) -> Listing:
+def listing(root: Path, *, follow: bool = False, without: Container[str] = ()) -> Listing:
     """Every file under a folder that need not exist. Unless links are followed, each counts as a file."""
-    return {name: entry.stat(follow_symlinks=follow and entry.is_file()) for name, entry in _walk(root, follow)}
+    return {
+        name: entry.stat(follow_symlinks=follow and entry.is_file()) for name, entry in _walk(root, follow, without)
+    }
 
 
 def names_in(root: Path) -> Iterator[str]:
     return (name for name, _ in _walk(root, follow=False))
 
 
-def _walk(root: Path, follow: bool) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def _walk(root: Path, follow: bool, without: Container[str] = ()) -> Iterator[tuple[str, os.DirEntry[str]]]:
     pending = [""]
     while pending:
         folder = pending.pop()
@@ -33,12 +37,12 @@ def _walk(root: Path, follow: bool) -> Iterator[tuple[str, os.DirEntry[str]]]:
         with suppress(OSError), os.scandir(f"{root}/{folder}") as entries:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=follow):
-                    pending.append(f"{folder}{entry.name}/")
+                    pending += [] if (inner := f"{folder}{entry.name}/") in without else [inner]
                 else:
                     yield folder + entry.name, entry
 
 
-def source_stamp(status: os.stat_result, listed_at: int) -> str | None:
+def source_stamp(status: os.stat_result, listed_at: int) -> int | None:
     """It holds the time of the last change, which no program can set. None if a further change might not show in it.
 
     That is so within one tick of the file system's clock, and on Windows, which gives the time of creation instead.
@@ -46,7 +50,11 @@ def source_stamp(status: os.stat_result, listed_at: int) -> str | None:
     changed = status.st_ctime_ns
     if sys.platform == "win32" or listed_at - changed < (_TICK_NS if changed % 10_000_000 else _COARSE_TICK_NS):
         return None
-    return f"{status.st_size} {status.st_mtime_ns} {changed} {status.st_ino}"
+    return hash((status.st_size, status.st_mtime_ns, changed, status.st_ino))
+
+
+def source_stamps(files: Listing, listed_at: int, under: str = "") -> Stamps:
+    return {under + name: source_stamp(status, listed_at) for name, status in files.items()}
 
 
 def folder_stamp(root: Path, most_files: float) -> str | None:
@@ -56,16 +64,16 @@ def folder_stamp(root: Path, most_files: float) -> str | None:
         try:
             stamp = source_stamp(entry.stat(), now)
         except OSError:
-            stamp = "unreadable"
+            stamp = 0
         if stamp is None or len(lines) >= most_files:
             return None
         lines.append(f"{name} {stamp}")
     return _digest(lines)
 
 
-def output_stamp(status: os.stat_result) -> str:
+def output_stamp(status: os.stat_result) -> int:
     """For what a build wrote itself. A new hard link counts as a change, so that time is left out."""
-    return f"{status.st_size} {status.st_mtime_ns}"
+    return hash((status.st_size, status.st_mtime_ns))
 
 
 def outputs_stamp(files: Mapping[str, os.stat_result]) -> str:

@@ -5,6 +5,7 @@ Its versions' files follow from its releases alone, so they outlast an edit to t
 """
 
 import math
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -83,7 +84,10 @@ class StudyOutput:
         self.record: Record = recall(folder, _RECORD, shared.key)
         # Before anything is read, so that an edit during the build counts as a change next time.
         self.stamp = folder_stamp(folder, math.inf if self.record else _MOST_FILES_AT_FIRST)
-        self.files = listing(self._root)
+        self._list()
+
+    def _list(self) -> None:
+        self.listed_at, self.files = time.time_ns(), listing(self._root)
 
     @cached_property
     def is_current(self) -> bool:
@@ -125,7 +129,8 @@ class StudyOutput:
             old["notes"], logged = _source_only_notes(history, files), notices(self.slug, history)
         mirror(made.own(warn_of_own), self._root, present_own.keys())
 
-        self.files, private = listing(self._root), not all(s["public"] for s in self._edition.snapshot.sources)
+        self._list()
+        private = not all(s["public"] for s in self._edition.snapshot.sources)
         own["key"], own["notes"] = self._own_key(private), _attested_notes(self._edition)
         own["written"], old["written"] = map(outputs_stamp, self._split(versions))
         times, card = [release.time for release in history], card_facts(shared.render, self._edition)

@@ -194,6 +194,12 @@ def test_what_a_hook_or_a_snippet_brings_in_is_never_old(lab, cli, setting, file
         assert word in page_text(lab, "one")
 
 
+def test_two_pages_for_one_address_are_left_to_mkdocs(lab, cli, same_as_cold):
+    cli("build")
+    write_files(".", {"docs/README.md": "# A rival"})
+    same_as_cold()
+
+
 def test_a_private_file_that_git_begins_to_track_is_warned_of(lab, cli):
     edit("data/two/study.yml", "scores.csv}", "scores.csv, publish: false}")
     git("init")

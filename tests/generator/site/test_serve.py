@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 from tests.support import edit, write_files, write_study
 
 
-def test_edits_show_and_a_mistake_leaves_the_server_up(site):
+def test_edits_show_and_a_mistake_leaves_the_server_up(site, cli):
     folder = write_study(site, page="{{ scor() }}")
     shutil.rmtree(site / "docs")
     with socket.socket() as free:
@@ -41,6 +41,10 @@ def test_edits_show_and_a_mistake_leaves_the_server_up(site):
         assert shows("−1.60 points")
         write_files(site, {"docs/new/a.md": "A new folder."})
         assert shows("A new folder.", "new/a/")
+        assert cli("release", "demo").status == 0
+        assert shows("Version 1.0.0", "studies/demo/1.0.0/")
+        edit(folder / "versions/1.0.0/page.md", "Mended.", "Amended.")
+        assert shows("page.md: ")
     finally:
         server.terminate()
         server.wait()
