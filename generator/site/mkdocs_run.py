@@ -6,6 +6,7 @@ import re
 import threading
 from collections.abc import Callable, Set
 from contextlib import ExitStack
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,7 +55,7 @@ def run_mkdocs(
                 fix = f"Add `- {extension}` under `markdown_extensions`."
                 raise InputError("study pages need a Markdown extension that is off", file=site.config, fix=fix)
             if "SOURCE_DATE_EPOCH" not in os.environ:
-                config.plugins.events["pre_page"].append(lambda page, **_: setattr(page, "update_date", date))
+                _stop_the_clock(config.plugins.events, date)
             shorten_menus_of_versions(config)
             _speed_up(config.theme, compiled)
             if store.is_symlink() or (store / "site").is_symlink():
@@ -76,6 +77,13 @@ def run_mkdocs(
     except Exception as error:  # A theme's template can fail in any way on what a page's front matter gives it.
         raise handler.explained(error, site) from None
     return Output(folder, *written, config.use_directory_urls, site_dir)
+
+
+def _stop_the_clock(events: Any, date: str) -> None:
+    events["pre_page"].append(lambda page, **_: setattr(page, "update_date", date))
+    moment = datetime.fromisoformat(date).replace(tzinfo=UTC)
+    for event in ("page_context", "template_context"):
+        events[event].insert(0, lambda context, **_: context.update(build_date_utc=moment))
 
 
 class _Log(logging.Handler):

@@ -3,7 +3,7 @@
 import csv
 
 from studypress.model.formats import plain_number
-from tests.support import PAGE, STUDY, edit, page_html, page_text, results_of, scores_csv, write_study
+from tests.support import PAGE, STUDY, edit, page_html, page_text, results_of, scores_csv, write_files, write_study
 
 PROMPTS = "The prompt {{ question }}, {{ a b }} and {% if %}"
 
@@ -35,3 +35,11 @@ def test_a_stored_half_keeps_its_digits_and_format_2_stores_it_settled(cli, site
     write_study(site, study=STUDY.replace("format: 1", "format: 2"), files={"corpus/scores.csv": rows})
     cells = results_of(cli)["results"]["score"]["cells"]
     assert {-1.525, 0.125, -1.05, 0.05} <= {cell["estimate"] for cell in cells}
+
+
+def test_a_theme_that_shows_the_date_of_the_build_never_reads_the_clock(cli, site, monkeypatch):
+    monkeypatch.delenv("SOURCE_DATE_EPOCH", raising=False)
+    write_files(site, {"overrides/theme/partials/copyright.html": "Built {{ build_date_utc }}"})
+    assert cli("build").status == 0
+    for name in ("index.html", "404.html"):
+        assert "Built 1980-01-01 00:00:00+00:00" in (site / "site" / name).read_text("utf-8")
