@@ -15,9 +15,12 @@ if TYPE_CHECKING:
     from ..tables.table import Table as Rows
 
 _LEAVE_ROWS_ALONE = {"from", "evidence", "publish"}
+_A_PLAN = "is not here: this is a registered plan, with no data"
 
 
 def results_of(snapshot: Snapshot) -> Named[Result]:
+    if snapshot.awaits_data:
+        return Named("result", {}, dict.fromkeys(snapshot.results, _A_PLAN))
     return Named("result", {name: Result(snapshot, name) for name in snapshot.results})
 
 
@@ -31,6 +34,8 @@ def tables_of(snapshot: Snapshot, rows: Mapping[str, Rows], stored: Callable[[st
     from ..datasets.table_files import plain_table
     from .saved_frames import saved_frame
 
+    if snapshot.awaits_data:
+        return Named("table", {}, dict.fromkeys(snapshot.tables, _A_PLAN))
     tables, absent = {}, {}
     for name, info in snapshot.tables.items():
         if name not in rows:

@@ -65,7 +65,8 @@ class Study:
             return tables_of(analysis.snapshot(), analysis.tables, self.folder.joinpath)
         release = self._released(self.version)
         with TemporaryDirectory(prefix="studypress-") as scratch:
-            return tables_of(release.snapshot, released_tables(release, Path(scratch)), release.stored_sources.get)
+            rows = {} if release.snapshot.awaits_data else released_tables(release, Path(scratch))
+            return tables_of(release.snapshot, rows, release.stored_sources.get)
 
     def snapshot(self, *, prose: bool = True) -> Snapshot:
         """Its tables' descriptions, its results and its findings."""

@@ -19,7 +19,6 @@ from ..results.view import Judgement
 from .cells import PageCell, PageResult
 from .claims import Assertion, Quoted
 from .functions import PageFunctions
-from .maths import as_words
 from .prose import Mention, Prose, one_line, pieces_of
 from .text import Code, Markdown, Number, Span, plain
 from .traced import Traced
@@ -165,8 +164,7 @@ class BlankFunctions(PageFunctions):
             # An unknown name says so itself.
             _ = isinstance(each, str) or hasattr(each, "_name") or str(each)
         titles = [each._result["title"] for each in shown if isinstance(each, PageResult)]
-        parts = one_line(_blanked(Prose(pieces_of(options.get("caption") or "; ".join(titles)))).pieces)
-        caption = plain(*(as_words(p.text) if isinstance(p, Span) and p.role == "maths" else p for p in parts))
+        caption = plain(*one_line(_blanked(Prose(pieces_of(options.get("caption") or "; ".join(titles)))).pieces))
         anchor = self.references.name(options["id"], f"{kind} to come") if "id" in options else None
         end = Code(f'\n{{ id="{anchor}" }}' if anchor else "")
         return Prose([Markdown("\n\n"), Span("to-come", caption, f"{kind} to come"), end, Markdown("\n\n")])

@@ -50,7 +50,8 @@ class PageCell(Traced):
         if judge := view_of(quoted.result).claims.get(field):
             return tested_claim(quoted, field, judge)
         if field not in (fields := _quotable(quoted.result)):
-            raise InputError(f"a cell has no `{field}`", fix=suggest(field, _attributes(quoted.result)))
+            known = [name for name in _attributes(quoted.result) if name.startswith("is_") or field[:3] != "is_"]
+            raise InputError(f"a cell has no `{field}`", fix=suggest(field, known))
         shows: dict[str, Show] = {
             "estimate": partial(_amount, quoted, quoted.result["quantity"], False),
             "level": partial(_amount, quoted, "level", True),

@@ -11,6 +11,7 @@ from ..model import formats
 from ..model.result import VERSUS, Cell, Result, is_pair
 from ..model.snapshot import Claim, Finding
 from ..model.study_format import StudyFormat
+from ..results.rankings import rank_range
 from ..results.view import Judgement, field_title, interval_text, verdict_sentence
 
 _UNCERTAIN = {"estimate", "low", "high", "equivalence_low", "equivalence_high", "arm_level", "baseline_level", "t", "p"}
@@ -146,12 +147,22 @@ def in_words(text: str, cells: Sequence[Quoted]) -> str:
 def _held_to_a_test(assertion: Assertion) -> Claim:
     """Two uncertain numbers can fall in either order by chance, however the condition is written."""
     claim = assertion._claim
+    if claim["tested"] or claim["status"] == "contradicted":
+        return claim
+    for quoted in assertion._cells:
+        cell = quoted.cell
+        if "rank" in cell and "rank" in _uses(claim["text"], quoted) and cell["rank_low"] != cell["rank_high"]:
+            reason = (
+                f"A rank orders uncertain estimates. {quoted.subject} ranks {cell['rank']}, and could rank "
+                f"{rank_range(cell)}. Testing it takes a claim such as `is_above`, or a condition on `rank_high`."
+            )
+            return {**claim, "status": "short", "reason": reason}
     uncertain = [
         quoted
         for quoted in assertion._cells
         if quoted.cell["low"] is not None and _UNCERTAIN.intersection(_uses(claim["text"], quoted))
     ]
-    if claim["tested"] or claim["status"] == "contradicted" or len(uncertain) < 2:
+    if len(uncertain) < 2:
         return claim
     numbers = " ".join(f"{q.described()} ({interval_text(q.result, q.cell)})." for q in uncertain[:4])
     reason = (

@@ -18,7 +18,6 @@ from .exhibits import Exhibit
 from .layouts.data_tables import data_table
 from .layouts.figures import figure
 from .layouts.tables import table
-from .maths import as_words
 from .prose import Mention, Pending, Prose, one_line, pieces_of, together
 from .references import ID, SECTION_IDS, References
 from .text import Markdown, Span, plain
@@ -196,4 +195,4 @@ def _in_a_title(span: Span) -> str:
     if span.role in ("ref", "cite"):
         cause = "a title is also shown away from the page, so it cannot hold `ref` or a citation"
         raise InputError(cause, fix="Put it in the finding's body.")
-    return as_words(span.text) if span.role in ("maths", "equation") else f"{span.text}[{span.about}]"
+    return plain(span) if span.role in ("maths", "equation") else f"{span.text}[{span.about}]"

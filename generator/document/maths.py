@@ -9,7 +9,7 @@ from corpus_tools.errors import InputError
 from .text import Span
 from .verbatim import Notation
 
-_ENVIRONMENT = re.compile(r"\\begin\{(?:equation|align|gather|multline)")
+_ENVIRONMENT = re.compile(r"\\begin\{(?:equation|align|alignat|gather|multline)\*?\}")
 _MOST_DEPTH = 50
 _NOT_MATHS = r"A dollar that starts no maths is written \$."
 
@@ -66,10 +66,3 @@ def _refuse_misreading(formula: Notation, names: Collection[str]) -> None:
 def _fault(formula: Notation, cause: str, fix: str, offset: int = 0) -> InputError:
     line = formula.line + tex_of(formula).count("\n", 0, offset)
     return InputError(cause, place=f"line {line}", found=" ".join(formula.typed.split())[:200], fix=fix)
-
-
-def as_words(tex: str) -> str:
-    """For a title, which is also shown where there is no MathML."""
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    return str(LatexNodes2Text().latex_to_text(f"${tex}$"))

@@ -1,10 +1,14 @@
 """What a line of a document is made of. A plain `str` is text from the data, which every writer must keep inert."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from . import wording
+
+_STACKED = re.compile(r"\\(?:\w?frac|\w?binom|begin|over|under|choose)|[_^]\{[^}]*[-+/ ]")
 
 
 class Markdown(str):
@@ -50,7 +54,21 @@ Text = Sequence[Inline]
 
 
 def plain(*text: Inline) -> str:
-    return "".join(part if isinstance(part, str) else part.text for part in text)
+    return "".join(map(_words, text))
+
+
+def _words(part: Inline) -> str:
+    if isinstance(part, str):
+        return part
+    return _spelt(part.text) if isinstance(part, Span) and part.role in ("maths", "equation") else part.text
+
+
+@lru_cache(1024)
+def _spelt(tex: str) -> str:
+    """For where there is no MathML: a title or a drawing. What one line would garble, as "a+b/c", stays TeX."""
+    from pylatexenc.latex2text import LatexNodes2Text
+
+    return tex if _STACKED.search(tex) else str(LatexNodes2Text().latex_to_text(f"${tex}$"))
 
 
 def small(words: str | None) -> list[Inline]:

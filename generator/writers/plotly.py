@@ -124,5 +124,6 @@ def _dots(dots: Sequence[Dot], plot: Plot, paint: Paint) -> dict[str, Any]:
 
 
 def inert(text: str) -> str:
-    """Plotly reads its own markup in a label."""
-    return html.escape(isolated(text), quote=False)
+    """Plotly reads its own markup in a label, and in a notebook it takes what two dollars enclose for TeX."""
+    text = html.escape(isolated(text), quote=False)
+    return text.replace("$", "&#36;") if text.count("$") > 1 else text

@@ -63,6 +63,20 @@ def test_a_condition_on_a_difference_is_no_way_around_its_test(site, cli, other,
     assert results_of(cli)["findings"][0]["label"] == label
 
 
+def test_a_condition_on_a_rank_is_no_way_around_its_test(site, cli):
+    labels = {
+        'board(model="ash").rank == 1': "suggestive",
+        'board(model="ash").rank < board(model="birch").rank': "suggestive",
+        'board(model="ash").rank_high <= 2': "descriptive",
+        'board(model="oak").rank == 4': "descriptive",
+    }
+    page = "".join(f'{{% call finding("f{n}", "T", {claim}) %}}{{% endcall %}}' for n, claim in enumerate(labels))
+    write_study(site, study=PLAIN_T, page=page, files={"runs.csv": RUNS})
+    findings = results_of(cli)["findings"]
+    assert [finding["label"] for finding in findings] == list(labels.values())
+    assert "ranks 1, and could rank 1 to 2" in findings[0]["claims"][0]["reason"]
+
+
 @pytest.mark.parametrize(
     ("how", "order"),
     [

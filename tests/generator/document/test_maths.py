@@ -7,6 +7,7 @@ import pytest
 
 from corpus_tools.errors import InputError
 from studypress.document.evaluate import evaluate
+from studypress.document.text import plain
 from studypress.starter.quoting import as_jinja, as_title
 from tests.support import STUDY, page_html, page_text, write_study
 
@@ -76,6 +77,12 @@ def test_equations_are_numbered_and_referred_to(as_html):
     assert markup.count('<math display="block">') == 2
 
 
+@pytest.mark.parametrize("inner", ["aligned", "gathered"])
+def test_several_lines_can_share_one_number(as_html, inner):
+    lines = rf"\begin{{{inner}}} a = b \\ c = d \end{{{inner}}}"
+    assert '<a href="#eq-a">(1)</a>' in as_html(f"See $\\eqref{{a}}$.\n\n$$ {lines} \\label{{a}} $$")
+
+
 def test_a_caption_and_a_title_hold_maths(prose):
     page = prose(
         r'{{ figure(score, caption="By $\alpha$, $\\beta$ and $\frac{{a}}{b}$, *at* $5") }}'
@@ -83,6 +90,8 @@ def test_a_caption_and_a_title_hold_maths(prose):
     )
     assert formulas(page.exhibits[0].caption) == [r"\alpha", r"\beta", r"\frac{{a}}{b}"]
     assert page.findings[0].finding["title"] == "A larger β helps"
+    # As a downloaded figure has it.
+    assert plain(*page.exhibits[0].caption).startswith(r"By α, β and \frac{{a}}{b}")
 
 
 @pytest.mark.parametrize(

@@ -421,3 +421,10 @@ def test_a_plan_spells_the_maths_in_a_caption(unregistered):
     unregistered.run("register", "demo")
     unregistered.run("build")
     assert "The change in β" in page_html(".")
+
+
+def test_in_python_a_plan_says_why_it_has_no_results_or_tables(collected):
+    study = studypress.Project().study("demo", version="0.1.0")
+    for contents, name in ((study.results, "change"), (study.tables, "scores")):
+        with pytest.raises(studypress.InputError, match="this is a registered plan, with no data"):
+            contents[name]

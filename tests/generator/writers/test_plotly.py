@@ -5,7 +5,7 @@ import pytest
 from plotly.graph_objects import Figure
 
 from studypress.document.tree import Document
-from studypress.writers.plotly import plotly_figure
+from studypress.writers.plotly import inert, plotly_figure
 from tests.generator.writers.pages import figure, files
 
 
@@ -40,3 +40,7 @@ def test_only_plots_get_a_plotly_file_and_its_labels_are_text(hostile_snapshot):
     )
     assert name == "figure-2-plotly.json"
     assert "&lt;" in said and "<" not in said.replace("<br>", "")
+
+
+def test_two_prices_in_a_label_are_not_tex_to_a_notebook():
+    assert [inert(label) for label in ("$5 to $6", "Cost ($)")] == ["&#36;5 to &#36;6", "Cost ($)"]
