@@ -34,7 +34,7 @@ def test_results_are_drawn_with_no_network_and_leave_the_notebook_alone(outputs,
     shown = [html for output in outputs if "sp-notebook" in (html := output.get("data", {}).get("text/html", ""))]
     assert len(shown) == 8
     page, requests = browser.new_context(offline=True).new_page(), []
-    page.on("request", requests.append)
+    page.on("request", lambda request: requests.append(request))
     page.set_content(f'<!doctype html><p class="sp-c1 sp-tag">Theirs</p>{"".join(shown)}')
     assert requests == []
     assert page.evaluate("getComputedStyle(document.querySelector('p')).color") == "rgb(0, 0, 0)"

@@ -180,9 +180,9 @@ def test_pages_are_accessible_and_fit_the_screen(visit, address, width, dark):
 def test_a_page_is_light_before_plotly(visit, read, address, example):
     page = read(f"studies/{example}/") if example else visit(address + "studies/ordinary/")
     loaded = page.evaluate("[location.href, ...performance.getEntriesByType('resource').map(entry => entry.name)]")
-    counted = [url for url in loaded if not re.search("search|plotly", url)]
+    counted = {url for url in loaded if not re.search("search|plotly", url)}
     assert any(url.endswith("studypress.js") for url in counted)
-    assert sum(len(gzip.compress(page.request.get(url).body())) for url in counted) <= 150_000
+    assert sum(len(gzip.compress(page.request.get(url).body())) for url in counted) <= 150_000, counted
 
 
 @pytest.mark.chromium_only

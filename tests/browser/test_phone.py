@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 # Where each line of each tick's text starts and ends.
-TICKS = """axes => axes.map(axis => [...axis.children].map(tick => {
+TICKS = """axes => axes.map(axis => [...axis.children].filter(tick => tick.offsetHeight).map(tick => {
     const range = new Range();
     range.selectNodeContents(tick);
     return [...range.getClientRects()].map(box => [box.left, box.right]);
@@ -38,7 +38,7 @@ def test_on_a_phone_no_tick_breaks_or_touches_the_next_and_a_folded_row_keeps_it
     axes = page.locator(".sp-chart :is(.sp-ticks, .sp-steps)").evaluate_all(TICKS)
     assert len(axes) >= 4
     for ticks in axes:
-        assert all(len(lines) == 1 for lines in ticks), ticks
+        assert len(ticks) > 2 and all(len(lines) == 1 for lines in ticks), ticks
         assert all(left[0][1] < right[0][0] for left, right in pairwise(ticks)), ticks
     interval = page.locator("#figure-1 td.sp-other small").first
     assert interval.evaluate("small => getComputedStyle(small, '::before').content").startswith('"("')

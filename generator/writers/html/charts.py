@@ -16,6 +16,8 @@ _TALL = 14
 _STRETCH = 18
 """In rows of one or two lines."""
 _LETTERS_IN_A_ROW = 44
+_LETTERS_ON_A_PHONE = 36
+_FOR_WIDE = ' class="sp-for-wide"'
 _HINTS = {"lower": " <small>← lower is better</small>", "higher": " <small>higher is better →</small>"}
 
 
@@ -159,7 +161,8 @@ def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
     # HTML, so that a bucket's long name can wrap. Each is a box as wide as the gap between ticks.
     gap = min((x.place(right) - x.place(left) for (left, _), (right, _) in pairwise(x.ticks)), default=100)
     steps = "".join(
-        f'<bdi style="margin-left:{x.place(value) - gap / 2:.2f}%">{escaped(label)}</bdi>' for value, label in x.ticks
+        f'<bdi{_FOR_WIDE * is_crowded} style="margin-left:{x.place(value) - gap / 2:.2f}%">{escaped(label)}</bdi>'
+        for (value, label), is_crowded in zip(x.ticks, _crowded(x), strict=True)
     )
     gutter = max((len(label) for _, label in y.ticks), default=1) + 1
     head = [f"<bdi>{escaped(plot.title)}</bdi>"] * bool(plot.title)
@@ -175,6 +178,15 @@ def plot_html(plot: Plot, figures: str, changed: Set[str]) -> str:
         f'style="--sp-gap:{gap:.2f}%" aria-hidden="true">{steps}</div>'
         f'<div class="sp-axis-title"><bdi>{escaped(x.title)}</bdi></div>{_legend(plot, changed)}</div>'
     )
+
+
+def _crowded(axis: Axis) -> Iterable[bool]:
+    """For each tick, whether on a phone its number would touch the one before."""
+    free = -math.inf
+    for value, label in axis.ticks:
+        half = 50 * (len(label) + 0.5) / _LETTERS_ON_A_PHONE
+        yield (is_crowded := not axis.has_names and axis.place(value) - half < free)
+        free = free if is_crowded else axis.place(value) + half
 
 
 def _label(label: Label, x: Axis, down: Callable[[float], float]) -> str:
