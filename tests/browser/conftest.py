@@ -24,6 +24,8 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # the page under test.
 UNUSED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,InitialWebUI,SpareRendererForSitePerProcess"
 LEAN = ["--disable-gpu", "--disable-software-rasterizer", f"--disable-features={UNUSED}"]
+# The list of downloads would keep the focus from every later page, and the next page would count as this one's weight.
+CALM = {"browser.download.alwaysOpenPanel": False, "browser.download.panel.shown": True, "network.prefetch-next": False}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -49,10 +51,8 @@ def browser():
         pytest.skip(f"there is no {FIREFOX}" if FIREFOX else "needs Chromium on PATH, or its path in CHROMIUM")
     with sync_playwright() as playwright:
         if FIREFOX:
-            # The list of downloads would open, and keep the focus from every later page.
-            prefs = {"browser.download.alwaysOpenPanel": False, "browser.download.panel.shown": True}
             launched = playwright.firefox.launch(
-                executable_path=program, channel="moz-firefox", firefox_user_prefs=prefs
+                executable_path=program, channel="moz-firefox", firefox_user_prefs=CALM
             )
         else:
             launched = playwright.chromium.launch(executable_path=program, args=QUIET + LEAN)

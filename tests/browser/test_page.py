@@ -182,7 +182,7 @@ def test_a_page_is_light_before_plotly(visit, read, address, example):
     loaded = page.evaluate("[location.href, ...performance.getEntriesByType('resource').map(entry => entry.name)]")
     counted = {url for url in loaded if not re.search("search|plotly", url)}
     assert any(url.endswith("studypress.js") for url in counted)
-    assert sum(len(gzip.compress(page.request.get(url).body())) for url in counted) <= 150_000, counted
+    assert sum(len(gzip.compress(page.request.get(url).body())) for url in counted) <= 150_000
 
 
 @pytest.mark.chromium_only

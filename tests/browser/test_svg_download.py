@@ -1,8 +1,12 @@
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from tests.browser.exhibit_site import MANY, in_view, studies
 
+# Firefox saves a blob without telling Playwright, and gives text a taller box than it draws.
+pytestmark = pytest.mark.chromium_only
 OUTSIDE = """() => { const page = document.documentElement.getBoundingClientRect();
     const boxes = [...document.querySelectorAll("text")].map((text) => [text, text.getBoundingClientRect()]);
     const touch = (a, b) => a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom;
