@@ -47,6 +47,8 @@ def _copies(table: pa.Table, cells: Cells, matches: Sequence[Match]) -> dict[int
     copies = {
         index: seen for index, (path, _) in enumerate(matches) if (seen := first.setdefault(path, index)) != index
     }
+    if len({tuple(match.columns.values()) for match in matches}) == len(matches):
+        return copies
     shapes = [(len(cells.span(index)), *match.columns.values()) for index, match in enumerate(matches)]
     counts = Counter(shapes)
     suspects = [index for index, shape in enumerate(shapes) if shape[0] and counts[shape] > 1 and index not in copies]

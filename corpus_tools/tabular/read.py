@@ -91,7 +91,11 @@ def read_cells(root: Path, matches: Sequence[Match], options: ReadOptions, expec
 
 
 def format_of(path: str) -> str:
-    extension = path.lower().removesuffix(".gz").rpartition(".")[2]
+    return _format(path.lower().removesuffix(".gz").rpartition(".")[2])
+
+
+@cache
+def _format(extension: str) -> str:
     name = _OTHER_EXTENSIONS.get(extension, extension)
     if name not in _FORMATS:
         fix = f"Set the table's `reader` to one of {listed([*_FORMATS, *reader_names()], 20)}."

@@ -202,16 +202,15 @@ class _Scanner:
             if not want.table and sha256 in self.private_contents:
                 cause = f"{want.pattern!r} matches a copy of a private file, which would be published"
                 raise InputError(cause, file=want.file, place=want.place, fix="Delete the copy, or narrow the pattern.")
-            self.public[path] = Source(
-                path=path, sha256=sha256, bytes=self.scan.stamps[path][0], public=True, tables=[]
-            )
+            size = self.scan.stamps[path][0]
+            self.public[path] = {"path": path, "sha256": sha256, "bytes": size, "public": True, "tables": []}
         for path in elsewhere:
             self.public.setdefault(path, self.absent_remote[path])
-        for path in (*paths, *elsewhere):
+        for source in map(self.public.__getitem__, (*paths, *elsewhere)):
             if want.role == "input":
-                self.public[path]["input"] = True
-            elif want.table and want.table not in self.public[path]["tables"]:
-                self.public[path]["tables"].append(want.table)
+                source["input"] = True
+            elif want.table and want.table not in source["tables"]:
+                source["tables"].append(want.table)
         if want.table and elsewhere:
             self.scan.absent.add(want.table)
         if want.table and want.role == "rows":
