@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from corpus_tools.errors import listed
+from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
 
 from ..model.formats import counted, plain_number
@@ -75,6 +75,13 @@ class MeanSpec(ResultSpec):
         if self.weight == "pair" and (not self.unit or set(self.pair) <= set(self.unit)):
             fix = "Give it a `unit`, and `pair: [COLUMN]` for what is matched inside one; or remove `weight`."
             raise Invalid("`weight: pair` needs a `pair` that is not the unit", fix, "weight")
+
+    def require_a_margin_within_reach(self, job: "Job", rows: "Selection", margin: float | None) -> None:
+        """5, meant as points, would call any two rates equivalent."""
+        is_proportion = job.format.fits_the_test and job.metric(self.column).unit == "proportion"
+        if margin and margin >= 1 and is_proportion and job.is_rate(rows, self.column, self.value_sql(job)):
+            cause = f"`margin` is {margin:g}, and no two rates differ by more than 1"
+            raise InputError(cause, fix="Write it on the column's own scale: 0.05 for 5 points.")
 
     def require_something_to_compare(self) -> None:
         columns = self.coordinates

@@ -57,7 +57,8 @@ METHODS = {
     "corrected": Method(
         "A judge corrected by trusted scores",
         "The rows that have both scores show how the model judge errs, and its mean over all rows is corrected by "
-        "that (prediction-powered inference, PPI++). The interval counts the doubt in the correction too.",
+        "that (prediction-powered inference, PPI++). The interval counts the doubt in the correction too. For a "
+        "rate, half a case of each outcome is added to those rows, which draws it a little away from 0 and 100%.",
         f"{_INDEPENDENT}, and the rows with a trusted score were chosen at random, not because they looked doubtful.",
     ),
     "regression": Method(

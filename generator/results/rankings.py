@@ -111,6 +111,13 @@ class Ranking:
             if (pair["n"] or 0) < _ALIKE * most:
                 one, other = (formats.level_name(self.result, self.column, level) for level in levels)
                 return f"Not all have the same units: {one} and {other} share {pair['n'] or 0:,} of {most:,}. {_UNLIKE}"
+        levels_of = {place: {self.name(cell) for cell in family} for place, family in self._families.items()}
+        # Ratings, whose column is made, are fitted together and allow for that.
+        pooled = set() if self.column in self.result.get("made", ()) else levels_of.get(frozenset(), set())
+        for place, names in levels_of.items():
+            if absent := sorted(pooled - names):
+                who, where = joined(formats.cut_short(absent, _MOST_NAMED)), formats.at_text(self.result, dict(place))
+                return f"Not all ran everything: {who} missed {where}. {_UNLIKE}"
         if any(not c["rank_low"] <= c["rank"] <= c["rank_high"] for c in self.result["cells"] if "rank" in c):
             return f"A rank lies outside its own range, since not all ran the same items. {_UNLIKE}"
         return None

@@ -94,7 +94,8 @@ def curve(scope: Scope) -> Chart:
         shown = scope.in_order(view.entries, [*apart, coloured or RESULT])
         panels.append([plot(own, apart) for own in grouped(shown, apart).values()])
     note = "The points are means, and the bands their intervals. What is tested is the slope of a straight line."
-    return Chart(panels, notes=[note])
+    hidden = any(not entry.result["public"] and len(entry.cell["curve"]) < 2 for entry in scope.entries)
+    return Chart(panels, notes=[note, *["A point that is one private unit's own value is not drawn."] * hidden])
 
 
 def _texts(entry: Entry, point: CurvePoint) -> tuple[str, str, str]:

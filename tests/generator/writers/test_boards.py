@@ -232,3 +232,18 @@ def test_k_has_no_tick_between_two_whole_numbers(page):
     figure(page, ["some"])
     assert [text for _, text in panel(page).x.ticks] == ["1", "2", "3"]
     assert plotly_figure(panel(page), str)["layout"]["xaxis"]["dtick"] == 1
+
+
+def test_a_pooled_board_says_who_missed_a_level(tmp_path, shown):
+    study = boards.STUDY.partition("results:")[0] + "results:\n  board: {summary: ok, compare: model}\n"
+    rows = [[model, split, t, t % 2] for model, split in ("ax", "ay", "bx") for t in range(20)]
+    data = boards.files() | {"runs.csv": as_csv("model split task ok", rows)}
+    page = Document(analyse(support.write_study(tmp_path, study=study, page="", files=data), ignore).snapshot())
+    assert "Not all ran everything: b missed split y" in shown(figure(page, ["board"])).notes
+
+
+def test_a_curve_says_why_it_lacks_a_private_units_point(tmp_path, shown):
+    study = "format: 2\ntitle: T\ntables: {c: {from: c.csv, publish: false}}\nresults: {r: {trend: y, x: x, unit: u}}\n"
+    data = {"c.csv": as_csv("u x y", [[u, u, u * u] for u in range(9)])}
+    page = Document(analyse(support.write_study(tmp_path, study=study, page="", files=data), ignore).snapshot())
+    assert "one private unit's own value is not drawn" in shown(figure(page, ["r"])).notes

@@ -114,6 +114,7 @@ class Contrast(ScoreSpec):
         question = self.question(job.metric(self.contrast))
         sampler, items = self.read(job)
         rows = sampler.rows
+        self.require_a_margin_within_reach(job, rows, None if percent else margin)
         if self.is_unpaired:
             sides, unmatched = independent_sides(job, sampler, items)
         else:

@@ -106,6 +106,8 @@ class Trend(MeanSpec):
         xs = self._numbers(items)
         within = self._within(rows, complete(items))
         places = tuple(np.log2(xs) if self.log else xs)
+        # Where x spans less than 1, a slope can pass 1.
+        self.require_a_margin_within_reach(job, rows, self.margin if max(places) - min(places) >= 1 else None)
         sampler = Sloping(**vars(means), column=self.x, places=places, within=within)
         slopes = own_means(job, sampler, items)
         cells, tests = self.judged(slopes, Question(self.alpha, self.margin))
