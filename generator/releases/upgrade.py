@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from corpus_tools.errors import InputError, Warn, ignore
 from corpus_tools.text import plain_lines
 
-from ..document.snapshots import analyse, snapshot_and_tables, with_prose
+from ..document.snapshots import analyse, outline_of, snapshot_and_tables, with_prose
 from ..document.supply import Supply
 from ..document.verbatim import Verbatim
 from ..model.attestation import Attestation
@@ -19,6 +19,7 @@ from ..model.formats import counted
 from ..model.snapshot import Snapshot
 from ..model.study_format import NEWEST
 from ..results.view import view_of
+from .account_text import next_command
 from .change_text import summary, topic_lines, topics
 from .changes import Changes, compare
 from .store import open_store
@@ -47,7 +48,7 @@ class Upgraded:
         ]
         formulas = Verbatim(plain_lines(changes.after.prose), notation=True).formulas
         lines += [f"Line {each.line} of page.md is now read as maths: {each.typed[:60]}" for each in formulas[:12]]
-        lines.append(f'Read the page again, and then run `studypress release {self.slug} --reason "…"`.')
+        lines.append(f"Read the page again, and then run `{next_command(changes.after, changes.before)}`.")
         return "\n  ".join(map(printable, lines))
 
 
@@ -63,7 +64,7 @@ def upgrade(folder: Path, warn: Warn) -> Upgraded:
 
 def upgrade_note(folder: Path, snapshot: Snapshot, tables: Mapping[str, "Table"]) -> list[str]:
     """For `check`: whether the newest format would take a label away. Nothing where the data are not here to tell."""
-    if snapshot.format == NEWEST or snapshot.absent:
+    if snapshot.format == NEWEST or snapshot.absent or snapshot.awaits_data:
         return []
     command = f"`studypress upgrade {folder.name}`"
     try:
@@ -107,6 +108,8 @@ def _in_the_newest_format(
             fix = "Add `against: 0` for a difference, `against: 1` for a ratio, or `against: null` for no verdict."
             raise load_study(folder, snapshot.study_file).document.error(("results", name), cause, fix)
         text = with_key(text, ("results", name), "against", "0", before="low")
+    if snapshot.awaits_data:
+        return with_prose(replace(outline_of(load_study(folder, text), warn), plan=snapshot.plan), folder, warn)
     analysis = analyse(folder, warn, attestation, text=text, read=tables)
     computed = analysis.snapshot()
     return with_prose(

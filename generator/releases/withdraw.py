@@ -84,7 +84,8 @@ def _contents(folder: Path, pattern: str, chosen: list[Release], newest: Release
     named = {s["sha256"] for s in sources if s["path"] == inside or is_match(inside, s["path"])}
     if not named:
         cause = f"no old version publishes {pattern!r}, or it is withdrawn already"
-        raise InputError(cause, file=folder, fix=suggest(inside, (source["path"] for source in sources)))
+        paths = [source["path"] for source in sources]
+        raise InputError(cause, file=folder, fix=suggest(inside, paths) if paths else _release_first(folder))
     current = {source["sha256"]: source["path"] for source in _still_up(newest)}
     if staying := sorted(current[sha256] for sha256 in named & current.keys()):
         cause = f"the newest version, {newest.version}, still publishes this, so it stays up"

@@ -428,3 +428,12 @@ def test_in_python_a_plan_says_why_it_has_no_results_or_tables(collected):
     for contents, name in ((study.results, "change"), (study.tables, "scores")):
         with pytest.raises(studypress.InputError, match="this is a registered plan, with no data"):
             contents[name]
+
+
+def test_a_plan_can_be_upgraded_before_its_data(unregistered):
+    edit(YML, "format: 2\n", "")
+    unregistered.run("register", "demo")
+    assert "studypress register demo" in unregistered.run("upgrade", "demo")
+    assert "0.2.0" in unregistered.run("register", "demo", "--reason", "The newer tests.")
+    unregistered.move()
+    assert "format: 2" in YML.read_text("utf-8") and all(planned(unregistered).values())
