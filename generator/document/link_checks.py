@@ -25,10 +25,13 @@ _OF_THE_SITE = re.compile(r"version-\d+\.\d+\.\d+|registered-plan|sp-selector|to
 class Unreleasable(InputError):
     """A warning while a study is being written, and an error when it is released."""
 
+    link: str | None = None
+    """Format 1 may keep this link if its last release had it, so that the study can still be corrected."""
 
-def releasing(warn: Warn) -> Warn:
+
+def releasing(warn: Warn, released_prose: str = "") -> Warn:
     def refuse(warning: InputError) -> None:
-        if isinstance(warning, Unreleasable):
+        if isinstance(warning, Unreleasable) and not (warning.link and warning.link in released_prose):
             raise warning
         warn(warning)
 
@@ -97,8 +100,12 @@ def _not_frozen(page: Document, link: Link, published: set[str]) -> InputError |
     if link.is_shown and (leaves_the_study(path) if path else re.match("(?i)(?:https?:)?//", link.target)):
         cause = f"{link.target!r} is outside the study's folder, so it could change under a released page"
         # A video or a script of somebody else's cannot always be copied.
-        is_refused = path or (link.is_image and page.snapshot.format.refuses_web_images)
-        return (Unreleasable if is_refused else InputError)(cause, fix=fix)
+        is_stricter = page.snapshot.format.refuses_web_images
+        if not path and not (link.is_image and is_stricter):
+            return InputError(cause, fix=fix)
+        refusal = Unreleasable(cause, fix=fix)
+        refusal.link = None if is_stricter else link.target
+        return refusal
     path = own_file(link)
     if path and is_a_file(link, path) and composed(path) not in published:
         fix = "Write its whole path in page.md, with no Jinja, and keep the file public."

@@ -99,7 +99,7 @@ def make_release(
             # The other kinds follow from what changed, which may be something else now.
             kind = kind or (amended.kind if amended.kind in ("update", "retraction") else None)
         earlier = store.releases[:-1] if amend else store.releases
-        strictly = warn if kind == "retraction" else releasing(warn)
+        strictly = warn if kind == "retraction" else releasing(warn, newest.snapshot.prose if newest else "")
         snapshot, tables = snapshot_and_tables(folder, strictly, store.attestation)
         if snapshot.awaits_data and kind != "retraction":
             fix = f'Collect them first. To change the plan, run `studypress register {folder.name} --reason "…"`.'

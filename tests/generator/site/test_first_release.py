@@ -1,6 +1,8 @@
 """What a format 1 study showed and offered under the first release. The expected values are that program's output."""
 
 import csv
+import shutil
+from pathlib import Path
 
 from studypress.model.formats import plain_number
 from tests.support import PAGE, STUDY, edit, page_html, page_text, results_of, scores_csv, write_files, write_study
@@ -43,3 +45,13 @@ def test_a_theme_that_shows_the_date_of_the_build_never_reads_the_clock(cli, sit
     assert cli("build").status == 0
     for name in ("index.html", "404.html"):
         assert "Built 1980-01-01 00:00:00+00:00" in (site / "site" / name).read_text("utf-8")
+
+
+def test_a_released_page_that_shows_a_file_of_the_site_can_be_corrected(cli, site):
+    folder = shutil.copytree(Path(__file__).parents[1] / "document/first-rules", site / "data/demo")
+    (folder / "page.md").write_text('<img alt="" src="../../img/c.svg">\n\n![Another](../../img/d.svg)')
+    refused = cli("release", "demo", "--reason", "Shorter.")
+    assert refused.status == 2 and "Error: data/demo/page.md, line 3: '../../img/d.svg' is outside" in refused.err
+    edit(folder / "page.md", "![Another](../../img/d.svg)", "")
+    released = cli("release", "demo", "--reason", "Shorter.")
+    assert released.status == 0 and "'../../img/c.svg' is outside" in released.err
