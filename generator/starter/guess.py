@@ -60,7 +60,7 @@ def _take_flags(profile: Profile, plan: Plan, request: Request) -> None:
 
 def _note_what_is_lost(profile: Profile, plan: Plan) -> None:
     labels = [name for name in plan.chosen(*_ROLES, "x", "along") if name in profile.columns]
-    if plan.compared and not plan.counts_rows:
+    if plan.compared and not plan.counts_rows and not plan.lists:
         averaged = [column.name for column in plan.free(profile) if not profile.determines(labels, column.name)]
         plan.notes += [f"Rows that differ only in {listed(averaged)} are averaged."] * bool(averaged)
     if gaps := [name for name in labels if profile.columns[name].empty]:

@@ -13,10 +13,14 @@ def count_empty(profile: Profile, plan: Plan, request: Request) -> None:
     scopes = [name for name in plan.chosen("by", "unit") if words.head(name) in words.COLLECTION]
     scopes = [name for name in scopes if name in plan.chosen("by") or name != plan.chosen("unit")[-1]]
     groups = f"partition by {', '.join(map(identifier, scopes))}" if scopes else ""
-    for metric in [] if plan.is_usage else plan.metrics:
-        if profile.columns[metric].empty:
+    for metric in (metric for metric in plan.metrics if profile.columns[metric].empty):
+        if plan.is_usage:
+            # Not every provider reports every count.
+            plan.only[metric] = f"{identifier(metric)} is not null"
+        else:
             name, arm = identifier(metric), identifier(plan.arm) if plan.arm else "''"
-            rows = f"select {arm} as arm from t qualify {name} is null and count({name}) over ({groups}) > 0"
+            rows = f"select {arm} as arm from t where {plan.only.get(metric, 'true')} "
+            rows += f"qualify {name} is null and count({name}) over ({groups}) > 0"
             counts = profile.query(f"select arm, count(*) as n from ({rows}) group by all order by n desc, arm")
             if total := sum(counts["n"].to_pylist()):
                 plan.empty[metric] = total
@@ -31,7 +35,7 @@ def count_empty(profile: Profile, plan: Plan, request: Request) -> None:
 def count_repeats(profile: Profile, plan: Plan) -> None:
     """pass@k needs the same task tried again, with a pass or a fail each time. A second judge is no second try."""
     metric, keys = plan.chosen("metric")[0], plan.chosen("arm", "by", "unit", "pair")
-    if plan.counts_rows or not plan.chosen("unit") or plan.chosen("x", "along") or plan.is_usage:
+    if plan.counts_rows or not plan.chosen("unit") or plan.chosen("x", "along") or plan.is_usage or plan.lists:
         return
     if not profile.columns[metric].is_binary or plan.metrics[metric].get("better") == "lower":
         return

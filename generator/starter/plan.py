@@ -71,6 +71,10 @@ class Plan:
     """Whether each row is taken for a unit, for want of one."""
     empty: dict[str, int] = field(default_factory=dict)
     """By metric, the rows that lack it."""
+    only: dict[str, str] = field(default_factory=dict)
+    """By metric, the condition that keeps the rows to which it applies."""
+    lists: list[str] = field(default_factory=list)
+    """The metrics that have a score for each part of an item, in rows that `replicate` numbers."""
     empty_value: float | None = None
     tries: list[int] = field(default_factory=list)
     """The k of pass@k."""

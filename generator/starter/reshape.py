@@ -85,12 +85,33 @@ def _metrics_as_columns(profile: Profile, plan: Plan, names: Column, values: Col
         condition = f"{identifier(names.name)} = {literal(level)}"
         lines.append(f"avg({_number(values)}) filter ({condition}) as {identifier(taken[-1])}")
     plan.decisions["metric"] = Decision(taken[len(labels) + len(rest) :], f"they are named in {names.name!r}")
+    if is_harness and "replicate" in labels:
+        _tell_lists_from_repeats(
+            profile, plan, labels, names, dict(zip(names.levels, plan.chosen("metric"), strict=False))
+        )
     for name, function in rest.items():
         shown = f"{name}_tokens" if is_harness and name in ("input", "output") else name
         lines.append(f"{function}({identifier(name)}::double) as {identifier(shown)}")
     return derive(
         profile, plan, "scores", "select " + ",\n       ".join(lines) + "\nfrom {}\ngroup by all order by all"
     )
+
+
+def _tell_lists_from_repeats(
+    profile: Profile, plan: Plan, labels: Sequence[str], names: Column, columns: dict[str, str]
+) -> None:
+    """A repeat has every metric again. Where only one has more rows, as IFEval's instructions do, it is a list."""
+    item = ", ".join(identifier(label) for label in labels if label != "replicate")
+    counts = f"select {item}, {identifier(names.name)} as _metric, max(replicate::int) as _n from t group by all"
+    beside = f"select *, min(_n) over (partition by {item}) as _fewest from ({counts})"
+    found = profile.query(
+        f"select _metric, max(_n) as most, bool_or(_n > _fewest) as more from ({beside}) group by all"
+    )
+    metrics = {columns[row["_metric"]]: row for row in found.to_pylist() if row["_metric"] in columns}
+    plan.lists = sorted(name for name, row in metrics.items() if row["more"])
+    if plan.lists:
+        plan.only |= {name: "replicate::int = 1" for name, row in metrics.items() if row["most"] == 1}
+        plan.notes.append(f"In {listed(plan.lists)}, an item has a list of scores, and each of them counts once.")
 
 
 def _number(column: Column) -> str:

@@ -44,7 +44,10 @@ def _specs(plan: Plan, column: str) -> dict[Purpose, dict[str, Any]]:
         is_public = plan.is_one_run and not any(table.get("publish") is False for table in plan.tables.values())
         return {"curve": ({"value": column} if is_public else {"summary": column, "stat": "median"}) | along}
     is_compared, is_first = column in plan.compared, column == next(iter(plan.metrics))
-    weight = {"weight": "pair"} if plan.weighs_pairs else {}
+    weight: dict[str, Any] = {"weight": "pair"} if plan.weighs_pairs else {}
+    if column in plan.lists and plan.is_paired and plan.chosen("unit") and "replicate" not in plan.taken:
+        # As the harness's own score does.
+        weight = {"pair": [*plan.chosen("pair"), "replicate"], "weight": "pair"}
     welch = {} if plan.is_paired else {"method": "welch"}
     mean = {"summary": column, **weight}
     specs: dict[Purpose, dict[str, Any]] = {}
@@ -75,7 +78,7 @@ def _trend(plan: Plan, column: str) -> dict[str, Any]:
 
 def _shared(plan: Plan, column: str, purpose: Purpose, spec: dict[str, Any]) -> dict[str, Any]:
     conditions = [plan.where, f"{identifier(column)} is not null" if "value" in spec and column in plan.empty else None]
-    conditions.append(plan.last if purpose != "curve" else None)
+    conditions += [plan.only.get(column), plan.last if purpose != "curve" else None]
     is_invented = plan.counts_rows or bool(plan.numbered and plan.numbered in plan.chosen("unit"))
     notes = [_INVENTED_UNIT] * is_invented + plan.caveats
     shared = {

@@ -91,6 +91,7 @@ def _moved(fault: InputError, staged: Path, target: Path, originals: dict[str, P
     if fault.file and Path(fault.file).is_relative_to(staged):
         inside = Path(fault.file).relative_to(staged)
         fault.file = str(originals.get(inside.as_posix(), target / inside))
+    fault.found = fault.found and fault.found.replace(str(staged), str(target))
     return fault
 
 

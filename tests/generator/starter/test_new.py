@@ -12,6 +12,7 @@ from studypress.model.folder import SiteFolder
 from studypress.starter.files import copy_of
 from studypress.starter.plan import Request
 from studypress.starter.start import start_study
+from tests.logs import lm_eval_results, lm_eval_sample
 from tests.support import edit, page_text, results_of, scores_csv, write_files
 
 # The new arm gains 1, 2, 3 and 6 on four tasks: 3 on average.
@@ -171,6 +172,29 @@ def test_harness_logs(cli, new):
     assert outcome.status == 0, outcome.err
     assert study()["tables"]["raw"]["reader"] == "lm-eval"
     assert (first_cell(cli)["at"], first_cell(cli)["estimate"]) == ({"model": "tuned"}, 0.5)
+
+
+def test_a_list_of_scores_gives_the_harness_own_mean_and_no_empty_outcomes(cli, new):
+    time, parts = "2026-01-01T00-00-00.000000", [[True], [True, False, False], [False, True]]
+    samples = (lm_eval_sample(n, whole=all(each), parts=each) for n, each in enumerate(parts))
+    summary = lm_eval_results({"whole,none": 1 / 3, "parts,none": 3 / 6}, 3)
+    files = {
+        f"results_{time}.json": json.dumps(summary),
+        f"samples_my_task_{time}.jsonl": "".join(json.dumps(sample) + "\n" for sample in samples),
+    }
+    outcome = new(files, "--empty", "0", given="samples_*.jsonl")
+    assert outcome.status == 0 and "is empty" not in outcome.out, outcome.err
+    means = {name: result["cells"][0]["estimate"] for name, result in results_of(cli)["results"].items()}
+    assert list(means.values()) == pytest.approx([1 / 3, 3 / 6])
+
+
+def test_a_count_that_one_model_never_reports_draws_no_warning(new):
+    usage = {"input_tokens": 5, "output_tokens": 2}
+    cached = {"m": {}, "n": {"cache_read_input_tokens": 3}}
+    replies = ({"id": model, "type": "message", "model": model, "usage": usage | cached[model]} for model in cached)
+    outcome = new({"r.jsonl": "".join(json.dumps(reply) + "\n" for reply in replies)}, "--publish")
+    assert (outcome.status, outcome.err) == (0, "")
+    assert study()["results"]["mean_cache_read"]["where"] == '"cache_read" is not null'
 
 
 def test_transcripts_stay_private_by_default(cli, new):
