@@ -3,6 +3,9 @@
   const FRAMES = ".sp-frame, .sp-scroll, .md-typeset__scrollwrap";
   const MOST_PINNED = 3;
 
+  // A folded leaderboard's frame does not scroll, whatever sticks out of it.
+  const restOf = (frame) => (getComputedStyle(frame).overflowX === "hidden" ? 0 : frame.scrollWidth - frame.clientWidth);
+
   /* The cells that name a row stay at the edge, side by side, as far as they leave room for the rest. */
   function pin(frame, table, isWide) {
     for (const cell of table.querySelectorAll(".sp-pinned")) cell.classList.remove("sp-pinned", "sp-last-pinned");
@@ -18,7 +21,7 @@
   }
 
   function cue(frame) {
-    const rest = frame.scrollWidth - frame.clientWidth;
+    const rest = restOf(frame);
     let note = frame.previousElementSibling?.matches(".sp-more") && frame.previousElementSibling;
     if (rest <= 1) return note && note.remove();
     if (!note) frame.before((note = Object.assign(document.createElement("div"), { className: "sp-more", ariaHidden: true })));
@@ -33,7 +36,7 @@
     if (!table || (!again && widths.get(frame) === frame.offsetWidth)) return;
     widths.set(frame, frame.offsetWidth);
     pin(frame, table, false);
-    pin(frame, table, frame.scrollWidth - frame.clientWidth > 1);
+    pin(frame, table, restOf(frame) > 1);
     cue(frame);
   }
 

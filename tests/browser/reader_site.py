@@ -145,6 +145,8 @@ Its words.
 {{ figure(slope) }}
 
 {{ figure("own.svg", alt="A word in a drawing") }}
+
+{{ table(board, price) }}
 """  # noqa: E501
 MANUAL = """\
 # Manual

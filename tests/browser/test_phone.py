@@ -43,3 +43,10 @@ def test_on_a_phone_no_tick_breaks_or_touches_the_next_and_a_folded_row_keeps_it
     interval = page.locator("#figure-1 td.sp-other small").first
     assert interval.evaluate("small => getComputedStyle(small, '::before').content").startswith('"("')
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+def test_a_folded_leaderboard_cuts_nothing_off_and_pins_nothing(read):
+    board = read("studies/paper/#table-2", width=390).locator("#table-2")
+    expect(board.get_by_text("could be first").first).to_be_in_viewport(ratio=1)
+    assert board.locator(".sp-frame").evaluate("frame => frame.scrollWidth == frame.clientWidth")
+    expect(board.locator(".sp-pinned, .sp-more")).to_have_count(0)
