@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from corpus_tools.errors import InputError
@@ -21,10 +22,13 @@ from .text import Inline, Number, Text
 
 def cell_id(name: str, at: dict[str, str]) -> str:
     """A cell's anchor. It depends on the coordinates alone, so a link to a number outlives a correction."""
-    if not at:
-        return f"n-{name}"
-    words = re.sub(r"[^a-z0-9]+", "-", " ".join(level for _, level in sorted(at.items())).lower()).strip("-")
-    return "-".join(filter(None, ("n", name, words[:32], _digest(json.dumps(sorted(at.items())))[:6])))
+    return _cell_id(name, tuple(sorted(at.items()))) if at else f"n-{name}"
+
+
+@lru_cache(4096)
+def _cell_id(name: str, at: tuple[tuple[str, str], ...]) -> str:
+    words = re.sub(r"[^a-z0-9]+", "-", " ".join(level for _, level in at).lower()).strip("-")
+    return "-".join(filter(None, ("n", name, words[:32], _digest(json.dumps(at))[:6])))
 
 
 def _digest(text: str) -> str:

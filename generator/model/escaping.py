@@ -1,6 +1,7 @@
 """Keeps text from the data as text, in Markdown and in a terminal."""
 
 import re
+from functools import lru_cache
 
 from .direction import isolated
 
@@ -14,6 +15,7 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
+@lru_cache(4096, typed=True)
 def escaped(text: str) -> str:
     """On one line, safe in Markdown, in HTML and in a quoted attribute, and unable to reorder what is beside it."""
     return _ACTIVE.sub(lambda found: f"&#{ord(found[0])};", _CONTROL.sub(" ", isolated(text)))

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -26,6 +27,8 @@ from .long_blocks import LongBlocks
 from .mkdocs_inputs import SEARCH
 from .raw_blocks import RawBlocks, without_figures
 from .stamps import Listing, Stamps, output_stamp
+
+_FOR_SEARCH = re.compile(r'data-search-\w+="[^"]+"')
 
 
 class SourceFiles(Files):
@@ -82,14 +85,17 @@ class Run:
         search: Any = self.config.plugins.get(SEARCH)
         self.index = search.search_index if search and search.config.enabled else None
         if self.index:
-            self._add_to_index, self.index.add_entry_from_context = self.index.add_entry_from_context, lambda _: None
+            self.config.plugins.events["page_context"].remove(search.on_page_context)
 
     def search_entries(self, page: Page) -> list[Any]:
+        """As the plugin does, it then takes the attributes that were meant for it out of the page."""
         if not self.index:
             return []
         self.index.entries, lighter = [], copy(page)
         lighter.content = without_figures(page.content or "")
-        self._add_to_index(lighter)
+        self.index.add_entry_from_context(lighter)
+        if _FOR_SEARCH.search(page.content or ""):  # Much the quicker of the two.
+            page.content = re.sub(rf"\s?{_FOR_SEARCH.pattern}", "", page.content or "")
         return list(self.index.entries)
 
     @cached_property

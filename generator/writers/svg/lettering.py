@@ -106,6 +106,7 @@ def _looks(run: Run) -> str:
     return size + f' fill="{light(run.colour)}"' * (run.colour != "ink") + ' font-weight="bold"' * run.bold
 
 
+@lru_cache(maxsize=8192)
 def _span(run: Run, before: str) -> str:
     """A remark stands a little apart from its number."""
     text = "&#160;" * (before == " " and run.colour == "muted") + as_xml(run.text)

@@ -230,6 +230,8 @@ def test_the_shortcuts_through_markdown_change_no_byte(lab, same_as_cold):
 <figure class="sp-shown"><b>Code</b></figure>
 ```
 
+<p data-search-exclude="yes">Unsought.</p>
+
 [Here](#here) and [there](#there).
 """
     append("data/two/page.md", f'{awkward}\n{{% call finding("a", "A", score(strategy="digest").is_lower) %}}')
