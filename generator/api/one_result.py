@@ -67,16 +67,20 @@ def _refuse_unknown(keys: dict[str, Any]) -> None:
     known = {field.alias or name for spec in all_kinds().values() for name, field in spec.model_fields.items()}
     known = known - {"table"} | {"metrics", "levels", "format"}
     for name in (name for name in keys if name not in known):
-        raise InputError(f"{name!r} is not an argument of `analyse`", fix=suggest(name, sorted(known)))
+        of_a_metric = f'It describes a column: give `metrics={{"COLUMN": {{"{name}": {keys[name]!r}}}}}`.'
+        fix = of_a_metric if name in Metric.model_fields else suggest(name, sorted(known))
+        raise InputError(f"{name!r} is not an argument of `analyse`", fix=fix)
 
 
 def _is_share_of_successes(spec: MeanSpec, rows: pa.Table) -> bool:
     """Such a column is tested as a rate whatever its unit, so calling it a proportion moves no number."""
-    if getattr(spec, "gold", None) or spec.empty not in (None, 0, 1) or getattr(spec, "stat", "mean") != "mean":
+    if spec.empty not in (None, 0, 1) or getattr(spec, "stat", "mean") != "mean":
         return False
-    if spec.column not in rows.column_names:
-        return False
-    values = rows[spec.column]
+    columns = filter(None, (spec.column, getattr(spec, "gold", None)))
+    return all(name in rows.column_names and _holds_successes(rows[name]) for name in columns)
+
+
+def _holds_successes(values: pa.ChunkedArray) -> bool:
     # The first few rows nearly always settle that it is not.
     return values.type == pa.bool_() or (_is_binary(values.slice(0, 100)) and _is_binary(values))
 

@@ -14,12 +14,16 @@ costliest strongest weakest longest shortest steepest fewest hardest easiest saf
 _RANKS = re.compile(
     rf"""(?<!^the\ )(?<!^on\ the\ )(?<!\bat\ )(?<!\bits\ )\b(?:{"|".join(_SUPERLATIVES.split())})\b
     | (?<!\bat\ )(?<!^)\b(?:most|least)\b(?!\ of\ (?!all\b))
-    | (?<!\bnot\ )(?<!-)\bonly\b(?!\ (?:[-+−$€£\d]|(?:an?|half|slightly|marginally)\b))
+    | (?<!\bnot\ )(?<!-)\bonly\b(?!\ (?:[-+−$€£\d]|(?:(?-i:an?)|half|slightly|marginally)\b))
     | \b(?:is|comes?|came|ranks?|ranked|finish(?:es)?)\ (?:first|last)\b
-    | \b(?:(?:first|last)\ place|tops|leads(?!\ to\b))\b""",
+    | \b(?:(?:first|last)\ place|tops|winner|is\ the\ top|leads(?!\ to\b))\b""",
     re.IGNORECASE | re.VERBOSE,
 )
-_COMPARES = re.compile(r"\b(?:than|beats?|outperforms?|outscores?|trails?|ahead of|loses? to)\b", re.IGNORECASE)
+_COMPARES = re.compile(
+    r"\b(?:than|beats?|outperforms?|outscores?|surpass(?:es)?|trails?|ahead of|(?:loses?|superior|inferior) to"
+    r"|ranks? (?:above|below)|(?:twice|times|half) as \w+ as)\b",
+    re.IGNORECASE,
+)
 _BETWEEN_CELLS = re.compile(r"\.is_(?:above\(.*\)|below\(.*\)|highest|lowest)$", re.DOTALL)
 
 

@@ -136,7 +136,7 @@ class _Tracer:
             "facts": [fact for fact in about.items() if fact[1]],
             "notes": result["notes"],
             **_sources(snapshot, result["table"]),
-            "pointsAre": _POINTS_ARE.get(result["quantity"], "Each unit's own value"),
+            "pointsAre": "Each unit's own " + ("slope" if "x" in result else _OWN.get(result["quantity"], "value")),
             "zero": result["quantity"] in ("difference", "percent") and not _points_are_levels(result),
             "public": result["public"],
         }
@@ -188,4 +188,4 @@ class _Tracer:
         return shlex.join(words + (["--version", self.edition.release.version] if self.edition.release else []))
 
 
-_POINTS_ARE = {"difference": "Each unit's own difference", "percent": "Each unit's own change"}
+_OWN = {"difference": "difference", "percent": "change"}

@@ -192,3 +192,10 @@ assert pyarrow.array(pandas.Series([float("nan")])).null_count == 1
 assert result.to_pandas().estimate[0] == 3
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_corrected_rate_prints_as_one_and_a_metrics_setting_is_pointed_to_metrics():
+    rows = {"judge": [1, 0] * 20, "human": [1, 0, None, None] * 10}
+    assert "50.0%" in str(analyse(rows, summary="judge", gold="human"))
+    with pytest.raises(InputError, match=r"""metrics=\{"COLUMN": \{"better": 'lower'"""):
+        analyse(rows, summary="judge", better="lower")
