@@ -5,8 +5,8 @@ Each paragraph is annotated as a whole, so that nothing is said twice in it.
 
 import re
 from collections.abc import Iterator
-from string import ascii_lowercase
 
+from ..model.formats import letters
 from . import wording
 from .prose import Mention, Piece, Prose
 from .text import Code, Markdown, Span, badges
@@ -47,8 +47,7 @@ def _annotated(paragraph: list[Piece], page: Document) -> Iterator[Piece]:
 
 def _sign(note: str, page: Document) -> str:
     """A letter that means this note all down the page. Figures and tables keep † and its kin for cautions."""
-    turn, place = divmod(page.notes.setdefault(note, len(page.notes)), len(ascii_lowercase))
-    return ascii_lowercase[place] * (turn + 1)
+    return letters(page.notes.setdefault(note, len(page.notes)))
 
 
 def _takes_nothing_after(paragraph: list[Piece]) -> bool:

@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from string import ascii_lowercase
 
 from .result import VERSUS, Cell, MetricInfo, Quantity, Result, is_pair
 
@@ -135,6 +136,10 @@ def level_name(result: Result, column: str, level: str) -> str:
     return next((name for value, name in result["levels"].get(column, ()) if value == level), level)
 
 
+def baseline_name(result: Result) -> str:
+    return level_name(result, result["arm"] or "", result["baseline"] or "")
+
+
 def result_title(result: Result) -> str:
     return f"{result['title']}, for {result['where_name']}" if "where_name" in result else result["title"]
 
@@ -192,3 +197,18 @@ def joined(names: Sequence[str]) -> str:
 
 def cut_short(items: Sequence[str], most: int) -> list[str]:
     return [*items[:most], f"and {len(items) - most:,} more"] if len(items) > most else list(items)
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def letters(place: int) -> str:
+    """From zero: a to z, and then aa."""
+    turn, place = divmod(place, len(ascii_lowercase))
+    return ascii_lowercase[place] * (turn + 1)

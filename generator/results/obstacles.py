@@ -14,7 +14,7 @@ from .view import view_of
 def reference(result: Result, *, named: bool = True) -> str:
     """What a cell is tested against. Unless `named`, a baseline is the zero of the estimates' scale."""
     if named and view_of(result).against_baseline and result["baseline"]:
-        return formats.level_name(result, result["arm"] or "", result["baseline"])
+        return formats.baseline_name(result)
     return formats.value_text(result, against, signed=False) if (against := result.get("against")) else "zero"
 
 

@@ -164,6 +164,11 @@ def interval_text(result: Result, cell: Cell) -> str:
     return f"no interval: {cell['reason']}" if "reason" in cell else "no interval"
 
 
+def estimate_with_interval(result: Result, cell: Cell) -> str:
+    span = formats.range_text(result, cell, unit=False)
+    return formats.estimate_text(result, cell) + (f" ({interval_name(result)} {span})" if span else "")
+
+
 def present_fields(result: Result) -> dict[str, Field]:
     """The optional fields that some cell has, and that fit in a column."""
     present = {key for cell in result["cells"] for key in cell}
@@ -192,7 +197,7 @@ def facts(result: Result, cell: Cell) -> list[Fact]:
     found = []
     if span := formats.range_text(result, cell):
         name = interval_name(result)
-        found.append((name[0].upper() + name[1:], span + (", not adjusted" if "adjust" in result else "")))
+        found.append((formats.capitalised(name), span + (", not adjusted" if "adjust" in result else "")))
     elif "reason" in cell and cell["estimate"] is not None:
         found.append(("Interval", f"none: {cell['reason']}"))
     if cell["n"] is not None:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from ..model.formats import capitalised
+
 _list = str.split
 
 ARM = _list(
@@ -100,7 +102,7 @@ def key_names(levels: Sequence[Sequence[str]]) -> list[str]:
 
 def title(name: str) -> str:
     spaced = " ".join(re.sub(r"[_]+|(?<=[a-z])[.-](?=[a-z])", " ", name).split()) or name
-    return spaced[:1].upper() + spaced[1:]
+    return capitalised(spaced)
 
 
 def unused(name: str, taken: Sequence[str]) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
-from string import ascii_lowercase
 from types import SimpleNamespace
 from typing import Any
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from urllib.parse import quote
 from citeproc import Citation, CitationItem, CitationStylesBibliography, CitationStylesStyle, formatter
 from citeproc.source.json import CiteProcJSON
 
+from ...model.formats import letters
 from ...model.snapshot import Work
 from .entry import Read
 
@@ -28,8 +28,7 @@ def in_words(entries: Mapping[str, Read]) -> dict[str, Work]:
     for key, (item, bibtex) in sorted(entries.items(), key=lambda entry: entry[1].item["title"].casefold()):
         authors, year = named[key]
         if alike[named[key]] > 1:
-            turn, place = divmod(seen[named[key]], len(ascii_lowercase))
-            year += " " * (not year.isdecimal()) + ascii_lowercase[place] * (turn + 1)
+            year += " " * (not year.isdecimal()) + letters(seen[named[key]])
             seen[named[key]] += 1
         reference = _reference(style, item, authors, year).split(_ITALIC)
         works[key] = Work(authors=authors, year=year, reference=reference, url=_address(item), bibtex=bibtex)

@@ -144,7 +144,7 @@ def _cells(
             return TableCell(["–"], "number" if column["type"] in _NUMERIC else "text")
         words = value
         if not link and (address := _ADDRESS.fullmatch(value)):
-            words = address[1] if len(address[1]) <= _LONGEST_ADDRESS else address[1][: _LONGEST_ADDRESS - 1] + "…"
+            words = formats.clipped(address[1], _LONGEST_ADDRESS)
         return TableCell([_linked(words, row[link or name])], "words" if len(value) > _FEW_LETTERS else "text")
 
     return cell

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ...model.formats import capitalised
 from ...model.result import Cell, Point, Result
 from ...results.view import verdict_words
 from ..claims import Quoted
@@ -73,4 +74,4 @@ def grouped(entries: Iterable[Entry], columns: Sequence[str]) -> dict[Levels, li
 def heading(column: str) -> str:
     words = "result" if column == RESULT else column.replace("_", " ")
     # One letter is a symbol, such as the k of pass@k.
-    return words if len(words) == 1 else words[:1].upper() + words[1:]
+    return words if len(words) == 1 else capitalised(words)

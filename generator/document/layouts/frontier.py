@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from corpus_tools.errors import InputError
 
-from ...model import formats
 from ...model.result import columns_of
-from ...results.view import interval_name
+from ...results.view import estimate_with_interval
 from ..exhibits import Axis, Colour, Dot, KeyItem, Label, Line, Panel, Plot, Series, Style, Tip
 from ..tree import cell_id
 from .axes import axis_for
@@ -158,9 +157,5 @@ def _whiskers(point: _Point) -> list[list[tuple[float, float]]]:
 
 
 def _tip(point: _Point) -> Tip:
-    lines = [point.name]
-    for entry in (point.y, point.x):
-        span = formats.range_text(entry.result, entry.cell, unit=False)
-        interval = f" ({interval_name(entry.result)} {span})" if span else ""
-        lines.append(f"{entry.result['title']}: {formats.estimate_text(entry.result, entry.cell)}{interval}")
-    return Tip(lines, cell_id(point.y.name, point.y.cell["at"]))
+    lines = [f"{e.result['title']}: {estimate_with_interval(e.result, e.cell)}" for e in (point.y, point.x)]
+    return Tip([point.name, *lines], cell_id(point.y.name, point.y.cell["at"]))

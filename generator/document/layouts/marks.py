@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...model import formats
-from ...results.view import interval_name
+from ...results.view import estimate_with_interval
 from ..exhibits import MIDDLE, Colour, Dot, KeyItem, Line, Panel, Style, Tip
 from ..tree import cell_id
 from .entries import Entry
@@ -52,13 +52,11 @@ def label_key(entries: Iterable[Entry], *, coloured: bool = False) -> list[KeyIt
 def tip_of(entry: Entry, name: str = "", *, first: str = "", last: str = "") -> Tip:
     """`first` goes before the estimate, and `last` takes the place of the verdict."""
     result, cell = entry.result, entry.cell
-    estimate = formats.estimate_text(result, cell)
-    if span := formats.range_text(result, cell, unit=False):
-        estimate += f" ({interval_name(result)} {span})"
+    estimate = estimate_with_interval(result, cell)
     facts = [entry.verdict, cell["label"] if cell["label"] != "descriptive" else ""]
     facts += [f"n = {cell['n']:,}" if cell["n"] else ""]
     place = ", ".join(filter(None, (name, formats.at_text(result, cell["at"]))))
-    lines = [place[:1].upper() + place[1:], first, estimate, last or ", ".join(filter(None, facts))]
+    lines = [formats.capitalised(place), first, estimate, last or ", ".join(filter(None, facts))]
     return Tip(list(filter(None, lines)), cell_id(entry.name, cell["at"]))
 
 

@@ -36,7 +36,7 @@ def showing(scope: Scope, view: Slice, *, intervals: bool) -> list[str]:
             parts.append(f"by {words}")
     results = {entry.name: entry.result for entry in view.entries}.values()
     compared = [result for result in results if view_of(result).against_baseline and result["baseline"]]
-    parts += _distinct(f"against {formats.level_name(r, r['arm'] or '', r['baseline'] or '')}" for r in compared)
+    parts += _distinct(f"against {formats.baseline_name(r)}" for r in compared)
     bounded = {entry.name: entry.result for entry in view.entries if intervals and entry.cell["low"] is not None}
     for result in bounded.values():
         own = f"{formats.confidence_text(result)} confidence intervals"
@@ -47,7 +47,7 @@ def showing(scope: Scope, view: Slice, *, intervals: bool) -> list[str]:
             sizes.setdefault(entry.result["n_counts"], []).append(entry.cell["n"])
     parts += [formats.sample_text(ns, counted) for counted, ns in sizes.items()]
     parts = _distinct(parts)
-    return [part if part.startswith("n =") else part[:1].upper() + part[1:] for part in parts[:1]] + parts[1:]
+    return [part if part.startswith("n =") else formats.capitalised(part) for part in parts[:1]] + parts[1:]
 
 
 def view_notes(scope: Scope, view: Slice, *, grid: bool) -> list[str]:

@@ -34,10 +34,6 @@ def _level_text(result: Result, value: float) -> str:
     return formats.amount(value, result["metric"], "level", unit=False)
 
 
-def _baseline_name(result: Result) -> str:
-    return formats.level_name(result, result["arm"] or "", result["baseline"] or "")
-
-
 def _dots(points: Iterable[Point], result: Result, quantity: Quantity, colour: Style) -> Iterator[Dot]:
     known = sorted((point["value"], point["name"]) for point in points if point["value"] is not None)
     if len(known) > MOST_DOTS:
@@ -99,7 +95,7 @@ def _sides(scope: Scope, entries: list[Entry], columns: list[str]) -> Iterator[R
 
 def _side(scope: Scope, entry: Entry, outer: list[str], *, baseline: bool) -> Row:
     result, group, level = entry.result, scope.label(entry, outer), entry.sides[not baseline]
-    name = _baseline_name(result) if baseline else scope.label(entry, [result["arm"] or ""])
+    name = formats.baseline_name(result) if baseline else scope.label(entry, [result["arm"] or ""])
     if level is None:
         return Row(group, name, [], ["no runs" if baseline else scope.number(entry)])
     points = [point for point in entry.points or () if point.get("baseline", False) == baseline]
@@ -149,7 +145,7 @@ def _pair(scope: Scope, sides: list[Entry | None], columns: list[str]) -> Row:
 def _against_baseline(scope: Scope) -> Chart:
     charts = _level_charts(scope, points=False)
     panels = rows.by_result(scope, charts, lambda entries, by: (_change(scope, entry, by) for entry in entries))
-    baselines = ", ".join(dict.fromkeys(map(_baseline_name, scope.results.values())))
+    baselines = ", ".join(dict.fromkeys(map(formats.baseline_name, scope.results.values())))
     after = marks.label_key(scope.entries, coloured=True) or [KeyItem(("round", *_AFTER), "After")]
     return Chart(panels, [KeyItem(("upright", "ink"), baselines), *after], intervals=False)
 

@@ -171,7 +171,7 @@ class Scope:
         if all(result["title"] == title for result in self.results.values()):
             return with_unit(title, metric, quantity)
         unit = formats.unit_of(metric, quantity)
-        return unit[:1].upper() + unit[1:]
+        return formats.capitalised(unit)
 
     def name(self, column: str, level: str | None) -> str:
         if level is None:

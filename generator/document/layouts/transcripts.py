@@ -118,7 +118,7 @@ class _Layout:
 
     def _name(self, column: str | None, level: str | None) -> str:
         name = "empty" if level is None else self._excerpt["names"].get(column or "", {}).get(level, level)
-        return name if len(name) <= _LONGEST_LEVEL else name[: _LONGEST_LEVEL - 1] + "…"
+        return formats.clipped(name, _LONGEST_LEVEL)
 
     def _label(self, column: str) -> str:
         return self._columns[column].get("label") or heading(column)

@@ -16,6 +16,7 @@ from ...datasets.package import column_meaning
 from ...datasets.readme import verify_commands, why_not_offered
 from ...document.wording import EVIDENCE
 from ...model.edition import Edition
+from ...model.formats import clipped
 from ...model.snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
 from ...releases.history import retraction
 from ...releases.store import is_stored
@@ -156,4 +157,4 @@ def _shown(value: Value) -> str:
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).lower()
     shown = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else str(value)
-    return shown if len(shown) <= _MOST_CHARACTERS else shown[: _MOST_CHARACTERS - 1] + "…"
+    return clipped(shown, _MOST_CHARACTERS)
