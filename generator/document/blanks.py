@@ -14,6 +14,7 @@ from corpus_tools.errors import InputError, suggest
 
 from ..model.result import Cell, Result
 from ..model.snapshot import Claim, Finding
+from ..results.cells import new_cell
 from ..results.rankings import Ranking
 from ..results.view import Judgement
 from .cells import PageCell, PageResult
@@ -48,9 +49,8 @@ class Guess:
 
 
 def _blank_cell(result: Result, at: dict[str, str]) -> Cell:
-    tested = result["awaited"]["tested"]
-    cell = Cell(at=at, estimate=None, low=None, high=None, p=None, n=None, df=None, verdict=None, label="descriptive")
-    cell.update({"verdict": "insufficient", "label": "suggestive"} if tested else {})
+    cell = new_cell(at, None)
+    cell.update({"verdict": "insufficient", "label": "suggestive"} if result["awaited"]["tested"] else {})
     cell.update({"rank": 1, "rank_low": 1, "rank_high": 1} if "compare" in result else {})
     return cell
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
 from ..results.rankings import Ranking
@@ -50,9 +50,6 @@ class Axis:
     def within(self, value: float) -> float:
         """A logarithmic axis has no place for zero, so what reaches that stops at its edge."""
         return max(value, self.low) if self.log else value
-
-    def retitled(self, title: str) -> "Axis":
-        return replace(self, title=title)
 
 
 class Tip(NamedTuple):

@@ -82,7 +82,7 @@ def _as_rows(board: Board) -> RowChart:
         beside = [f"{head.name}: {text}" for head, text in zip(board.heads[1:], others, strict=True)]
         rows.append(Row("", name, row.marks, [value], ["; ".join(filter(None, (ranks, *beside)))]))
     return RowChart(
-        board.axis.retitled(board.heads[0].name), rows, better=board.heads[0].better, reference=board.reference
+        replace(board.axis, title=board.heads[0].name), rows, better=board.heads[0].better, reference=board.reference
     )
 
 

@@ -6,11 +6,16 @@ from dataclasses import replace
 
 from ...model import formats
 from ...model.result import MetricInfo, Quantity, Result
+from ...model.snapshot import Column
 from ..exhibits import Axis
 
 _MOST_STEPS = 6.4
 _PADDING = 0.04
 PLAIN: MetricInfo = {"column": "", "label": "", "unit": None, "digits": None, "better": None}
+
+
+def metric_of(column: Column) -> MetricInfo:
+    return {**PLAIN, "unit": column.get("unit"), "digits": column.get("digits")}
 
 
 def axis_for(

@@ -60,7 +60,7 @@ def stacked(scope: Scope, part: str) -> Chart:
     """`part` is the column whose levels add up to a bar."""
     share = scope.options.flag("share")
     _check_parts(scope, part)
-    parts = [level for level in scope.levels(part) if level is not None]
+    parts = scope.own_levels(part)
     layout = []
     for view in scope.views:
         columns = [column for column in view.columns if column != part]

@@ -11,7 +11,6 @@ from ...results.view import view_of
 from ..exhibits import MIDDLE, Axis, Board, BoardRow, Colour, Head, KeyItem, Mark, Pane, Panel, TableCell
 from ..family import Family
 from ..text import Span, small
-from ..tree import cell_id
 from . import marks
 from .axes import with_unit
 from .entries import RESULT, Entry, Slice, grouped, heading
@@ -31,7 +30,7 @@ def suits(scope: Scope) -> bool:
         column not in columns_of(r) for r in scope.results.values()
     ):
         return False
-    return sum(level is not None for level in scope.levels(column)) > 1
+    return len(scope.own_levels(column)) > 1
 
 
 def ranked(scope: Scope, layout: str) -> Scope:
@@ -45,7 +44,7 @@ def ranked(scope: Scope, layout: str) -> Scope:
 def leaderboard(scope: Scope, *, drawn: bool) -> Chart:
     """Without `drawn`, it is a table."""
     name = next(iter(scope.results))
-    own = [entry for entry in scope.entries if entry.name == name]
+    own = scope.entries_of(name)
     axis = shared_axes(scope, own, only=[name])[name] if drawn else None
     boards = for_each_family(scope, lambda family, others, title: _board(scope, family, others, axis, title))
     every = [board for view in boards for board in view]
@@ -147,7 +146,7 @@ def _board(scope: Scope, entries: list[Entry], others: list[list[Entry]], axis: 
     by_level = [{entry.at[column]: entry for entry in own} for own in others]
     rows = [
         BoardRow(
-            cell_id(entry.name, entry.cell["at"]),
+            entry.id,
             scope.name(column, entry.at[column]),
             (entry.cell["rank"], entry.cell["rank_low"], entry.cell["rank_high"]) if "rank" in entry.cell else None,
             tier_of.get(id(entry.cell), 0),

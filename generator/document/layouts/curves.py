@@ -27,7 +27,6 @@ from ..exhibits import (
     Tip,
 )
 from ..text import small
-from ..tree import cell_id
 from . import marks
 from .axes import axis_for, axis_of_steps, scale_key, with_unit
 from .entries import RESULT, Entry, grouped
@@ -114,7 +113,7 @@ def _series(entry: Entry, name: str, style: Style) -> Series:
             x, mean, span = _texts(entry, point)
             said = mean + f" ({interval_name(result)} {span})" * bool(span)
             lines = [name, f"{result['x']['metric']['label']}: {x}", said, f"n = {point['n']:,}"]
-            tip = Tip(list(filter(None, lines)), cell_id(entry.name, entry.cell["at"]))
+            tip = Tip(list(filter(None, lines)), entry.id)
             yield Dot(point["x"], point["estimate"], style[:1], tip, 3.5 if len(points) <= 12 else 2.5)
 
     joined = [Line([(point["x"], point["estimate"]) for point in points], style)] * (len(points) > 1)

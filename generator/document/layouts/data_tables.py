@@ -7,12 +7,11 @@ from typing import Any
 from corpus_tools.errors import InputError, suggest
 
 from ...model import formats
-from ...model.result import MetricInfo
 from ...model.snapshot import Column, Value
 from ..exhibits import Exhibit, Head, Pane, Table, TableCell, TableRow
 from ..text import Inline, Span
 from ..tree import Document
-from .axes import PLAIN, with_unit
+from .axes import metric_of, with_unit
 from .entries import heading
 from .long_tables import outcome
 from .options import Options, as_level, read_options
@@ -113,19 +112,15 @@ def _sorted(rows: list[Row], column: str, *, downwards: bool) -> list[Row]:
     return [row for _, row in known] + [row for row in rows if row[column] is None]
 
 
-def _metric(column: Column) -> MetricInfo:
-    return {**PLAIN, "unit": column.get("unit"), "digits": column.get("digits")}
-
-
 def _name(column: Column, head: str) -> str:
     name = head or column.get("label") or heading(column["name"])
-    return with_unit(name, _metric(column), "level")
+    return with_unit(name, metric_of(column), "level")
 
 
 def _cells(
     column: Column, rows: list[Row], marks: list[str], link: str | None, number: Callable[[Column, Row, str], Inline]
 ) -> Callable[[Row], TableCell]:
-    name, metric = column["name"], _metric(column)
+    name, metric = column["name"], metric_of(column)
     numbers = [value for row in rows if isinstance(value := row[name], int | float)]
     if metric["digits"] is None and metric["unit"] != "proportion":
         # The same decimals all the way down, so that the points line up.

@@ -7,6 +7,7 @@ from ...model.formats import capitalised
 from ...model.result import Cell, Point, Result
 from ...results.view import verdict_words
 from ..claims import Quoted
+from ..tree import cell_id
 
 RESULT = "\0result"
 """Stands for the result's name among an entry's coordinates, so that several results lay out like one more column."""
@@ -31,6 +32,10 @@ class Entry:
     def estimate(self) -> float | None:
         estimate = self.cell["estimate"]
         return None if isinstance(estimate, str) else estimate
+
+    @property
+    def id(self) -> str:
+        return cell_id(self.name, self.cell["at"])
 
     @property
     def quoted(self) -> Quoted:

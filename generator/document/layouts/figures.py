@@ -134,7 +134,7 @@ def _fitting(scope: Scope) -> str:
 
 def _numeric_steps(scope: Scope) -> str | None:
     for column in scope.whole.columns:
-        steps = sum(level is not None for level in scope.levels(column))
+        steps = len(scope.own_levels(column))
         shared = all(column in columns_of(result) for result in scope.results.values())
         fewest = 2 if column in scope.first.get("made", ()) else _CURVE_FROM_STEPS
         if shared and steps >= fewest and numeric(scope, column):

@@ -1,5 +1,6 @@
 """Two results against each other, such as cost and quality. Only tests say who is beaten on both."""
 
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -8,7 +9,6 @@ from corpus_tools.errors import InputError
 from ...model.result import columns_of
 from ...results.view import estimate_with_interval
 from ..exhibits import Axis, Colour, Dot, KeyItem, Label, Line, Panel, Plot, Series, Style, Tip
-from ..tree import cell_id
 from .axes import axis_for
 from .entries import Entry, grouped
 from .forest import extent
@@ -56,12 +56,12 @@ def frontier_scope(scope: Scope) -> Scope:
 
 def _axis(scope: Scope, name: str, side: str) -> Axis:
     result = scope.results[name]
-    values = [value for entry in scope.entries if entry.name == name for value in extent(entry)]
+    values = [value for entry in scope.entries_of(name) for value in extent(entry)]
     title = scope.options.texts("labels", 2)
     axis = axis_for(values, result["metric"], result["quantity"], title[side == "y"] if title else result["title"])
     axis = log_axis(axis, values) if side in wanted(scope.options) else axis
     better = _BETTER[side].get(result["metric"]["better"] or "")
-    return axis.retitled(f"{axis.title} · {better}") if better else axis
+    return replace(axis, title=f"{axis.title} · {better}") if better else axis
 
 
 def frontier(scope: Scope) -> Chart:
@@ -158,4 +158,4 @@ def _whiskers(point: _Point) -> list[list[tuple[float, float]]]:
 
 def _tip(point: _Point) -> Tip:
     lines = [f"{e.result['title']}: {estimate_with_interval(e.result, e.cell)}" for e in (point.y, point.x)]
-    return Tip([point.name, *lines], cell_id(point.y.name, point.y.cell["at"]))
+    return Tip([point.name, *lines], point.y.id)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from ...model import formats
 from ...results.view import estimate_with_interval
 from ..exhibits import MIDDLE, Colour, Dot, KeyItem, Line, Panel, Style, Tip
-from ..tree import cell_id
 from .entries import Entry
 
 SERIES: tuple[Colour, ...] = ("c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8")
@@ -57,7 +56,7 @@ def tip_of(entry: Entry, name: str = "", *, first: str = "", last: str = "") -> 
     facts += [f"n = {cell['n']:,}" if cell["n"] else ""]
     place = ", ".join(filter(None, (name, formats.at_text(result, cell["at"]))))
     lines = [formats.capitalised(place), first, estimate, last or ", ".join(filter(None, facts))]
-    return Tip(list(filter(None, lines)), cell_id(entry.name, cell["at"]))
+    return Tip(list(filter(None, lines)), entry.id)
 
 
 def estimate_dot(x: float, y: float, entry: Entry, style: Style, radius: float = 5, name: str = "") -> Dot:

@@ -26,7 +26,7 @@ def across(scope: Scope) -> str:
     others = [column for column in columns if column not in scope.arms]
     if others and all(view_of(result).arms_as_rows for result in scope.results.values()):
         return others[-1]
-    return min(reversed(columns), key=lambda column: sum(level is not None for level in scope.levels(column)))
+    return min(reversed(columns), key=lambda column: len(scope.own_levels(column)))
 
 
 def pivot(scope: Scope, *, tinted: bool = False) -> list[list[Panel]]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -119,7 +120,7 @@ class _Scale:
             ticks = [(float(place), name) for name, place in self._names.items()]
             return Axis(-0.6, len(ticks) - 0.4, ticks, title, has_names=True)
         is_share = "%" in part(self._settings, "tickformat", str)
-        axis = axis_for(places, {**PLAIN, "unit": "proportion" if is_share else None}, "level").retitled(title)
+        axis = replace(axis_for(places, {**PLAIN, "unit": "proportion" if is_share else None}, "level"), title=title)
         if self._is_days:
             shape = "%Y-%m-%d" + " %H:%M" * (axis.high - axis.low < 4 * 86_400)
             times = sorted({min(places), (min(places) + max(places)) / 2, max(places)})

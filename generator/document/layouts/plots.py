@@ -30,13 +30,13 @@ _FITTED = "Least-squares line"
 
 def numeric(scope: Scope, column: str) -> bool:
     """Whether the column's levels are distinct numbers that are shown as they are."""
-    levels = [level for level in scope.levels(column) if level is not None]
+    levels = scope.own_levels(column)
     plain = all(NUMBER.fullmatch(level) and scope.name(column, level) == level for level in levels)
     return plain and len(set(map(float, levels))) == len(levels)
 
 
 def _steps(scope: Scope, column: str) -> tuple[Axis, dict[str, float]]:
-    levels = [level for level in scope.levels(column) if level is not None]
+    levels = scope.own_levels(column)
     if numeric(scope, column):
         places = {level: float(level) for level in levels}
         return axis_of_steps(places.values(), PLAIN, heading(column)), places
@@ -123,7 +123,7 @@ def scatter(scope: Scope) -> Chart:
         return chart
     plots = {}
     for name, result in scope.results.items():
-        points = [point for entry in scope.entries if entry.name == name for point in entry.points or ()]
+        points = [point for entry in scope.entries_of(name) for point in entry.points or ()]
         x = axis_for((point.get("x") for point in points), result["x_metric"], "level", result["x_metric"]["label"])
         y = axis_for((point["value"] for point in points), result["metric"], "level", result["metric"]["label"])
         plots[name] = Plot(x, y, [], upright_lines=True)

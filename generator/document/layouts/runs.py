@@ -79,7 +79,7 @@ def _dots_and_interval(entry: Entry) -> list[Mark]:
 def _level_charts(scope: Scope, *, points: bool) -> dict[str, RowChart]:
     charts = {}
     for name, result in scope.results.items():
-        own, metric = [entry for entry in scope.entries if entry.name == name], result["metric"]
+        own, metric = scope.entries_of(name), result["metric"]
         values = [value for entry in own for value in (*entry.sides, *(_values(entry) if points else ()))]
         axis = axis_for(values, metric, "level", metric["label"], from_zero=True)
         charts[name] = rows.chart_of(scope, name, axis, of_levels=True)

@@ -223,10 +223,17 @@ class Scope:
         ordered = self.in_order(self.entries if entries is None else entries, [column])
         return list(dict.fromkeys(entry.at.get(column) for entry in ordered))
 
+    def own_levels(self, column: str) -> list[str]:
+        """Without the one that stands for being pooled."""
+        return [level for level in self.levels(column) if level is not None]
+
+    def entries_of(self, name: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.name == name]
+
     @cached_property
     def followed(self) -> list[str]:
         """The selector's levels that have a view of their own."""
-        return [level for level in self.levels(self.driver) if level is not None] if self.driver else []
+        return self.own_levels(self.driver) if self.driver else []
 
     @cached_property
     def views(self) -> list[Slice]:

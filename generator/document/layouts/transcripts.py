@@ -14,7 +14,7 @@ from ..exhibits import ALL, POOLED, Views
 from ..text import Span, Text
 from ..transcript import Item, Run, Said, Transcript
 from ..tree import Document
-from .axes import PLAIN
+from .axes import metric_of
 from .entries import heading
 from .options import Options, read_options
 
@@ -198,9 +198,7 @@ class _Layout:
             words, better = "yes" if value else "no", self._better.get(name)
             return [Span("pass" if bool(value) == (better == "higher") else "fail", words) if better else words]
         if isinstance(value, int | float):
-            return [
-                formats.amount(value, {**PLAIN, "unit": column.get("unit"), "digits": column.get("digits")}, "level")
-            ]
+            return [formats.amount(value, metric_of(column), "level")]
         return ["none" if value is None else self._name(None, value)]
 
 

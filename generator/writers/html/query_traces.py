@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from ...document.claims import Quoted
-from ...document.layouts.axes import PLAIN
+from ...document.layouts.axes import metric_of
 from ...document.layouts.entries import heading
 from ...document.layouts.options import as_level
 from ...model import formats
@@ -45,7 +45,7 @@ def row_facts(snapshot: Snapshot, table: str, row: int) -> list[tuple[str, str]]
 def _shown(column: Column, value: Value) -> str:
     if value is None or isinstance(value, bool | str):
         return as_level(value) or "empty"
-    return formats.amount(value, {**PLAIN, "unit": column.get("unit"), "digits": column.get("digits")}, "level")
+    return formats.amount(value, metric_of(column), "level")
 
 
 def inputs(snapshot: Snapshot, table: str, at: Mapping[str, str]) -> list[Quoted]:
