@@ -40,10 +40,10 @@ _DATA_TYPES = {"text": "Text", "integer": "Integer", "number": "Float", "boolean
 _ENCODINGS = {"csv": "text/csv", "parquet": "application/x-parquet", "zip": "application/zip"}
 
 
-def meta_tags(edition: Edition, citation: Citation, retracted: bool) -> list[tuple[str, str, str]]:
+def meta_tags(edition: Edition, citation: Citation) -> list[tuple[str, str, str]]:
     """Each is the attribute that names it, its name and its content."""
     release, about = edition.release, edition.snapshot.about
-    state = "Retracted: " if retracted else "" if release else "Draft: "
+    state = "Retracted: " if edition.is_retracted else "" if release else "Draft: "
     address = citation.url if edition.permanent else edition.site.study_url(citation.slug)
     social = {"title": state + citation.title, "description": citation.description}
     graph = {"type": "article", **social, "site_name": citation.publisher, "url": address}
@@ -60,8 +60,8 @@ def meta_tags(edition: Edition, citation: Citation, retracted: bool) -> list[tup
     return [(attribute, name, content) for attribute, name, content in tags if content]
 
 
-def article(edition: Edition, citation: Citation, retracted: bool) -> dict[str, Any]:
-    status = "Retracted" if retracted else "Superseded" if edition.is_superseded else "Published"
+def article(edition: Edition, citation: Citation) -> dict[str, Any]:
+    status = "Retracted" if edition.is_retracted else "Superseded" if edition.is_superseded else "Published"
     return {
         "@context": "https://schema.org",
         "@type": "ScholarlyArticle",

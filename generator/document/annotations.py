@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..model.formats import letters
+from ..model.result import evidence_of
 from . import wording
 from .prose import Mention, Piece, Prose
 from .text import Code, Markdown, Span, badges
@@ -34,7 +35,7 @@ def _annotated(paragraph: list[Piece], page: Document) -> Iterator[Piece]:
             cells = [page.quoted[key] for key in piece.cells]
             if own := dict.fromkeys(signs[note] for quoted in cells for note in quoted.result["notes"]):
                 yield Span("note-sign", ",".join(own))
-            classes = list(dict.fromkeys(kind for quoted in cells for kind in quoted.result["evidence"]))
+            classes = evidence_of(quoted.result for quoted in cells)
             for badge in badges(classes) if mixed or not badged.issuperset(classes) else ():
                 yield from (" ", badge)
             badged.update(classes)

@@ -23,6 +23,10 @@ class Edition:
         return self.history[-1] if self.history else None
 
     @property
+    def is_retracted(self) -> bool:
+        return any(release.kind == "retraction" for release in self.history)
+
+    @property
     def is_superseded(self) -> bool:
         return self.release is not None and self.release is not self.newest
 

@@ -4,6 +4,7 @@ Releases freeze these, so a key keeps its meaning for good and a new key must be
 This module imports nothing heavy: a build from the cache loads it and never the statistics.
 """
 
+from collections.abc import Iterable
 from typing import Any, Literal, NotRequired, TypedDict
 
 Label = Literal["established", "suggestive", "descriptive"]
@@ -190,6 +191,10 @@ class Result(TypedDict):
 def columns_of(result: Result) -> list[str]:
     """Those that its cells can be `at`."""
     return [*result["by"], *([result["arm"]] if result["arm"] else [])]
+
+
+def evidence_of(results: Iterable[Result]) -> list[str]:
+    return list(dict.fromkeys(kind for result in results for kind in result["evidence"]))
 
 
 def is_pair(result: Result, at: dict[str, str]) -> bool:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 
 from .excerpt import Excerpts
 from .registration import Account, Plan, Registration
-from .result import Points, Result
+from .result import Points, Result, evidence_of
 from .study_format import FORMATS, StudyFormat
 
 RESULTS_FORMAT = 1
@@ -195,7 +195,7 @@ class Snapshot:
     @property
     def evidence(self) -> list[str]:
         """Every evidence class that a result has."""
-        return list(dict.fromkeys(kind for result in self.results.values() for kind in result["evidence"]))
+        return evidence_of(self.results.values())
 
     @property
     def attested_tables(self) -> list[str]:

@@ -181,10 +181,9 @@ def _noting(part: Part, warn: Warn) -> Warn:
 
 def _attested_notes(edition: Edition) -> list[str]:
     snapshot = edition.snapshot
-    recomputed = [name for name in snapshot.results if name not in snapshot.attested]
     note = (
         f"{snapshot.slug}: private files are absent. Attested by the release: {', '.join(snapshot.attested)}. "
-        f"Recomputed: {', '.join(recomputed) or 'nothing'}."
+        f"Recomputed: {', '.join(snapshot.recomputed) or 'nothing'}."
     )
     return [note] if snapshot.attested else []
 

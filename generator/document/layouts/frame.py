@@ -1,7 +1,7 @@
 """What surrounds a figure or table of results: its caption, its notes and its numbers unrounded."""
 
 from ...model.formats import joined
-from ...model.result import Result
+from ...model.result import Result, evidence_of
 from ...results.titles import in_a_sentence
 from ...results.view import CORE_FIELDS, present_fields
 from ..exhibits import ALL, Exhibit, Pane, Sheet
@@ -26,7 +26,7 @@ _FIRST_FIELDS = (
 
 def framed(scope: Scope, layout: str, tables: list[Pane], chart: Chart | None = None) -> Exhibit:
     results, is_grid = list(scope.results.values()), layout in ("grid", "pivot")
-    evidence = list(dict.fromkeys(name for result in results for name in result["evidence"]))
+    evidence = evidence_of(results)
     caption = scope.options.caption(_caption(results))
     exhibit = Exhibit("Figure" if chart else "Table", layout, caption, evidence, tables, sheets={"": _sheet(scope)})
     exhibit.subject = [*scope.results, *scope.options.words()]

@@ -18,7 +18,6 @@ from ...document.wording import EVIDENCE
 from ...model.edition import Edition
 from ...model.formats import clipped
 from ...model.snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
-from ...releases.history import retraction
 from ...releases.store import is_stored
 from .inline import preformatted
 from .standing import standing
@@ -79,21 +78,18 @@ def cite_section(render: Render, edition: Edition) -> Markup:
         render,
         "datasets/cite.html",
         edition=edition,
-        retracted=retraction(edition.history) is not None,
+        retracted=edition.is_retracted,
         plain=citation.plain() if edition.release else None,
         bibtex=preformatted(citation.bibtex()) if edition.release else None,
     )
 
 
 def head_metadata(render: Render, edition: Edition, downloads: Mapping[str, Path]) -> Markup:
-    citation, retracted = (
-        Citation.of(edition.snapshot, edition.release, edition.site),
-        retraction(edition.history) is not None,
-    )
+    citation = Citation.of(edition.snapshot, edition.release, edition.site)
     # Not Markdown, so only HTML needs escaping, and a crawler that matches text finds it as it is.
     tag = Markup('<meta {}="{}" content="{}">')
-    tags = [tag.format(*parts) for parts in metadata.meta_tags(edition, citation, retracted)]
-    documents = [metadata.article(edition, citation, retracted), metadata.dataset(edition, citation, downloads)]
+    tags = [tag.format(*parts) for parts in metadata.meta_tags(edition, citation)]
+    documents = [metadata.article(edition, citation), metadata.dataset(edition, citation, downloads)]
     documents = documents[:1] if edition.snapshot.awaits_data else documents
     return _block(render, "datasets/head.html", tags=tags, documents=documents)
 

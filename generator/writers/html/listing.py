@@ -12,7 +12,6 @@ from ...document import wording
 from ...document.claims import Quoted
 from ...model.edition import Edition
 from ...model.snapshot import Finding, Snapshot
-from ...releases.history import retraction
 from .inline import evidence_badges
 from .templates import Render
 
@@ -47,7 +46,7 @@ def _card(edition: Edition) -> Card:
         qualifiers=_qualifiers(snapshot, headline) if headline else [],
         badges=evidence_badges(evidence),
         synthetic="synthetic" in evidence and "measured" not in evidence,
-        retracted=retraction(edition.history) is not None,
+        retracted=edition.is_retracted,
         corrections=sum(release.kind == "correction" for release in edition.history),
     )
 

@@ -10,6 +10,7 @@ from ...document import wording
 from ...document.citations import work_anchor
 from ...document.exhibits import Exhibit
 from ...document.tree import Block, Document, FindingSection, Headline, Part
+from ...model.result import evidence_of
 from ...model.snapshot import Work
 from .exhibits import exhibit_html
 from .first_view import first_view, is_split
@@ -57,7 +58,7 @@ class ProseWriter:
             standing=self.standing,
             qualifiers=section.qualifiers,
             body=Markup(self.markdown(section.body)),
-            badges=evidence_badges(list({kind: 0 for quoted in section.cells for kind in quoted.result["evidence"]})),
+            badges=evidence_badges(evidence_of(quoted.result for quoted in section.cells)),
             caveats=[(quoted.described(), " ".join(said)) for quoted, said in caveats if said],
             wider=[(quoted.described(), said) for quoted, said in wider if said],
             planned=self.planned.get(section.finding["id"]),
