@@ -20,7 +20,7 @@ from .addresses import promised, require_addresses
 from .mirror import claim, mirror
 from .mkdocs_run import Output, run_mkdocs
 from .site_files import site_files
-from .stamps import Stamps, listing, source_stamps
+from .stamps import Stamps, listing, make_folders, source_stamps
 from .studies import Shared, StudyOutput, forget_other_studies
 from .workers import write_ahead
 
@@ -116,8 +116,7 @@ def _last_change(studies: list[StudyOutput]) -> str:
 
 def _link_all(output: Output, new: Path) -> None:
     """Hard links take no time and no space. The next build notices a file that was edited through one."""
-    for folder in sorted({"", *(name.rpartition("/")[0] for name in output.files)}):
-        (new / folder).mkdir(parents=True, exist_ok=True)
+    make_folders(new, ["", *output.files])
     old_root, new_root = str(output.folder), str(new)
     for name in output.files:
         try:

@@ -18,9 +18,9 @@ from mkdocs.structure.pages import Page
 from corpus_tools.fingerprints import sha256_bytes
 
 from ..study.cache import read_entry, write_entry
-from .kept_pages import KeptPage, Run, SourceFiles, shown_in_navigation
+from .kept_pages import KeptPage, Run, SourceFiles, listening, shown_in_navigation
 from .mkdocs_inputs import Keys
-from .stamps import Stamps, listing, output_stamp, remove_files, source_stamp
+from .stamps import Stamps, listing, make_folders, output_stamp, remove_files, source_stamp
 from .version_menu import is_a_version, menu_of_versions
 
 _ALSO_MADE = ("sitemap.xml.gz", "search/search_index.json")
@@ -37,8 +37,7 @@ def build_what_changed(
     present = listing(site := Path(config.site_dir))
     warnings = utils.CountHandler()
     warnings.setLevel(logging.WARNING)
-    logging.getLogger("mkdocs").addHandler(warnings)
-    try:
+    with listening(warnings):
         config = config.plugins.on_config(config)
         environment = config.theme.get_env()
         files.add_files_from_theme(environment, config)
@@ -64,8 +63,6 @@ def build_what_changed(
         if run.index:
             run.index.entries = [entry for page in pages for entry in page.record["search"]]
         config.plugins.on_post_build(config=config)
-    finally:
-        logging.getLogger("mkdocs").removeHandler(warnings)
     records = {page.file.src_uri: page.record for page in pages if page.can_be_kept}
     remove_files(run.readings, listing(run.readings).keys() - {page.reading.name for page in pages})
     write_entry(store / "index.json", keys.markdown, {"pages": records, "copies": copies})
@@ -101,8 +98,7 @@ def _copy_what_changed(run: Run, sources: Stamps, before: Any) -> dict[str, list
             copies[name] = [stamp, None]
     kept = {name for name, (_, written) in copies.items() if written is not None}
     remove_files(site, present.keys() - kept - {file.dest_uri for file in run.pages})
-    for folder in {file.dest_uri.rpartition("/")[0] for file in wanted}:
-        (site / folder).mkdir(parents=True, exist_ok=True)
+    make_folders(site, (file.dest_uri for file in wanted))
     for file in wanted:
         copy = shutil.copyfile(file.abs_src_path or "", site / file.dest_uri)
         copies[file.src_uri] = [stamps[file.src_uri], output_stamp(copy.stat())]

@@ -132,7 +132,10 @@ class KeptPage:
     def _convert(self) -> None:
         config, files, page = self._run.config, self._run.files, self.page
         files.asked = set()
-        with _logged() as log:
+        log: list[tuple[int, str]] = []
+        handler = logging.Handler(logging.WARNING)
+        handler.emit = lambda record: log.append((record.levelno, record.getMessage()))  # type: ignore[method-assign]
+        with listening(handler):
             _populate_page(page, config, files)
         ids = page.present_anchor_ids = (page.present_anchor_ids or set()) | self._run.raw_blocks.ids()
         # A link to the page's own anchor, once found, stays found.
@@ -199,12 +202,9 @@ def _is_json(value: Any) -> bool:
 
 
 @contextmanager
-def _logged() -> Iterator[list[tuple[int, str]]]:
-    lines: list[tuple[int, str]] = []
-    handler = logging.Handler(logging.WARNING)
-    handler.emit = lambda record: lines.append((record.levelno, record.getMessage()))  # type: ignore[method-assign]
+def listening(handler: logging.Handler) -> Iterator[None]:
     logging.getLogger("mkdocs").addHandler(handler)
     try:
-        yield lines
+        yield
     finally:
         logging.getLogger("mkdocs").removeHandler(handler)

@@ -8,7 +8,7 @@ from pathlib import Path
 from corpus_tools.errors import InputError
 
 from ..model.files import write_file
-from .stamps import listing, remove_files
+from .stamps import listing, make_folders, remove_files
 
 Files = dict[str, bytes | Path]
 """Content, or the file to copy, by relative path."""
@@ -28,8 +28,7 @@ def claim(root: Path) -> None:
 def mirror(files: Files, root: Path, present: Set[str]) -> None:
     """Puts these files in the place of those that are `present`."""
     remove_files(root, present - files.keys() - {MARK})
-    for folder in {name.rpartition("/")[0] for name in files.keys() - present}:
-        (root / folder).mkdir(parents=True, exist_ok=True)
+    make_folders(root, files.keys() - present)
     for name, content in files.items():
         path = root / name
         if isinstance(content, Path):

@@ -5,7 +5,6 @@ import os
 import re
 import threading
 from collections.abc import Callable, Set
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,14 +41,13 @@ def run_mkdocs(
     from mkdocs.config import load_config
 
     from .incremental import build_what_changed
+    from .kept_pages import listening
     from .mkdocs_inputs import key_of_settings
     from .version_menu import shorten_menus_of_versions
 
-    logger, handler = logging.getLogger("mkdocs"), _Log(warn)
+    handler = _Log(warn)
     try:
-        with _ONE_AT_A_TIME, ExitStack() as stack:
-            logger.addHandler(handler)
-            stack.callback(logger.removeHandler, handler)
+        with _ONE_AT_A_TIME, listening(handler):
             config = load_config(str(site.config))
             for extension in set(_NEEDED_EXTENSIONS).difference(config.markdown_extensions):
                 fix = f"Add `- {extension}` under `markdown_extensions`."

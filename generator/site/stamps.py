@@ -84,6 +84,12 @@ def _digest(lines: Iterable[str]) -> str:
     return sha256_bytes("\0".join(sorted(lines)).encode(errors="surrogatepass"))
 
 
+def make_folders(root: Path, names: Iterable[str]) -> None:
+    """Those that these files go in."""
+    for folder in {name.rpartition("/")[0] for name in names}:
+        (root / folder).mkdir(parents=True, exist_ok=True)
+
+
 def remove_files(root: Path, names: Iterable[str]) -> None:
     """And the folders that this leaves empty."""
     for name in names:
