@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from .replay.chat_formats import ROLES, TEXT_BLOCKS
+from .replay.chat_formats import ROLES, TEXT_BLOCKS, THINKING_BLOCKS
 
 _STARTS_AS_RECORDS = re.compile(r"""\s*(?:\[\s*)?\{\s*["']""")
 _MOST_PYTHON_CHARACTERS = 2_000_000
@@ -20,7 +20,6 @@ _HOLDERS = ("messages", "conversations", "conversation", "choices", "output", "m
 _BODIES = ("value", "parts", "text", "tool_calls", "function_call", "refusal")
 _CALLS = ("tool_use", "tool_call", "function_call")
 _RESULTS = ("tool_result", "_call_output")
-_THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 _MEDIA = ("image", "audio", "video", "file", "document")
 
 
@@ -97,7 +96,7 @@ def _is_message(record: Any) -> bool:
     # A model's own answer can be JSON with a `type`, so a bare block must have a block's keys too.
     if kind in TEXT_BLOCKS:
         return "text" in record and record.keys() <= {"type", "text", "citations", "annotations", "logprobs"}
-    is_known = kind.endswith((*_CALLS, *_RESULTS, "_call", *_THOUGHTS))
+    is_known = kind.endswith((*_CALLS, *_RESULTS, "_call", *THINKING_BLOCKS))
     return is_known and not record.keys().isdisjoint(("id", "call_id", "tool_use_id", "summary", kind))
 
 
@@ -136,7 +135,7 @@ def _block(block: Any, role: str) -> Turn:
         return Turn("tool", "result", said, _name(block), str(call or ""), block.get("is_error") is True)
     if kind.endswith((*_CALLS, "_call")):
         return _call(block)
-    if kind in _THOUGHTS:
+    if kind in THINKING_BLOCKS:
         keys = ("summary",) if block.get("redacted") else ("thinking", "reasoning", "content", "summary", "text")
         return Turn(role, "reasoning", next(filter(None, (_texts(block.get(key)) for key in keys)), ""))
     if isinstance(text := _first(block, "text", "refusal"), str):

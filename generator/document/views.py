@@ -19,31 +19,31 @@ def in_view(exhibit: Exhibit, view: str) -> Exhibit:
         exhibit,
         chart=_panes(exhibit.chart, view),
         tables=_panes(exhibit.tables, view),
-        key=[item._replace(views=()) for item in exhibit.key if _shows(item.views, view)],
-        showing=[((), parts) for views, parts in exhibit.showing if _shows(views, view)],
-        notes=[((), note) for views, note in exhibit.notes if _shows(views, view)],
+        key=[item._replace(views=()) for item in exhibit.key if shows(item.views, view)],
+        showing=[((), parts) for views, parts in exhibit.showing if shows(views, view)],
+        notes=[((), note) for views, note in exhibit.notes if shows(views, view)],
         follows={},
     )
 
 
-def _shows(views: Views, view: str) -> bool:
+def shows(views: Views, view: str) -> bool:
     return not views or view in views
 
 
 def _panes(panes: Sequence[Pane], view: str) -> list[Pane]:
-    return [Pane((), [_panel(panel, view) for panel in pane.panels]) for pane in panes if _shows(pane.views, view)]
+    return [Pane((), [_panel(panel, view) for panel in pane.panels]) for pane in panes if shows(pane.views, view)]
 
 
 def _panel(panel: Panel, view: str) -> Panel:
     if not isinstance(panel, Table):
         return panel
-    heads = [head._replace(views=()) for head in panel.heads if _shows(head.views, view)]
+    heads = [head._replace(views=()) for head in panel.heads if shows(head.views, view)]
     return replace(panel, heads=heads, rows=_rows(panel.rows, view), last=_rows(panel.last, view))
 
 
 def _rows(rows: Sequence[TableRow], view: str) -> list[TableRow]:
     return [
-        row._replace(cells=[cell._replace(views=()) for cell in row.cells if _shows(cell.views, view)], views=())
+        row._replace(cells=[cell._replace(views=()) for cell in row.cells if shows(cell.views, view)], views=())
         for row in rows
-        if _shows(row.views, view)
+        if shows(row.views, view)
     ]

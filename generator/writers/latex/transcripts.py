@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 
-from ...document.exhibits import Views
 from ...document.transcript import Said, Transcript
+from ...document.views import shows
 from .text import Speller
 
 _LONGEST, _LONGEST_FOLDED = 3000, 200
 
 
 def transcript_text(spell: Speller, transcript: Transcript, view: str) -> str:
-    def shows(views: Views) -> bool:
-        return not views or view in views
-
     lines = []
-    for item in (item for item in transcript.items if shows(item.views)):
+    for item in (item for item in transcript.items if shows(item.views, view)):
         lines += [rf"\studyitem{{{spell(item.title)}}}"] * bool(item.title)
         lines += (line for said in item.shared for line in _turn(spell, said))
-        for run in (run for run in item.runs if shows(run.views)):
+        for run in (run for run in item.runs if shows(run.views, view)):
             scores = "; ".join(f"{spell(name)}: {spell.line(text)}" for name, text in run.scores)
             lines += [rf"\studyrun{{{spell(run.name)}}}{{{scores}}}"] * bool(run.name or scores)
             lines += (line for said in run.turns for line in _turn(spell, said))
