@@ -20,7 +20,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 TASKS = {
     "build": ([], [["studypress", "build"]]),
     "serve": ([], [["studypress", "serve"]]),
-    "test": (["test"], [["pytest", "--numprocesses", "auto", "--maxprocesses", "4"]]),
+    "test": (["test"], [["pytest", "--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadgroup"]]),
     "lint": (["lint", "test"], [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]),
     "benchmark": ([], [["benchmarks"]]),
 }
