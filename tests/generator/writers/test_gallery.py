@@ -19,8 +19,8 @@ SUGGESTIVE = {
 
 def test_the_gallery_links_to_each_example():
     linked = re.findall(r"\.\./studies/([\w-]+)/index\.md", (ROOT / "docs/guide/gallery.md").read_text("utf-8"))
-    assert sorted(linked) == [folder.name for folder in EXAMPLES]
-    assert len(linked) == 6
+    assert sorted(linked) == [*(folder.name for folder in EXAMPLES), "small-model-lookup"]
+    assert len(EXAMPLES) == 6
 
 
 @pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
