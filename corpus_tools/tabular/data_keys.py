@@ -90,7 +90,9 @@ def _levels(objects: list[Record], least: int, depth: int = 1) -> list[list[str]
     values = [value for one in objects for value in one.values() if value not in (None, {}, [])]
     if len(keys) < least or not values:
         return []
-    if all(isinstance(value, int | float | str) for value in values):
+    # Under a model and a task, a list of numbers is the tries at it.
+    are_tries = depth > 1 and all(isinstance(value, list) and isinstance(value[0], int | float) for value in values)
+    if are_tries or all(isinstance(value, int | float | str) for value in values):
         stems = Counter(re.sub(r"\d+", "0", key) for key in keys)
         return [keys] if len(keys) >= _LEAST_NUMBERED * len(stems) else []
     rows = [value[0] if isinstance(value, list) else value for value in values]

@@ -64,6 +64,12 @@ def test_models_and_tasks_in_any_shape_give_a_leaderboard(drafted, name):
     assert titles(study)[0].startswith("ash has the highest")
 
 
+def test_a_list_under_each_model_and_task_is_its_tries(drafted):
+    study = drafted({"r.json": json.dumps({m: {t: [s, 0] for t, s in each.items()} for m, each in OUTCOMES.items()})})
+    assert estimates(study, "mean_value")["ash",] == pytest.approx(SOLVED["ash"] / 80)
+    assert estimates(study, "pass_at_value")["2", "ash"] == pytest.approx(SOLVED["ash"] / 40)
+
+
 def test_a_leaderboard_builds_as_drafted(cli, drafted, monkeypatch):
     assert cli("init", "../whole").status == 0
     monkeypatch.chdir("../whole")
