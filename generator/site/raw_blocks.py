@@ -41,7 +41,8 @@ class RawBlocks(Extension):  # type: ignore[misc]
 
     def extendMarkdown(self, md: Markdown) -> None:
         self.insides = []
-        # After fenced code is put aside, and before anything looks for HTML.
+        # Before anything looks for HTML, but after fenced code is put aside, if there is any.
+        md.preprocessors.register(_Hollow(self.insides, unless=("```", "~~~")), "sp-hollow-early", 26)
         md.preprocessors.register(_Hollow(self.insides), "sp-hollow", 22)
         md.postprocessors.register(_Fill(self.insides), "sp-fill", 0)
 
@@ -50,11 +51,14 @@ class RawBlocks(Extension):  # type: ignore[misc]
 
 
 class _Hollow(Preprocessor):  # type: ignore[misc]
-    def __init__(self, insides: list[str]) -> None:
-        self._insides = insides
+    def __init__(self, insides: list[str], unless: tuple[str, ...] = ()) -> None:
+        self._insides, self._unless = insides, unless
 
     def run(self, lines: list[str]) -> list[str]:
-        pieces = list(_pieces("\n".join(lines), _BLOCK))
+        text = "\n".join(lines)
+        if self._insides or any(mark in text for mark in self._unless):
+            return lines
+        pieces = list(_pieces(text, _BLOCK))
         for index in range(1, len(pieces), 2):
             whole = pieces[index - 1].rpartition("<")[2] + pieces[index]
             if "\x02" not in whole and not ("markdown" in whole and _NOT_FINISHED.search("<" + whole)):

@@ -11,7 +11,7 @@ from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.mends import LATEST
 
 from .. import __version__
-from ..model.files import replace_file
+from ..model.files import write_file
 from ..model.folder import SiteFolder
 from ..model.mended import READERS
 
@@ -55,5 +55,7 @@ def read_entry(file: Path, key: str) -> Any:
 
 
 def write_entry(file: Path, key: str, value: Any) -> None:
+    """It needs no staging, as half an entry is never read."""
     body = json.dumps(value, allow_nan=False).encode()
-    replace_file(file, f"{key} {sha256_bytes(body)}\n".encode() + body)
+    file.unlink(missing_ok=True)  # It could be a link.
+    write_file(file, f"{key} {sha256_bytes(body)}\n".encode() + body)
