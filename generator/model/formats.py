@@ -73,9 +73,11 @@ def amount(
     compact = (compact or metric.get("compact", False)) and abs(shown) >= 1000
     if digits is None and not compact:
         digits = _digits_of(metric, quantity)
-        # A small effect must not read as none at all, nor 0.006 as 0.01.
-        if digits is not None and abs(shown) > 1e-9 and round(shown, digits) == 0:
-            digits = max(digits, min(6, -math.floor(math.log10(float(f"{abs(shown):.0e}")))))
+        if digits is not None and metric.get("per_unit") and quantity == "difference" and abs(shown) > 1e-9:
+            digits = max(digits, 1 - math.floor(math.log10(abs(shown))))
+        # A small effect must not read as none at all.
+        while digits is not None and digits < 6 and abs(shown) > 1e-9 and round(shown, digits) == 0:
+            digits += 1
     text = plain_number(shown, digits, compact, signed=quantity in SIGNED if signed is None else signed)
     name = unit_of(metric, quantity)
     if name in _CURRENCY_SIGNS:

@@ -109,6 +109,8 @@ class MetricInfo(TypedDict):
     better: Literal["higher", "lower"] | None
     compact: NotRequired[bool]
     """Writes 851,000 as 851k. A page sets it for one figure or table, and a result never has it."""
+    per_unit: NotRequired[bool]
+    """Its differences are slopes per unit of x, which can be tiny, so they keep two significant digits."""
 
 
 class Along(TypedDict):

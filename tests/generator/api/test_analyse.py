@@ -199,3 +199,9 @@ def test_a_corrected_rate_prints_as_one_and_a_metrics_setting_is_pointed_to_metr
     assert "50.0%" in str(analyse(rows, summary="judge", gold="human"))
     with pytest.raises(InputError, match=r"""metrics=\{"COLUMN": \{"better": 'lower'"""):
         analyse(rows, summary="judge", better="lower")
+
+
+def test_a_slope_per_token_keeps_two_digits():
+    rows = {"task": [1, 1, 2, 2], "length": [1000, 17000] * 2, "solved": [1, 0, 1, 0]}
+    # All of 100 points over 16,000 tokens.
+    assert re.search(r"−0\.006[23] points", str(analyse(rows, trend="solved", x="length", unit="task")))

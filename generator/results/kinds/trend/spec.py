@@ -77,6 +77,8 @@ class Trend(MeanSpec):
     def heading(self, job: "Job") -> Heading:
 
         metric, x = job.describe(self.trend), job.describe(self.x, job.metrics.get(self.x, Metric()))
+        if not self.log:
+            metric["per_unit"] = True
         step = f"doubling of {in_a_sentence(x['label'])}" if self.log else f"unit of {in_a_sentence(x['label'])}"
         return Heading(
             metric=metric,
