@@ -52,7 +52,7 @@ def compute_result(
         "alpha": spec.alpha,
         "margin": computed.margin,
         "where": spec.where,
-        "notes": list(dict.fromkeys([*([spec.note] if spec.note else []), *table.notes])),
+        "notes": list(dict.fromkeys([*([spec.note] if spec.note else []), *computed.notes, *table.notes])),
         "levels": ordered,
         "settings": settings_of(spec, computed.settings),
         "rows": rows.rows,

@@ -52,6 +52,8 @@ class Computed:
     n_counts: str
     margin: float | None = None
     unmatched: int = 0
+    notes: list[str] = field(default_factory=list)
+    """Caveats that follow its numbers, as the author's `note` does."""
     extras: dict[str, Any] = field(default_factory=dict)
     """The optional keys of the `Result`."""
     settings: dict[str, Any] = field(default_factory=dict)

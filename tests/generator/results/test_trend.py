@@ -65,6 +65,14 @@ def test_units_with_one_x_each_are_a_regression(compute2):
     assert compute2(rows, trend="y", x="x", arm=None, public=False).cell()["curve"] == []
 
 
+def test_a_slope_along_the_models_own_size_says_so_unless_they_are_the_units(compute2):
+    rows = [{"task": t, "model": f"m{x}", "x": x, "y": x * t % 7} for x in (1, 3, 7, 13) for t in range(5)]
+    (note,) = compute2(rows, trend="y", x="x", unit="task", arm=None)["notes"]
+    assert "the models are not the units" in note
+    assert compute2(rows, trend="y", x="x", unit="model", arm=None)["notes"] == []
+    assert compute2([row | {"model": "one"} for row in rows], trend="y", x="x", unit="task", arm=None)["notes"] == []
+
+
 def test_a_regression_allows_for_scatter_that_grows_with_x(compute2):
     x = np.arange(1.0, 13) ** 2
     y = x * np.array([1, -1, 1, -1, -1, 1, 1, -1, 1, -1, 1, 2]) / 10

@@ -137,6 +137,7 @@ class Trend(MeanSpec):
             ],
             n_counts=explain.units_counted(rows),
             unmatched=unmatched,
+            notes=self._about_x_of_a_model(rows) if within else [],
             lost=self.lost_cells(rows, cells),
             tests=tests,
             repeated=(sampler, slopes),
@@ -174,6 +175,21 @@ class Trend(MeanSpec):
             if items.groups([*columns, self.x])[1] > items.groups(columns)[1]:
                 return tuple(columns)
         return None
+
+    def _about_x_of_a_model(self, rows: "Selection") -> list[str]:
+        """With tasks as the units, each model's quirks pass for the effect of its size."""
+        from ....tables.engine import identifier
+        from ...columns import find_column
+
+        if find_column(rows.table, "model") is None:
+            return []
+        sql = f"select count(distinct {identifier(self.x)}) as xs from {identifier(rows.table.name)}"
+        if len(rows.coding.engine.query(f"{sql} group by model having xs > 1")):
+            return []
+        return [
+            f"Each model has one {self.x}, and the models are not the units. So the slope is of these very models, "
+            f"with all else that differs between them, and is no test of what {self.x} does."
+        ]
 
     def _about_the_slope(self, within: bool, unmatched: int, metric: MetricInfo) -> list[Explanation]:
         text = (
