@@ -62,8 +62,9 @@ def load(path: str | PathLike[str], *, digest: str | None = None) -> Download:
     """Opens a version's archive, or the folder that it was unpacked to, and verifies it as `studypress verify` does.
 
     It uses no network and runs nothing from the archive. One that fails raises `InputError`, as does one without the
-    `digest` that is given. It warns if the study is retracted, or if studypress has since corrected how it reads the
-    study's files. Where data were withdrawn the results cannot be recomputed, so such an archive needs its `digest`.
+    `digest` that is given. It warns if the study is retracted, or if studypress has since corrected a reader or a
+    method that it used. Where data were withdrawn the results cannot be recomputed, so such an archive needs
+    its `digest`.
     """
     from ..datasets.layout import STUDY
     from ..datasets.report import report_lines
@@ -88,7 +89,7 @@ def load(path: str | PathLike[str], *, digest: str | None = None) -> Download:
         cause = f"this study was retracted in version {report.retraction['version']}"
         python_warning(InputError(cause, file=path, found=repr(report.retraction["reason"])))
     if report.corrected or report.unchecked_tables:
-        cause = "studypress has since corrected how it reads such files: the results are as released, the tables as now"
+        cause = "studypress has since corrected itself: the results are as released, the tables as now"
         python_warning(InputError(cause, file=path, found="\n    ".join(["", *lines]), fix="Look for a later version."))
     released, text = report.released, "\n".join(lines)
     about = released.about["title"], report.manifest.version, report.digest

@@ -6,7 +6,7 @@ from ..model.escaping import printable
 from ..model.formats import counted, cut_short
 from ..model.snapshot import Snapshot
 from ..releases.account_text import tally
-from ..releases.causes import library_lines, mend_lines
+from ..releases.causes import library_lines
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification
@@ -36,7 +36,7 @@ def _lines(report: Verification) -> Iterator[str]:
         if released and not report.file_faults:
             yield from (f"  {line}" for line in library_lines(released.libraries, library_versions()))
     elif report.corrected:
-        yield "Results:  these differ now (as released -> as this studypress reads the same files):"
+        yield "Results:  these differ now (as released -> as this studypress computes them from the same files):"
         yield from (f"  {line}" for line in report.corrected[: 4 * _MOST_LINES])
     elif now:
         yield from _recomputed(now)
@@ -44,9 +44,9 @@ def _lines(report: Verification) -> Iterator[str]:
         yield "Results:  not recomputed, since the release itself is not whole"
     if report.unchecked_tables:
         yield f"Tables:   read otherwise now, so their copies are not checked: {', '.join(report.unchecked_tables)}"
-    if released and (report.corrected or report.unchecked_tables):
-        yield "Since this release, studypress has corrected itself in how it reads such files:"
-        yield from mend_lines(released)
+    if report.corrected or report.unchecked_tables:
+        yield "Since this release, studypress has corrected itself:"
+        yield from report.corrections
     yield f"Digest:   {report.digest or 'none'}"
     if report.is_other_release:
         yield f"Expected: {report.expected_digest}"

@@ -17,7 +17,7 @@ from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.mended import mended_tables
 from ..model.release import Release, Retraction
 from ..model.snapshot import Snapshot
-from ..releases.causes import by_mends
+from ..releases.causes import by_mends, mend_lines
 from ..releases.change_text import result_topics, topic_lines
 from ..releases.changes import compare
 from ..releases.frozen import Manifest, PartReader, read_manifest
@@ -45,7 +45,8 @@ class Verification:
     file_faults: list[inventory.Fault] = field(default_factory=list)
     result_faults: list[str] = field(default_factory=list)
     corrected: list[str] = field(default_factory=list)
-    """The results that differ since studypress corrected a reader. The files are not at fault."""
+    """The results that differ since studypress corrected a reader or a method. The files are not at fault."""
+    corrections: list[str] = field(default_factory=list)
     unchecked_tables: list[str] = field(default_factory=list)
     """Tables that a corrected reader gives otherwise now, so that their copies have nothing to be held against."""
     tables: dict[str, Table] = field(default_factory=dict)
@@ -118,6 +119,7 @@ def _verify(root: Path, files: dict[str, str], *, may_add_sources: bool) -> Veri
         except InputError as error:
             said = str(InputError(error.cause, file=error.file, place=error.place)).replace(f"{root}/", "")
             is_ours = mended_tables(report.released) and not report.file_faults
+            report.corrections = mend_lines(report.released)
             (report.corrected if is_ours else report.result_faults).append(f"Recomputing stopped at {said}")
         except (LookupError, TypeError, ValueError, ArithmeticError, RecursionError, pa.ArrowException):
             report.result_faults.append("The release's parts do not fit together.")
@@ -148,7 +150,8 @@ def _recompute(
     changes = compare(released, now)
     report.file_faults += ((layout.source_path(c.path), "is not the source that was released") for c in changes.sources)
     mended = set() if report.file_faults else mended_tables(released)
-    if mended:
+    if not report.file_faults:
+        report.corrections = mend_lines(released, changes=changes)
         moved, changes = by_mends(changes)
         report.corrected += topic_lines(result_topics(moved, most=5))
     for name in sorted(mended):

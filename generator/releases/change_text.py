@@ -133,7 +133,7 @@ def summary(changes: Changes) -> str:
     phrases += ["the account of the plan changed"] if changes.plan and changes.before.account else []
     phrases[:0] = ["the data arrived"] if changes.before.awaits_data and not changes.after.awaits_data else []
     phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
-    phrases += ["after studypress corrected a reader"] if by_mends(changes)[0] else []
+    phrases += ["after studypress corrected itself"] if by_mends(changes)[0] else []
     phrases += ["prose edited"] if changes.prose else []
     return ", ".join(phrases) or "no number, finding, source or prose changed"
 

@@ -13,12 +13,12 @@ from corpus_tools.mends import LATEST
 from .. import __version__
 from ..model.files import write_file
 from ..model.folder import SiteFolder
-from ..model.mended import READERS
+from ..model.mended import METHOD_MENDS, METHODS, READERS
 
 
 @cache
 def library_versions() -> dict[str, str]:
-    own = {"studypress": __version__, READERS: str(LATEST)}
+    own = {"studypress": __version__, READERS: str(LATEST), METHODS: str(len(METHOD_MENDS))}
     return own | {name: version(name) for name in ("duckdb", "numpy", "pyarrow", "scipy")}
 
 

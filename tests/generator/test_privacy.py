@@ -213,10 +213,10 @@ def test_a_page_cannot_show_a_private_table(study, cli):
 
 
 def test_an_unreadable_private_file_is_not_named(study, cli, monkeypatch):
-    def refuse(path):
+    def refuse(_, path):
         raise PermissionError(13, "Permission denied", path)
 
-    monkeypatch.setattr("studypress.model.files.sha256_file", refuse)
+    monkeypatch.setattr("corpus_tools.at_hand.AtHand.fingerprint", refuse)
     outcome = cli("results", "demo")
     assert (outcome.status, "Permission denied" in outcome.err, MARKER in outcome.err) == (2, True, False)
 

@@ -26,7 +26,7 @@ def test_check_review_and_the_log_say_that_studypress_corrected_itself(cli):
     outcome = cli("check", "copied")
     assert outcome.status == 1 and is_ours(outcome.out) and "2,200 -> 1,200" in outcome.out
     assert is_ours(cli("review", "copied", "--base", "main").out)
-    assert "after studypress corrected a reader" in cli("release", "copied", "--reason", "Counted twice.").out
+    assert "after studypress corrected itself" in cli("release", "copied", "--reason", "Counted twice.").out
     assert cli("check", "copied").status == 0
     edit("data/copied/logs/s2.jsonl", "200,", "300,")
     said = cli("check", "copied").out
@@ -64,3 +64,12 @@ def test_an_old_version_never_offers_a_table_as_it_is_read_now(cli, options):
     assert "steady-1.0.0-alone.csv" in offered
     text = page_text(".", "copied/1.0.0")
     assert "They read 2,200 tokens" in text and "studypress has since corrected how it reads these files" in text
+
+
+def test_a_corrected_method_is_named_and_the_data_are_not_blamed(cli, site):
+    # Our own study has a version from before the correction, and a later one of the same data.
+    shutil.copytree(Path(__file__).parents[3] / "data/context-policies", "data/ours")
+    assert cli("build", "--released").status == 0
+    earlier, later = (cli("verify", f"site/studies/ours/{v}/ours-{v}.zip") for v in ("2.0.0", "2.1.0"))
+    assert (earlier.status, later.status) == (1, 0) and not any(words in earlier.out for words in BLAME)
+    assert "NOT CONFIRMED" in earlier.out and "bounded-and-t: Skew widens" in earlier.out
