@@ -6,10 +6,12 @@ import os
 import sys
 import tempfile
 import time
-from importlib import import_module
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from corpus_tools.errors import InputError
+
+from .timing import rows_of
 
 NAMES = (
     "against_peers",
@@ -40,9 +42,10 @@ def main() -> int:
         compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
     for name in names:
         started = time.monotonic()
-        with tempfile.TemporaryDirectory() as scratch:
+        # A command's peak memory is never less than that of the process which starts it, so each has a new one.
+        with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1, max_tasks_per_child=1) as process:
             try:
-                rows = import_module(f"{__package__}.{name}").measure(Path(scratch))
+                rows = process.submit(rows_of, name, Path(scratch)).result()
             except InputError as error:
                 print(f"{name} could not run: {error}", file=sys.stderr)
                 rows, missed = [], True

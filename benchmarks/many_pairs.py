@@ -43,7 +43,7 @@ def measure(scratch: Path) -> Rows:
             f"compare, {name}": partial(_compare, site, column),
             "the loop": partial(run, site, [sys.executable, "-c", BY_HAND, column]),
         }
-        ours, loop = medians(trials, rounds=1).values()
+        ours, loop = medians(trials, rounds=3).values()
         rows.append(
             (f"200 models × 10,000 tasks, {name}: `compare` ÷ a loop of t-tests", ours.seconds / loop.seconds, 1.0)
         )

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,10 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     cpu_seconds: float = 0.0
+
+
+def rows_of(benchmark: str, scratch: Path) -> Rows:
+    return import_module(f"{__package__}.{benchmark}").measure(scratch)
 
 
 def run(folder: Path, *commands: Sequence[str | Path], environment: Mapping[str, str] | None = None) -> Cost:

@@ -15,6 +15,8 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.signedinteger[Any]]
 _MOST_KEYS = 2**31 - 1
 _FEW_GROUPS = 8
+_ROWS_AT_ONCE = 65_536
+"""Temporary arrays of this length stay in the processor's cache."""
 SHARE = "share"
 """The number by which a frame's rows are weighed when they are averaged, if it has one."""
 
@@ -71,15 +73,15 @@ class Frame:
         ids, count = self.groups(columns)
         if count == len(self) and not in_order:
             return Frame({column: self.codes[column] for column in columns}, self.labels, self.numbers)
-        ids, member = ids.astype(np.intp, copy=False), np.empty(count, dtype=np.int32)
-        member[ids] = np.arange(len(self), dtype=np.int32)
+        member, numbers = np.empty(count, dtype=np.int32), {name: np.zeros(count) for name in self.numbers}
         shares = self.numbers.get(SHARE)
-        numbers = {
-            name: np.bincount(ids, own * shares if shares is not None and name in means else own).astype(
-                float, copy=False
-            )
-            for name, own in self.numbers.items()
-        }
+        for start in range(0, len(self), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            places = ids[rows].astype(np.intp, copy=False)
+            member[places] = np.arange(start, start + len(places), dtype=np.int32)
+            for name, own in self.numbers.items():
+                weighed = own[rows] * shares[rows] if shares is not None and name in means else own[rows]
+                np.add.at(numbers[name], places, np.ascontiguousarray(weighed, dtype=float))
         sizes = (np.bincount(ids) if shares is None else numbers[SHARE]) if means else 1
         numbers |= {name: numbers[name] / sizes for name in means}
         return Frame({column: self.codes[column][member] for column in columns}, self.labels, numbers)
@@ -109,7 +111,7 @@ class Filling:
         """`aliases` gives each label column's name in the query, and `coded` the labels of those that are codes."""
         self._aliases, self._coded, self._most, self._count = aliases, coded, most, 0
         self._codes: dict[str, NDArray[Any]] = {
-            c: np.empty(most, np.int8 if len(coded[c]) < 127 else np.int32) for c in aliases if c in coded
+            c: np.empty(most, np.min_scalar_type(-len(coded[c]) - 1)) for c in aliases if c in coded
         }
         self._labels: dict[str, list[pa.Array]] = {column: [] for column in aliases if column not in coded}
         self._numbers: dict[str, Floats] = {}
@@ -122,8 +124,10 @@ class Filling:
             if column in self._labels:
                 self._labels[column].append(batch[alias])
                 continue
-            self._with_empty |= {column} if batch[alias].null_count else set()
-            self._codes[column][rows] = batch[alias].fill_null(len(self._coded[column])).to_numpy()
+            if (codes := batch[alias]).null_count:
+                self._with_empty.add(column)
+                codes = codes.fill_null(len(self._coded[column]))
+            self._codes[column][rows] = codes.to_numpy()
         for name in batch.schema.names:
             if name not in self._aliases.values():
                 self._numbers.setdefault(name, np.empty(self._most))[rows] = batch[name].to_numpy(zero_copy_only=False)

@@ -72,7 +72,8 @@ def with_shares(rows: Selection, items: Frame, *, by_pair: bool, whole: bool = F
 
 def to_units(rows: Selection, items: Frame, values: Sequence[str], *, by_pair: bool = False) -> Units:
     """One cell's. To pool, a unit is averaged over the levels that it has, at equal weight; or `by_pair`, a pair is."""
-    if not rows.unit or items.groups(rows.unit)[1] == len(items):
+    # No two items have the same labels, so those that have only a unit's need no counting.
+    if not rows.unit or items.codes.keys() <= set(rows.unit) or items.groups(rows.unit)[1] == len(items):
         return Units(items)
     items = with_shares(rows, items, by_pair=by_pair).collapse([*rows.unit, *rows.pair], values)
     units = items.collapse(rows.unit, values)
