@@ -6,10 +6,9 @@ What is public keeps working in every later release: the names in `__all__`, and
 Python reference lists. Every submodule is internal. Importing this loads no numeric library.
 """
 
-__version__ = "0.1.0"
-
 from corpus_tools.errors import InputError
 
 from .api import Download, InputWarning, Project, Result, Study, Table, analyse, load
+from .model import __version__ as __version__
 
 __all__ = ["Download", "InputError", "InputWarning", "Project", "Result", "Study", "Table", "analyse", "load"]

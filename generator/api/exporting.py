@@ -51,7 +51,7 @@ class Exported:
 
 def _edition(study: Path, release: Release | None, warn: Warn) -> tuple[Edition, Document]:
     """What the study's page shows, or that version's."""
-    from ..document.evaluate import evaluate
+    from ..document.evaluation.evaluate import evaluate
     from ..model.edition import Edition
     from ..model.settings import load_settings
     from ..releases.store import load_releases
@@ -66,9 +66,9 @@ def _edition(study: Path, release: Release | None, warn: Warn) -> tuple[Edition,
 
 
 def export(study: Path, release: Release | None, target: Path, check: bool, warn: Warn) -> Exported:
-    from ..writers.html.standing import standing
     from ..writers.latex.export import KINDS, exhibit_names, export_files
     from ..writers.latex.folder import ExportFolder
+    from ..writers.standing import standing
 
     site = SiteFolder.around(study)
     for own in (study / VERSIONS, site.pages):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, NoSuchFile, Warn, suggest
 
-from ..document.snapshots import analyse
+from ..document.evaluation.snapshots import analyse
 from ..model.plan import Asked, Plan
 from ..study.load import load_study
 from ..study.planning import a_plain_study, check_asked, from_assumptions, from_the_pilot

@@ -106,7 +106,7 @@ class Result(Table):
         from ..document.layouts.figures import figure
         from ..document.layouts.tables import table
         from ..results.view import view_of
-        from ..writers.notebook import result_html
+        from ..writers.html.notebook import result_html
 
         # Text cannot be drawn, and past a figure's limit of cells the notebook falls back on `repr`.
         for maker in (table,) if view_of(self._result).table_layout else (figure, table):

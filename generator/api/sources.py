@@ -11,7 +11,7 @@ from corpus_tools.errors import InputError, Warn, listed, suggest
 from corpus_tools.patterns import is_literal
 from corpus_tools.tabular.cells import fold
 
-from ..document.snapshots import compute_results
+from ..document.evaluation.snapshots import compute_results
 from ..model.files import replace_file, write_file
 from ..model.folder import STUDY_FILE, SiteFolder
 from ..model.result import Result

@@ -57,7 +57,7 @@ class Study:
     def tables(self) -> Mapping[str, Table]:
         """By name, those whose rows are at hand. A saved frame comes back with its own types."""
         from ..datasets.recompute import released_tables
-        from ..document.snapshots import analyse
+        from ..document.evaluation.snapshots import analyse
         from ..releases.store import open_store
 
         if self.version is None:
@@ -70,7 +70,7 @@ class Study:
 
     def snapshot(self, *, prose: bool = True) -> Snapshot:
         """Its tables' descriptions, its results and its findings."""
-        from ..document.snapshots import compute_results, take_snapshot
+        from ..document.evaluation.snapshots import compute_results, take_snapshot
         from ..releases.store import open_store
 
         if self.version is not None:

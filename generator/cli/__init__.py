@@ -10,9 +10,21 @@ import typer
 
 from corpus_tools.errors import InputError
 
-from .. import __version__
 from ..api.boundary import entered
-from . import corpus, datasets, export, new, plan, releases, results, site
+from ..model import __version__
+from . import (
+    corpus_costs,
+    corpus_replay,
+    corpus_synth,
+    corpus_tables,
+    datasets,
+    export,
+    new,
+    plan,
+    releases,
+    results,
+    site,
+)
 from .console import say
 
 app = typer.Typer(
@@ -24,7 +36,10 @@ app = typer.Typer(
 )
 for module in (site, new, results, plan, releases, datasets, export):
     app.add_typer(module.app)
-app.add_typer(corpus.app, name="corpus")
+corpus = typer.Typer(help="Turn logs and conversations into tables, tokens and costs.", no_args_is_help=True)
+app.add_typer(corpus, name="corpus")
+for module in (corpus_tables, corpus_costs, corpus_replay, corpus_synth):
+    corpus.add_typer(module.app)
 
 
 def _print_version(wanted: bool) -> None:

@@ -9,7 +9,7 @@ import typer
 from corpus_tools.errors import InputError
 
 from .console import here, say, warn
-from .corpus.inputs import Settings, table_settings
+from .table_options import Settings, table_settings
 
 app = typer.Typer()
 

@@ -52,7 +52,7 @@ def draft_downloads(folder: Path, snapshot: Snapshot, attestation: Attestation |
     def make(target: Path) -> Entry:
         if not offered_tables(snapshot):
             return {}, []
-        from ..document.snapshots import analyse
+        from ..document.evaluation.snapshots import analyse
 
         analysis = analyse(folder, ignore, attestation)
         if _tables_key(analysis.snapshot()) != key:

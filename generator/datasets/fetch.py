@@ -18,7 +18,7 @@ from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import is_match
 from corpus_tools.progress import progress
 
-from .. import __version__
+from ..model import __version__
 from ..model.files import staged
 from ..model.folder import NEVER_SOURCES
 from ..model.formats import size_text

@@ -1,7 +1,8 @@
 """A study may give any text as its licence. This finds the SPDX identifier or the web address in it."""
 
 import re
-from importlib.resources import files
+
+from ..model.folder import TEMPLATES
 
 
 def hyphenated(licence: str | None) -> str:
@@ -23,7 +24,7 @@ def spdx_id(licence: str | None) -> str | None:
 
 def cff_ids(licence: str | None) -> list[str]:
     """The licences that a reader may choose between, if CITATION.cff can name them all. Its list dates from 2021."""
-    listing = files("studypress.templates").joinpath("datasets/cff-licences.txt").read_text(encoding="utf-8")
+    listing = (TEMPLATES / "datasets/cff-licences.txt").read_text(encoding="utf-8")
     accepted = listing.partition("\n")[2].split()
     names = dict.fromkeys(spdx_id(each) or "" for each in (licence or "").split(" OR "))
     return list(names) if all(name in accepted for name in names) else []

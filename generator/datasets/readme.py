@@ -10,7 +10,7 @@ from ..model.mended import mended_tables
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot, TableInfo
-from ..releases.account_text import PROOF, account_lines
+from ..releases.plan_text import PROOF, outcome_lines
 from . import layout
 from .citation import Citation, one_line
 from .licences import licence_url
@@ -90,7 +90,7 @@ def _paragraphs(release: Release, site: SiteSettings, citation: Citation, files:
     elif snapshot.plan:
         proof = "" if snapshot.plan["present"] else f" {PROOF}"
         yield f"Its plan was registered as {_text(snapshot.plan['version'])}, and `release/plan.json` holds it.{proof}"
-    yield from map(_text, account_lines(snapshot))
+    yield from map(_text, outcome_lines(snapshot))
     yield "## Licence"
     link = f" (<{url}>)" if (url := licence_url(about["license"])) and not set(url) & set("<>") else ""
     yield _text(about["license"]) + link if about["license"] else "None is stated. Ask the authors before reuse."

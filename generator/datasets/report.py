@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ..model.escaping import printable
 from ..model.formats import counted, cut_short
 from ..model.snapshot import Snapshot
-from ..releases.account_text import tally
 from ..releases.causes import library_lines
+from ..releases.plan_text import tally
 from ..study.cache import library_versions
 from . import layout
 from .verify import Verification
@@ -77,8 +77,8 @@ def _recomputed(now: Snapshot) -> Iterator[str]:
     yield f"Results:  {count} recomputed ({counted(numbers, 'number')}), and the same as released"
     if now.findings:
         yield f"Findings: {len(now.findings)} checked against the results, with the same labels"
-    if now.account:
-        yield f"Plan:     version {now.account['version']}, with {tally(now.account)}"
+    if now.plan_outcome:
+        yield f"Plan:     version {now.plan_outcome['version']}, with {tally(now.plan_outcome)}"
     if not now.absent:
         return
     private = [name for name in now.absent if not now.tables[name]["public"]]

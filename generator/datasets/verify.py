@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from corpus_tools.errors import InputError, ignore
 
-from ..document.snapshots import snapshot_and_tables
+from ..document.evaluation.snapshots import snapshot_and_tables
 from ..model.attestation import Attestation
 from ..model.files import files_in, fingerprints
 from ..model.folder import PAGE_FILE, STUDY_FILE

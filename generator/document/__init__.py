@@ -1,1 +1,1 @@
-"""page.md, evaluated against a study's results."""
+"""A page as typed data. `evaluation` makes one with `layouts`, and the writers render it."""

@@ -6,17 +6,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from corpus_tools.errors import InputError
 
-from ..model.excerpt import Excerpts
+from ..model.excerpt import Excerpt, Excerpts, Request
 from ..model.snapshot import Finding, Snapshot, Work
 from ..results.rankings import Ranking
 from . import wording
 from .claims import Quoted
 from .exhibits import Exhibit
-from .supply import Supply
 from .text import Inline, Number, Text
 
 
@@ -89,6 +88,14 @@ class FindingSection:
 
 Block = Exhibit | Headline | FindingSection
 Part = Inline | Block
+
+
+class Supply(Protocol):
+    """Gives what only the page can name."""
+
+    def figure(self, path: str) -> str: ...
+
+    def excerpt(self, snapshot: Snapshot, table: str, request: Request) -> Excerpt: ...
 
 
 @dataclass

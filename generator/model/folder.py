@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
+from importlib.resources import files
 from pathlib import Path
 
 from corpus_tools.errors import InputError, suggest
 from corpus_tools.text import read_typed_file
 
+TEMPLATES = Path(str(files("studypress.templates")))
+"""The package's own, which a site's `overrides` replace."""
 SITE_FILE = Path("mkdocs.yml")
 DATA = Path("data")
 STUDY_FILE = "study.yml"

@@ -1,4 +1,4 @@
-"""A registered plan, and the account of a study held against it. Releases freeze both."""
+"""A registered plan, and how its study came out against it. Releases freeze both."""
 
 from typing import Any, Literal, TypedDict
 
@@ -90,7 +90,7 @@ class Units(TypedDict):
     """The n of their most pooled cells."""
 
 
-class Account(TypedDict):
+class PlanOutcome(TypedDict):
     version: str
     """Of the plan."""
     findings: list[FindingOutcome]

@@ -6,7 +6,7 @@ from typing import Any
 from corpus_tools.text import read_typed_file
 from corpus_tools.yaml_text import load_yaml
 
-from .. import __version__
+from . import __version__
 from .folder import SiteFolder
 
 WHEEL = f"studypress-{__version__}-py3-none-any.whl"

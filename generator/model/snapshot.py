@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
 from .excerpt import Excerpts
-from .registration import Account, Plan, Registration
+from .registration import Plan, PlanOutcome, Registration
 from .result import Points, Result, evidence_of
 from .study_format import FORMATS, StudyFormat
 
@@ -173,7 +173,7 @@ class Snapshot:
     """As it was last registered."""
     awaits_data: bool = False
     """Its tables have no rows and its results no cells, and its findings are predictions."""
-    account: Account | None = None
+    plan_outcome: PlanOutcome | None = None
     """How it stands to its plan, once it has data."""
     excerpts: dict[str, Excerpts] = field(default_factory=dict)
     """By table, the rows that its transcripts show. Missing where withdrawn."""
@@ -210,8 +210,8 @@ class Snapshot:
     def results_document(self) -> dict[str, Any]:
         """What `studypress results --json` prints, and a version's results.json."""
         findings = [{key: value for key, value in finding.items() if key != "line"} for finding in self.findings]
-        account = {"plan": self.account} if self.account else {}
-        return {"format": RESULTS_FORMAT, "results": self.results, "findings": findings, **account}
+        outcome = {"plan": self.plan_outcome} if self.plan_outcome else {}
+        return {"format": RESULTS_FORMAT, "results": self.results, "findings": findings, **outcome}
 
     @property
     def contradictions(self) -> list[tuple[Finding, Claim]]:

@@ -130,7 +130,7 @@ def summary(changes: Changes) -> str:
     ]
     phrases = list(headlines(changes, news))
     phrases += [f"{formats.counted(count, noun)} {verb}" for count, noun, verb in counts if count]
-    phrases += ["the account of the plan changed"] if changes.plan and changes.before.account else []
+    phrases += ["the outcome of the plan changed"] if changes.plan and changes.before.plan_outcome else []
     phrases[:0] = ["the data arrived"] if changes.before.awaits_data and not changes.after.awaits_data else []
     phrases += ["study.yml edited"] if changes.study_file and not (changes.methods or changes.details) else []
     phrases += ["after studypress corrected itself"] if by_mends(changes)[0] else []

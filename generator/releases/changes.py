@@ -8,8 +8,8 @@ from ..model.mended import OPENED_SINCE, corrections_in, mended_tables
 from ..model.result import Cell, Result
 from ..model.snapshot import Finding, Snapshot, Source
 from ..study.deviations import collected_text
-from .account_text import OUTCOMES
 from .examples import ExampleChange, example_changes
+from .plan_text import OUTCOMES
 
 RELATIVE_TOLERANCE = 1e-9
 ABSOLUTE_TOLERANCE = 1e-12
@@ -137,9 +137,9 @@ class Changes:
 
 def compare(before: Snapshot, after: Snapshot) -> Changes:
     if before.awaits_data != after.awaits_data:
-        # A plan has no numbers or labels to compare. The account says how the study stands to it.
+        # A plan has no numbers or labels to compare. What matters is how the study stands to it.
         bare = (replace(side, results={}, findings=[], awaits_data=False) for side in (before, after))
-        plan = _settings("plan", "", _accounted(before), _accounted(after), one_sided=True)
+        plan = _settings("plan", "", _against_the_plan(before), _against_the_plan(after), one_sided=True)
         return replace(compare(*bare), before=before, after=after, plan=list(plan))
     edited = before.study_file != after.study_file
     cells: list[CellChange] = []
@@ -188,22 +188,22 @@ def compare(before: Snapshot, after: Snapshot) -> Changes:
         prose=before.prose != after.prose,
         study_file=edited,
         works=list(_works(before, after)) if sources or before.prose != after.prose else [],
-        plan=list(_settings("plan", "", _accounted(before), _accounted(after), one_sided=True)),
+        plan=list(_settings("plan", "", _against_the_plan(before), _against_the_plan(after), one_sided=True)),
         examples=list(example_changes(before, after)),
     )
 
 
-def _accounted(snapshot: Snapshot) -> dict[str, str]:
-    """The account without its sentences, whose wording a later studypress may change."""
-    if not (account := snapshot.account):
+def _against_the_plan(snapshot: Snapshot) -> dict[str, str]:
+    """Without the sentences, whose wording a later studypress may change."""
+    if not (outcome := snapshot.plan_outcome):
         return {}
     found = {f"finding {f['id']}": _PLANNED if f.get("planned") else "added later" for f in snapshot.findings}
-    for claim in (claim for finding in account["findings"] for claim in finding["claims"]):
+    for claim in (claim for finding in outcome["findings"] for claim in finding["claims"]):
         remarks = ["under a changed analysis"] * claim["changed"] + ["deleted from the page"] * (not claim["on_page"])
         found[f"planned claim {claim['text']}"] = ", ".join([OUTCOMES[claim["outcome"]], *remarks])
-    for each in account["units"]:
+    for each in outcome["units"]:
         found[f"units of {', '.join(each['results'])}"] = f"{collected_text(each)} of {each['planned']:,} planned"
-    return found | {f"deviation in {d['key']}": d["reason"] or "no reason given" for d in account["deviations"]}
+    return found | {f"deviation in {d['key']}": d["reason"] or "no reason given" for d in outcome["deviations"]}
 
 
 def _works(before: Snapshot, after: Snapshot) -> Iterator[SettingChange]:

@@ -9,14 +9,13 @@ from corpus_tools.errors import InputError, NoSuchFile, Warn
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find
 
-from ..document.snapshots import snapshot_and_tables
+from ..document.evaluation.snapshots import snapshot_and_tables
 from ..model.escaping import printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE, VERSIONS
 from ..model.formats import cut_short
 from ..model.release import Release
 from ..model.snapshot import Snapshot, Source
-from .account_text import arrival_lines, arrived_together, awaited_text, next_command
 from .attested import attestation_lines
 from .causes import mend_lines, why_moved
 from .change_text import result_topics, topic_lines
@@ -24,6 +23,7 @@ from .changes import Changes, SourceChange, compare
 from .exposure import made_public
 from .git import Base
 from .line_endings import ONLY_LINE_ENDINGS, is_other_line_endings_of, with_line_feeds
+from .plan_text import arrival_lines, arrived_together, awaited_text, next_command
 from .published import tampering
 from .release import next_version
 from .site_changes import site_changes

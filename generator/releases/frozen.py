@@ -12,7 +12,7 @@ from corpus_tools.fingerprints import sha256_bytes
 
 from ..model.excerpt import Excerpts
 from ..model.folder import PAGE_FILE, STUDY_FILE
-from ..model.registration import Account, Plan
+from ..model.registration import Plan, PlanOutcome
 from ..model.release import Kind, Retraction
 from ..model.result import Points, Result
 from ..model.snapshot import About, Claim, Snapshot, Source, TableInfo, Value, Work
@@ -93,7 +93,7 @@ class _StoredFinding(TypedDict):
 class _Results(TypedDict):
     results: dict[str, Result]
     findings: list[_StoredFinding]
-    plan: NotRequired[Account]
+    plan: NotRequired[PlanOutcome]
 
 
 class _Description(TypedDict):
@@ -211,7 +211,7 @@ class PartReader:
             works=description.get("works", {}),
             plan=plan,
             awaits_data=plan is not None and "plan" not in document,
-            account=document.get("plan"),
+            plan_outcome=document.get("plan"),
         )
 
 

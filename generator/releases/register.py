@@ -5,8 +5,8 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, Warn, listed
 
-from ..document.link_checks import releasing
-from ..document.snapshots import outline_of, with_prose
+from ..document.evaluation.link_checks import releasing
+from ..document.evaluation.snapshots import outline_of, with_prose
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.registration import Plan, PlannedClaim, PlannedFinding, Present
 from ..model.snapshot import Snapshot
@@ -14,9 +14,9 @@ from ..study.basis import analysis_of
 from ..study.deviations import levels_of, steps_of
 from ..study.load import StudyFile, load_study
 from ..study.outline import awaited_patterns, present_files
-from .account_text import present_sentence
 from .changes import compare
 from .frozen import Manifest, freeze
+from .plan_text import present_sentence
 from .release import Released, checked_reason, next_version, unpublished, warn_of_leftovers
 from .store import open_store
 from .transaction import one_writer

@@ -8,8 +8,8 @@ from pyarrow import parquet
 
 from corpus_tools.errors import InputError, Warn, listed
 
-from ..document.link_checks import releasing
-from ..document.snapshots import refuse_contradictions, snapshot_and_tables
+from ..document.evaluation.link_checks import releasing
+from ..document.evaluation.snapshots import refuse_contradictions, snapshot_and_tables
 from ..model.escaping import printable
 from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
 from ..model.formats import cut_short
@@ -18,13 +18,13 @@ from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
 from ..tables.table import Table
 from . import layout
-from .account_text import about_the_reasons, account_lines, awaited_text, plan_lines
 from .attested import attestation_lines
 from .change_text import summary, topic_lines, topics
 from .changes import Changes, Step, compare
 from .exposure import made_public
 from .frozen import Manifest, freeze
 from .git import Base, base_branches, ignored_files
+from .plan_text import about_the_reasons, awaited_text, outcome_lines, plan_lines
 from .store import Store, is_stored, open_store
 from .transaction import one_writer
 from .writing import now, place_parts, write_release
@@ -50,7 +50,7 @@ class Released:
         replacing = f", in place of the unpublished {self.replaced}" if self.replaced else ""
         snapshot, kind = self.snapshot, self.manifest.kind
         name, done = "first release" if kind == "first" else kind, "Released"
-        lines = [*attestation_lines(snapshot, self.replaced or self.version), *account_lines(snapshot)]
+        lines = [*attestation_lines(snapshot, self.replaced or self.version), *outcome_lines(snapshot)]
         if kind in PLAN_KINDS:
             done = "Registered"
             lines[:0] = plan_lines(snapshot)

@@ -12,15 +12,15 @@ from corpus_tools.errors import InputError, Warn
 from corpus_tools.fingerprints import sha256_file
 from corpus_tools.patterns import find, is_match
 
-from ..document.snapshots import take_snapshot
+from ..document.evaluation.snapshots import take_snapshot
 from ..model.files import composed
 from ..model.folder import STUDY_FILE, VERSIONS
 from ..model.formats import counted, cut_short
 from ..model.release import Release
 from ..study.load import load_study
-from .account_text import arrival_lines, awaited_text
 from .changes import Changes, compare
 from .check import MOST_LISTED, Report, against_release
+from .plan_text import arrival_lines, awaited_text
 from .store import open_store
 
 _Stamps = dict[str, tuple[int, int]]

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError, ignore
 
-from ..document.snapshots import take_snapshot
+from ..document.evaluation.snapshots import take_snapshot
 from ..model.folder import STUDY_FILE
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot
-from .account_text import arrived_together
 from .changes import Changes, compare
 from .exposure import made_public
 from .git import Base
+from .plan_text import arrived_together
 from .published import newest_published, published_digests, published_withdrawals, tampering
 from .release import next_version
 from .site_changes import SiteChange, site_changes

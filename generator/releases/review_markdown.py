@@ -11,7 +11,6 @@ from ..model.escaping import code_span, printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
 from ..model.formats import counted, cut_short
-from .account_text import account_lines, next_command, plan_lines
 from .attested import attestation_lines
 from .causes import why_moved
 from .change_text import SOURCES, Row, Topic, summary, topics
@@ -19,6 +18,7 @@ from .changes import Changes
 from .exposure import new_private_queries
 from .history import KIND_NAMES, withdrawn_names
 from .line_diff import edited_rows, text_diff
+from .plan_text import next_command, outcome_lines, plan_lines
 from .review import Review, StudyReview
 from .site_changes import SiteChange
 
@@ -146,7 +146,7 @@ def _status(review: StudyReview) -> Iterator[str]:
     if review.snapshot and review.snapshot.awaits_data:
         yield from (f"**In the plan:** {inert(line)}" for line in plan_lines(review.snapshot))
     if review.snapshot:
-        yield from map(inert, account_lines(review.snapshot))
+        yield from map(inert, outcome_lines(review.snapshot))
     if review.due and review.snapshot and review.newest:
         command = f"`{next_command(review.snapshot, review.newest.snapshot)}`"
         yield f"**Not released yet.** The check fails until {command}, which would make {review.due}."

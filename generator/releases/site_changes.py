@@ -2,10 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 
-from ..model.folder import DATA, SITE_FILE
+from ..model.folder import DATA, SITE_FILE, TEMPLATES
 from .git import Base
 
 _MOST_SHOWN_BYTES = 1_000_000
@@ -44,7 +43,7 @@ def site_changes(base: Base, studies: list[Path]) -> list[SiteChange]:
             # A link's target may be any file of this machine, and the review is posted.
             is_plain = file.is_file() and not file.is_symlink()
             before, after = base.content(path), file.read_bytes() if is_plain else b""
-            original = files("studypress.templates").joinpath(path.removeprefix("overrides/"))
+            original = TEMPLATES / path.removeprefix("overrides/")
             if how == "added" and path.startswith("overrides/") and original.is_file():
                 # One word in a copied template is easy to miss.
                 how, before = "added, and shown against the one that it replaces", original.read_bytes()

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from corpus_tools.errors import InputError, Warn, ignore
 from corpus_tools.text import plain_lines
 
-from ..document.snapshots import analyse, outline_of, snapshot_and_tables, with_prose
-from ..document.supply import Supply
+from ..document.evaluation.snapshots import analyse, outline_of, snapshot_and_tables, with_prose
+from ..document.evaluation.supply import DraftSupply
 from ..document.verbatim import Verbatim
 from ..model.attestation import Attestation
 from ..model.escaping import printable
@@ -19,9 +19,9 @@ from ..model.formats import counted
 from ..model.snapshot import Snapshot
 from ..model.study_format import NEWEST
 from ..results.view import view_of
-from .account_text import next_command
 from .change_text import summary, topic_lines, topics
 from .changes import Changes, compare
+from .plan_text import next_command
 from .store import open_store
 
 if TYPE_CHECKING:
@@ -116,5 +116,5 @@ def _in_the_newest_format(
         replace(computed, libraries=snapshot.libraries),
         folder,
         warn,
-        Supply(folder, attestation, tables=analysis.tables),
+        DraftSupply(folder, attestation, tables=analysis.tables),
     )

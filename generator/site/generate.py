@@ -8,10 +8,10 @@ from pathlib import Path
 from corpus_tools.errors import Warn, ignore
 
 from ..datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
-from ..document.evaluate import evaluate
+from ..document.evaluation.evaluate import evaluate
+from ..document.evaluation.snapshots import compute_results, refuse_contradictions, with_document
+from ..document.evaluation.supply import DraftSupply
 from ..document.links import published_files
-from ..document.snapshots import compute_results, refuse_contradictions, with_document
-from ..document.supply import Supply
 from ..document.tree import Document
 from ..model.edition import Edition
 from ..model.files import on_disk
@@ -37,13 +37,13 @@ def current_edition(
     if newest and released:
         return Edition(newest.snapshot, newest, history, site), _document_of(newest)
     attestation = newest.attestation() if newest else None
-    supply = Supply(folder, attestation, cached=True)
+    supply = DraftSupply(folder, attestation, cached=True)
     on_tables = supply.keeping(partial(keep_draft_tables, folder))
     computed = compute_results(folder, warn, attestation, cached=True, on_tables=on_tables)
     computed = replace(computed, prose=read_part(folder, PAGE_FILE))
     # With nothing changed but what the page itself decides, the release's document is this one's too.
     same = newest and not compare(
-        newest.snapshot, replace(computed, findings=newest.snapshot.findings, account=newest.snapshot.account)
+        newest.snapshot, replace(computed, findings=newest.snapshot.findings, plan_outcome=newest.snapshot.plan_outcome)
     )
     document = _document_of(newest) if newest and same else evaluate(computed, folder / PAGE_FILE, supply)
     snapshot = with_document(computed, document, folder, warn)

@@ -64,7 +64,7 @@ def build_what_changed(
             run.index.entries = [entry for page in pages for entry in page.record["search"]]
         config.plugins.on_post_build(config=config)
     records = {page.file.src_uri: page.record for page in pages if page.can_be_kept}
-    remove_files(run.readings, listing(run.readings).keys() - {page.reading.name for page in pages})
+    remove_files(run.entries, listing(run.entries).keys() - {page.entry.name for page in pages})
     write_entry(store / "index.json", keys.markdown, {"pages": records, "copies": copies})
     if config.strict and (counts := warnings.get_counts()):
         raise Abort(f"Aborted with {', '.join(f'{n} {kind.lower()}s' for kind, n in counts)} in strict mode!")

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from corpus_tools.fingerprints import sha256_file
 
-from ..model.folder import SiteFolder
+from ..model.folder import TEMPLATES, SiteFolder
 from ..model.settings import SiteSettings
 from ..study.cache import cache_key
-from ..writers.html.templates import TEMPLATES
 from .stamps import listing
 
 LISTING = "studypress-listing.html"

@@ -72,7 +72,8 @@ class Run:
     files: SourceFiles
     nav: Navigation
     environment: Environment
-    readings: Path
+    entries: Path
+    """Holds each page's converted Markdown."""
     key: str
     """Of the settings."""
     present: Listing
@@ -104,7 +105,7 @@ class Run:
 
 
 class KeptPage:
-    """Its `record` is the little that other pages need. Its `reading`, the converted Markdown, is loaded on demand."""
+    """Its `record` is the little that other pages need. Its converted Markdown is loaded on demand."""
 
     def __init__(self, run: Run, file: File, stamp: int | None, before: dict[str, Any] | None) -> None:
         assert file.page and file.abs_src_path
@@ -113,7 +114,7 @@ class KeptPage:
         self._source = (
             before["source"] if before and stamp and before["stamp"] == stamp else sha256_file(file.abs_src_path)
         )
-        self.reading = run.readings / sha256_bytes(ascii((file.src_uri, self._source)).encode())
+        self.entry = run.entries / sha256_bytes(ascii((file.src_uri, self._source)).encode())
         self.can_be_kept, self._has_content = True, False
 
     def read(self) -> None:
@@ -156,23 +157,23 @@ class KeptPage:
         }
         self._keep({"content": page.content, "toc": _tokens(page.toc), "ids": sorted(filter(None, ids))})
 
-    def _keep(self, reading: dict[str, Any]) -> None:
+    def _keep(self, converted: dict[str, Any]) -> None:
         self.can_be_kept = "template" not in self.page.meta and _is_json([self.record["meta"], self.record["search"]])
         if self.can_be_kept:
-            write_entry(self.reading, self._reading_key(), reading)
+            write_entry(self.entry, self._entry_key(), converted)
 
-    def _reading_key(self) -> str:
+    def _entry_key(self) -> str:
         return sha256_bytes(json.dumps([self._run.key, self.record["links"]], sort_keys=True).encode())
 
     def recall_content(self) -> None:
         if self._has_content:
             return
-        if (reading := read_entry(self.reading, self._reading_key())) is None:
+        if (converted := read_entry(self.entry, self._entry_key())) is None:
             self._convert()
             return
         self.page.read_source(self._run.config)
-        self.page.content, self.page.toc = reading["content"], get_toc(reading["toc"])
-        self.page.present_anchor_ids, self._has_content = set(reading["ids"]), True
+        self.page.content, self.page.toc = converted["content"], get_toc(converted["toc"])
+        self.page.present_anchor_ids, self._has_content = set(converted["ids"]), True
 
     def write(self, key: str) -> None:
         run, present = self._run, self._run.present.get(self.file.dest_uri)

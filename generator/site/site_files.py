@@ -3,12 +3,12 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..model.folder import SiteFolder
+from ..model.folder import TEMPLATES, SiteFolder
 from ..model.settings import WHEEL
 from ..study.cache import cache_key, read_entry, write_entry
 from ..writers.html.feed import Notice, corrections_feed, corrections_page
 from ..writers.html.listing import FROM_THE_FRONT, FROM_THE_INDEX, listing
-from ..writers.html.templates import TEMPLATES, front_matter
+from ..writers.html.templates import front_matter
 from .generate import under
 from .inputs import LISTING
 from .mirror import Files

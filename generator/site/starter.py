@@ -11,8 +11,7 @@ from packaging.utils import canonicalize_name
 
 from corpus_tools.errors import InputError, Warn, ignore, listed
 
-from ..model.folder import SITE_FILE
-from ..writers.html.templates import TEMPLATES
+from ..model.folder import SITE_FILE, TEMPLATES
 
 _STARTER = TEMPLATES / "starter"
 _PINS = "studypress-constraints.txt"

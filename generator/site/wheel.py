@@ -9,8 +9,8 @@ from pathlib import Path
 
 import corpus_tools
 
-from .. import __version__
-from ..writers.html.templates import TEMPLATES
+from ..model import __version__
+from ..model.folder import TEMPLATES
 from .stamps import listing
 
 _INFO = f"studypress-{__version__}.dist-info"

@@ -7,7 +7,7 @@ from pathlib import Path
 from corpus_tools.errors import InputError, Warn, listed
 from corpus_tools.progress import progress
 
-from ..document.snapshots import compute_results, with_prose
+from ..document.evaluation.snapshots import compute_results, with_prose
 from ..model.folder import PAGE_FILE, STUDY_FILE, SiteFolder
 from ..model.snapshot import Snapshot
 from . import words

@@ -10,7 +10,7 @@ import corpus_tools
 from corpus_tools.fingerprints import sha256_bytes
 from corpus_tools.mends import LATEST
 
-from .. import __version__
+from ..model import __version__
 from ..model.files import write_file
 from ..model.folder import SiteFolder
 from ..model.mended import METHOD_MENDS, METHODS, READERS

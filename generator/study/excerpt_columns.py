@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from corpus_tools.errors import InputError, listed
-from corpus_tools.turns import conversation
+from corpus_tools.replay.turns import conversation
 
 from ..model.excerpt import Request
 from ..model.result import Result

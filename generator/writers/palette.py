@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from .html.templates import TEMPLATES
+from ..model.folder import TEMPLATES
 
 
 def variable(colour: str) -> str:

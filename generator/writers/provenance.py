@@ -6,7 +6,7 @@ from markupsafe import Markup, escape
 
 from ..document.text import Markdown, Span, Text, plain
 from ..model.edition import Edition
-from .html.standing import standing
+from .standing import standing
 
 _ONLY_ON_A_PAGE = re.compile(
     r", so the selector does not change it|: point at one, or see the table|: open a number to see its own"

@@ -13,7 +13,7 @@ from ..model import formats
 from ..model.escaping import printable
 from ..model.result import VERSUS, Cell, Result, columns_of, is_pair
 from ..model.snapshot import Snapshot
-from ..releases.account_text import account_lines
+from ..releases.plan_text import outcome_lines
 from ..results.rankings import Place, Ranking, rank_range, turned
 from ..results.view import interval_name
 
@@ -49,7 +49,7 @@ def results_as_text(snapshot: Snapshot) -> str:
         blocks[-1] += [
             f"  {'':<12}  {c['reason']}" for c in finding["claims"] if c["status"] in ("short", "contradicted")
         ]
-    blocks += filter(None, [list(account_lines(snapshot))])
+    blocks += filter(None, [list(outcome_lines(snapshot))])
     return "\n\n".join("\n".join(printable(line) for line in block) for block in blocks)
 
 

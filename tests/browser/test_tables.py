@@ -2,7 +2,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from studypress.writers.html.templates import TEMPLATES
+from studypress.model.folder import TEMPLATES
 from tests.browser.exhibit_site import studies
 
 

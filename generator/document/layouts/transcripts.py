@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from corpus_tools.errors import InputError, listed, suggest
-from corpus_tools.turns import Turn, conversation
+from corpus_tools.replay.turns import Turn, conversation
 
 from ...model import formats
 from ...model.excerpt import MOST_ROWS, Choice, Excerpt, ExcerptItem, Request, level_of

@@ -19,8 +19,8 @@ from ...model.edition import Edition
 from ...model.formats import clipped
 from ...model.snapshot import PREVIEW_ROWS, Column, Snapshot, Source, TableInfo, Value
 from ...releases.store import is_stored
+from ..standing import standing
 from .inline import preformatted
-from .standing import standing
 from .templates import Render
 
 _MOST_COLUMNS = 30

@@ -12,10 +12,10 @@ from ...document.exhibits import Exhibit
 from ...document.tree import Block, Document, FindingSection, Headline, Part
 from ...model.result import evidence_of
 from ...model.snapshot import Work
+from ..standing import Standing
 from .exhibits import exhibit_html
 from .first_view import first_view, is_split
 from .inline import evidence_badges, inline
-from .standing import Standing
 from .templates import Render
 
 

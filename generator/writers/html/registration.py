@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from ...model.edition import Edition
 from ...model.names import RESULTS
-from ...releases.account_text import OUTCOMES, PROOF, present_sentence, tally
+from ...releases.plan_text import OUTCOMES, PROOF, present_sentence, tally
 from ...study.basis import analysis_of
 from ...study.deviations import collected_text
 from .inline import preformatted
@@ -16,17 +16,17 @@ def plan_section(render: Render, edition: Edition) -> Markup:
     if plan is None:
         return Markup()
     shared = {"edition": edition, "plan": plan, "present": plan["present"] and present_sentence(plan["present"])}
-    if snapshot.account is None:
+    if snapshot.plan_outcome is None:
         analysis = analysis_of(snapshot)
         settings = {name: _settings(analysis[RESULTS + name]["settings"], name, edition) for name in snapshot.results}
         return render("plans/plan.html", **shared, settings=settings, lines=preformatted)
     return render(
-        "plans/account.html",
+        "plans/outcome.html",
         **shared,
-        account=snapshot.account,
+        outcome=snapshot.plan_outcome,
         amendments=[release for release in edition.history if release.kind == "amendment"],
         later=[finding for finding in snapshot.findings if not finding["planned"]],
-        tally=tally(snapshot.account),
+        tally=tally(snapshot.plan_outcome),
         outcomes=OUTCOMES,
         proof=PROOF,
         collected=collected_text,

@@ -15,6 +15,7 @@ from ...model import formats
 from ...model.edition import Edition
 from ...releases.changes import compare
 from ...releases.standings import places_of
+from ..standing import standing
 from ..svg.standalone import svg_files
 from . import dataset, versions
 from .exhibits import exhibit_files, exhibit_html, selector
@@ -23,7 +24,6 @@ from .inline import evidence_badges
 from .methods import methods_section
 from .prose import ProseWriter, reference_list
 from .registration import plan_section
-from .standing import standing
 from .templates import Render, front_matter
 from .traces import traces
 from .transcripts import item_pages, long_items
@@ -39,7 +39,7 @@ class StudyPage:
     """What does not depend on the page's address is written once, as the newest release has two."""
 
     def __init__(self, render: Render, document: Document, edition: Edition) -> None:
-        planned = {f["id"]: f.get("planned", False) for f in edition.snapshot.findings if edition.snapshot.account}
+        planned = {f["id"]: f.get("planned", False) for f in edition.snapshot.findings if edition.snapshot.plan_outcome}
         self._render, self._document, self._standing = render, document, standing(edition)
         self._writer = ProseWriter(render, standing=self._standing, planned=planned)
         if edition.is_superseded and edition.newest:

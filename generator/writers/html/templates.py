@@ -4,7 +4,6 @@ import json
 import re
 import traceback
 from collections.abc import Callable
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,8 @@ from corpus_tools.errors import InputError
 from ...model import formats
 from ...model.direction import with_isolates_as_tags
 from ...model.escaping import escaped
+from ...model.folder import TEMPLATES
 
-TEMPLATES = Path(str(files("studypress.templates")))
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 
 Render = Callable[..., Markup]

@@ -14,8 +14,8 @@ from ...model.result import Cell, Point, Result, is_pair
 from ...model.snapshot import Snapshot
 from ...results.rankings import Ranking, turned
 from ...results.view import facts, has_sides, verdict_sentence, view_of
+from ..standing import standing
 from .query_traces import inputs, levels_of_row, read_names, row_at, row_facts
-from .standing import standing
 
 _MOST_SOURCES = 6
 _MOST_POINTS = 60

@@ -12,8 +12,8 @@ from ...document.transcript import Item, Said, Transcript
 from ...document.tree import Document
 from ...model.edition import Edition
 from ...model.escaping import escaped
+from ..standing import standing
 from .inline import evidence_badges, in_views, inline
-from .standing import standing
 from .templates import Render
 
 _ROOM = 40_000

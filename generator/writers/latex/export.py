@@ -11,9 +11,9 @@ from ...document.exhibits import Exhibit
 from ...document.tree import Document
 from ...model.edition import Edition
 from ...model.escaping import printable
-from ..html.standing import standing
-from ..html.templates import TEMPLATES
+from ...model.folder import TEMPLATES
 from ..provenance import bare_text, source_line
+from ..standing import standing
 from .exhibits import exhibit_lines, is_left_out
 from .files import NUMBERS, Files, Pdf
 from .names import named, slug, slugs

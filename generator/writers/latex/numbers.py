@@ -9,7 +9,7 @@ from ...model.edition import Edition
 from ...model.result import VERSUS, Cell, CurvePoint, Result, columns_of, lone_levels
 from ...results.rankings import Ranking, rank_range, turned
 from ...results.view import field_text, interval_text, verdict_sentence, verdict_words, view_of
-from ..html.standing import standing
+from ..standing import standing
 from .text import Speller, key
 
 Fields = Mapping[str, str | None]
@@ -126,7 +126,7 @@ def _of_result(result: Result) -> Fields:
 
 def finding_lines(spell: Speller, document: Document, edition: Edition) -> Iterator[str]:
     # Only the edition's findings have been held against the plan.
-    held = edition.snapshot.findings if edition.snapshot.account else []
+    held = edition.snapshot.findings if edition.snapshot.plan_outcome else []
     planned = {finding["id"]: "planned" if finding["planned"] else "added later" for finding in held}
     for section in document.findings:
         finding, qualifiers = section.finding, section.qualifiers + ["with a caution"] * section.has_cautions

@@ -19,7 +19,7 @@ from corpus_tools.errors import InputError, ignore
 from studypress.datasets import layout, table_files
 from studypress.datasets.download_cache import cached_files
 from studypress.datasets.downloads import draft_downloads, keep_draft_tables, release_downloads
-from studypress.document.snapshots import take_snapshot
+from studypress.document.evaluation.snapshots import take_snapshot
 from studypress.model.folder import SiteFolder
 from studypress.model.settings import load_settings
 from studypress.releases.store import load_releases
@@ -107,7 +107,7 @@ def test_a_warm_cache_loads_nothing_heavy(release):
         import sys
         from pathlib import Path
         from studypress.model.folder import SiteFolder
-        from studypress.document.snapshots import take_snapshot
+        from studypress.document.evaluation.snapshots import take_snapshot
         from studypress.datasets import downloads
         from studypress.writers.html import dataset, templates
         from studypress.model.edition import Edition

@@ -7,8 +7,8 @@ import pytest
 from markdown import markdown
 
 from corpus_tools.errors import ignore
-from studypress.document.evaluate import evaluate
-from studypress.document.snapshots import take_snapshot
+from studypress.document.evaluation.evaluate import evaluate
+from studypress.document.evaluation.snapshots import take_snapshot
 from studypress.writers.html.prose import ProseWriter
 from studypress.writers.html.templates import renderer
 from tests.support import COMPANIES, DIFFERENCES, STUDY, scores_csv, write_study

@@ -11,7 +11,7 @@ import pytest
 from corpus_tools.errors import InputError
 from studypress.document.bibliography import works_in
 from studypress.document.citations import mentioned_keys, study_bibtex
-from studypress.document.evaluate import evaluate
+from studypress.document.evaluation.evaluate import evaluate
 from tests.support import STUDY, edit, page_html, page_text, scores_csv, write_study
 
 FILES = sorted((Path(__file__).parent / "bibliographies").iterdir())

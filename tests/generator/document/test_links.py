@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from corpus_tools.errors import InputError
-from studypress.document.link_checks import Unreleasable, link_warnings, typed_labels
+from studypress.document.evaluation.link_checks import Unreleasable, link_warnings, typed_labels
 from studypress.document.links import linked_files, one_level_down
 from tests.support import STUDY, edit, page_text, scores_csv, write_study
 

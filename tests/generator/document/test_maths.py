@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from corpus_tools.errors import InputError
-from studypress.document.evaluate import evaluate
+from studypress.document.evaluation.evaluate import evaluate
 from studypress.document.text import plain
 from studypress.starter.quoting import as_jinja, as_title
 from tests.support import STUDY, page_html, page_text, write_study

@@ -6,7 +6,7 @@ import pytest
 from markdown import markdown
 
 from corpus_tools.errors import InputError
-from studypress.document.evaluate import evaluate
+from studypress.document.evaluation.evaluate import evaluate
 
 PAGE = """\
 See {{ ref("moves") }}, {{ ref("levels") | lower }}, {{ ref("last") }} and {{ ref("claim") }}.

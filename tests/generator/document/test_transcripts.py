@@ -9,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from corpus_tools.errors import InputError, ignore
-from studypress.document.evaluate import evaluate
-from studypress.document.snapshots import analyse
-from studypress.document.supply import Supply
+from studypress.document.evaluation.evaluate import evaluate
+from studypress.document.evaluation.snapshots import analyse
+from studypress.document.evaluation.supply import DraftSupply
 from studypress.document.text import plain
 from tests.support import edit, page_html, page_text, write_files, write_study
 
@@ -47,7 +47,7 @@ def pages(site, rows=RUNS, study=STUDY):
     """Gives a function from a page to its document."""
     folder = write_study(site, study=study, page="", files={"runs.jsonl": lines(rows)})
     analysis = analyse(folder, ignore)
-    snapshot, supply = analysis.snapshot(), Supply(folder, None, tables=analysis.tables)
+    snapshot, supply = analysis.snapshot(), DraftSupply(folder, None, tables=analysis.tables)
     return lambda page: evaluate(replace(snapshot, prose=page), folder / "page.md", supply)
 
 

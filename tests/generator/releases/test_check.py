@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from studypress.document import snapshots
+from studypress.document.evaluation import snapshots
 from studypress.study import analysis
 from tests.support import STUDY, edit, git, write_files, write_study
 

@@ -64,12 +64,12 @@ def planned(lab):
     return {finding["id"]: finding["planned"] for finding in results_of(lab.cli)["findings"]}
 
 
-def account(lab):
+def outcome(lab):
     return results_of(lab.cli)["plan"]
 
 
 def deviations(lab):
-    return {each["key"]: each["changes"] for each in account(lab)["deviations"]}
+    return {each["key"]: each["changes"] for each in outcome(lab)["deviations"]}
 
 
 def test_a_plan_checks_builds_and_verifies_before_and_after_its_data(plan, site):
@@ -152,7 +152,7 @@ def test_no_rewording_unplans_anything(collected):
     for old, new in {"change(": "moved(", "(change": "(moved", '"hurts", "Digests hurt"': '"harm", "Harm"'}.items():
         edit(MD, old, new)
     assert planned(collected) == {"harm": True, "same": True}
-    found = account(collected)
+    found = outcome(collected)
     assert found["deviations"] == []
     assert [(f["title"], f["shown_as"], f["claims"][0]["outcome"]) for f in found["findings"]] == [
         ("Digests hurt", "harm", "supported"),
@@ -164,7 +164,7 @@ def test_a_deleted_prediction_keeps_its_outcome_and_its_opposite_is_added_later(
     plan.move(digest=[0.9, 1.0, 1.1, 1.0])
     edit(MD, f'"hurts", "Digests hurt", {LOWER}', '"helps", "Digests help", change(strategy="digest").is_higher')
     assert planned(plan) == {"helps": False, "same": True}
-    (claim,) = account(plan)["findings"][0]["claims"]
+    (claim,) = outcome(plan)["findings"][0]["claims"]
     assert (claim["text"], claim["outcome"], claim["on_page"]) == (LOWER, "contradicted", False)
     assert "no reason is given: findings.hurts" in plan.run("release", "demo")
     edit(YML, "{units: 4}", '{units: 4, deviations: {findings.hurts: "It was <b>wrong</b>."}}')
@@ -192,7 +192,7 @@ def test_a_claim_whose_result_or_level_is_gone_is_listed_as_untested(plan):
     write_files(plan.folder, {"corpus/scores.csv": scores_csv({k: DIFFERENCES[k] for k in ("full", "window")})})
     MD.write_text("Nothing.\n")
     edit(YML, "  other: {contrast: score, table: raw, margin: 3}\n", "")
-    assert [f["claims"][0]["outcome"] for f in account(plan)["findings"]] == ["untested", "untested"]
+    assert [f["claims"][0]["outcome"] for f in outcome(plan)["findings"]] == ["untested", "untested"]
     found = deviations(plan)
     assert found["results.other"] == ["It was removed."]
     assert found["levels.strategy"] == ["Planned, and in no result: digest"]
@@ -215,7 +215,7 @@ def test_an_amendment_is_logged_and_ends_when_the_data_arrive(plan):
     said = plan.run("register", "demo", "--reason", "Wider.")
     assert "0.2.0 (amendment)" in said and "margin: 0.5 -> 0.7" in said and "units planned: 4 -> 5" in said
     plan.move()
-    assert planned(plan) == {"hurts": True, "same": True} and account(plan)["version"] == "0.2.0"
+    assert planned(plan) == {"hurts": True, "same": True} and outcome(plan)["version"] == "0.2.0"
     edit(YML, "margin: 0.7", "margin: 0.8")
     assert "can no longer be amended" in plan.run("register", "demo", "--reason", "Again.", status=2)
     assert "is a plan" in plan.run("release", "demo", "--amend", status=2)
@@ -396,7 +396,7 @@ def test_every_kind_of_result_and_claim_is_planned_and_is_judged_once_deleted(un
     for key in ("title", "by", "arm", "quantity", "margin", "settings"):
         assert {n: r[key] for n, r in registered.items()} == {n: r[key] for n, r in document["results"].items()}
     MD.write_text("Nothing.\n")
-    outcomes = [(c["text"], c["outcome"]) for finding in account(unregistered)["findings"] for c in finding["claims"]]
+    outcomes = [(c["text"], c["outcome"]) for finding in outcome(unregistered)["findings"] for c in finding["claims"]]
     assert outcomes == [(c["text"], c["status"]) for finding in document["findings"] for c in finding["claims"]]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from studypress.document import evaluate
+from studypress.document.evaluation import evaluate
 from studypress.writers.html import prose
 from tests.generator.writers import sample
 from tests.support import edit, write_study

@@ -1,6 +1,6 @@
 import pytest
 
-from studypress.document.snapshots import take_snapshot
+from studypress.document.evaluation.snapshots import take_snapshot
 from tests.support import STUDY, write_study
 
 

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from corpus_tools.errors import ignore
-from studypress.document.snapshots import analyse
+from studypress.document.evaluation.snapshots import analyse
 from studypress.document.tree import Document
 from tests import support
 from tests.generator.writers import sample

@@ -1,6 +1,6 @@
 """One figure or table at a time, through the same calls that a page makes."""
 
-from studypress.document.functions import PageFunctions
+from studypress.document.evaluation.functions import PageFunctions
 from studypress.writers.html.exhibits import exhibit_files, exhibit_html
 from studypress.writers.html.templates import renderer
 

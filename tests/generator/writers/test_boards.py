@@ -11,7 +11,7 @@ import pytest
 from scipy import stats
 
 from corpus_tools.errors import InputError, ignore
-from studypress.document.snapshots import analyse
+from studypress.document.evaluation.snapshots import analyse
 from studypress.document.tree import Document
 from studypress.writers.plotly import plotly_figure
 from studypress.writers.terminal import result_at_a_glance

@@ -254,7 +254,7 @@ def test_ticks_carry_the_unit_and_shorten_large_numbers():
 
 
 def test_exhibits_load_no_numeric_library():
-    code = "import sys, studypress.document.evaluate, studypress.writers.html.prose; print(*sys.modules)"
+    code = "import sys, studypress.document.evaluation.evaluate, studypress.writers.html.prose; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pyarrow", "duckdb", "pydantic", "plotly"} & set(loaded)
 

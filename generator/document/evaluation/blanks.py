@@ -12,18 +12,18 @@ from typing import Any
 
 from corpus_tools.errors import InputError, suggest
 
-from ..model.result import Cell, Result
-from ..model.snapshot import Claim, Finding
-from ..results.cells import new_cell
-from ..results.rankings import Ranking
-from ..results.view import Judgement
+from ...model.result import Cell, Result
+from ...model.snapshot import Claim, Finding
+from ...results.cells import new_cell
+from ...results.rankings import Ranking
+from ...results.view import Judgement
+from ..claims import Assertion, Quoted
+from ..prose import Mention, Prose, one_line, pieces_of
+from ..text import Code, Markdown, Number, Span, plain
+from ..tree import Document, Part
 from .cells import PageCell, PageResult
-from .claims import Assertion, Quoted
 from .functions import PageFunctions
-from .prose import Mention, Prose, one_line, pieces_of
-from .text import Code, Markdown, Number, Span, plain
 from .traced import Traced
-from .tree import Document, Part
 
 BLANK = "…"
 _MOST_CELLS = 10_000

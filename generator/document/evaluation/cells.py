@@ -5,17 +5,17 @@ from typing import Any, NoReturn
 
 from corpus_tools.errors import InputError, listed, suggest
 
-from ..model import formats
-from ..model.result import MetricInfo, Quantity, Result, columns_of, lone_levels
-from ..results.obstacles import require_not_lost
-from ..results.rankings import Ranking, rank_range
-from ..results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
-from . import wording
-from .claims import Assertion, Quoted, about, tested_claim
-from .layouts.axes import scale_key
-from .prose import Mention, Prose
+from ...model import formats
+from ...model.result import MetricInfo, Quantity, Result, columns_of, lone_levels
+from ...results.obstacles import require_not_lost
+from ...results.rankings import Ranking, rank_range
+from ...results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
+from .. import wording
+from ..claims import Assertion, Quoted, about, tested_claim
+from ..layouts.axes import scale_key
+from ..prose import Mention, Prose
+from ..tree import Document
 from .traced import Show, Traced
-from .tree import Document
 
 _OF_RANKS = ("is_above", "is_below", "is_highest", "is_lowest", "rank_interval")
 _OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", "is_met", *_OF_RANKS)

@@ -6,14 +6,14 @@ from urllib.parse import unquote
 
 from corpus_tools.errors import InputError, Warn, suggest
 
-from ..model.escaping import escaped
-from ..model.files import composed
-from .citations import work_anchor
-from .links import is_a_file, leaves_the_study, line_of, own_file, path_of, published_files
-from .markup import Link, elements
-from .references import SECTION_IDS
-from .text import Code, Inline, Markdown, Span, plain
-from .tree import Document, FindingSection, Part
+from ...model.escaping import escaped
+from ...model.files import composed
+from ..citations import work_anchor
+from ..links import is_a_file, leaves_the_study, line_of, own_file, path_of, published_files
+from ..markup import Link, elements
+from ..references import SECTION_IDS
+from ..text import Code, Inline, Markdown, Span, plain
+from ..tree import Document, FindingSection, Part
 
 _COMPUTED = re.compile(
     r"sp-(?:established|suggestive|descriptive|contradicted|prediction|planned|label|badge|evidence|number|cited|pass"

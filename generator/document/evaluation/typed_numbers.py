@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from corpus_tools.errors import InputError
 
-from ..model import formats
-from ..model.snapshot import Snapshot
-from .claims import Quoted
-from .verbatim import Notation, lines_before
+from ...model import formats
+from ...model.snapshot import Snapshot
+from ..claims import Quoted
+from ..verbatim import Notation, lines_before
 
 _TAG = re.compile(r"""</?(?P<name>[a-zA-Z][\w-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*+)?/?>""")
 _WITHIN_A_WORD = {"a", "abbr", "b", "bdi", "em", "font", "i", "ins", "mark", "s", "small", "span", "strong", "u", "wbr"}

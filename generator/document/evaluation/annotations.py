@@ -6,12 +6,12 @@ Each paragraph is annotated as a whole, so that nothing is said twice in it.
 import re
 from collections.abc import Iterator
 
-from ..model.formats import letters
-from ..model.result import evidence_of
-from . import wording
-from .prose import Mention, Piece, Prose
-from .text import Code, Markdown, Span, badges
-from .tree import Document
+from ...model.formats import letters
+from ...model.result import evidence_of
+from .. import wording
+from ..prose import Mention, Piece, Prose
+from ..text import Code, Markdown, Span, badges
+from ..tree import Document
 
 
 def annotate(prose: Prose, page: Document) -> Prose:

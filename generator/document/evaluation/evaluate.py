@@ -12,22 +12,21 @@ from jinja2.exceptions import SecurityError
 from corpus_tools.errors import InputError, suggest
 from corpus_tools.text import plain_lines
 
-from ..model.folder import PAGE_FILE
-from ..model.snapshot import Claim, Snapshot
+from ...model.folder import PAGE_FILE
+from ...model.snapshot import Claim, Snapshot
+from ..citations import citation
+from ..claims import Assertion, judged
+from ..prose import Piece, Prose, together
+from ..tree import Document, Supply
+from ..verbatim import Verbatim
 from .blanks import BlankFunctions, BlankResult, Guess, require_same_findings
 from .cells import PageResult, PageTable
-from .citations import citation
-from .claims import Assertion, judged
 from .functions import PageFunctions
 from .maths import typeset
 from .printed import typed_text, with_words_read
-from .prose import Piece, Prose, together
 from .sandbox import PageEnvironment
-from .supply import Supply
 from .traced import extreme
-from .tree import Document
 from .typed_numbers import typed_numbers
-from .verbatim import Verbatim
 
 
 def evaluate(snapshot: Snapshot, file: Path, supply: Supply | None = None) -> Document:

@@ -8,8 +8,8 @@ from jinja2.visitor import NodeTransformer
 
 from corpus_tools.errors import InputError
 
-from ..model.snapshot import Snapshot
-from .verbatim import Verbatim
+from ...model.snapshot import Snapshot
+from ..verbatim import Verbatim
 
 
 def _given_as_words(tree: nodes.Template) -> Iterator[nodes.Node]:

@@ -9,27 +9,27 @@ from typing import TYPE_CHECKING, Any
 from corpus_tools.errors import InputError, Warn
 from corpus_tools.text import plain_lines
 
-from ..model.attestation import Attestation
-from ..model.files import on_disk
-from ..model.folder import PAGE_FILE, STUDY_FILE, read_part
-from ..model.snapshot import PREVIEW_ROWS, Snapshot
-from ..study.cache import cache_key, library_versions, recall, remember
-from ..tables.disclosure import warn_of_tracked_files, warn_of_transcripts
-from ..tables.sources import RemoteFile, Scan, Wanted, scan_sources
-from .account import with_account
-from .citations import mentioned_keys
+from ...model.attestation import Attestation
+from ...model.files import on_disk
+from ...model.folder import PAGE_FILE, STUDY_FILE, read_part
+from ...model.snapshot import PREVIEW_ROWS, Snapshot
+from ...study.cache import cache_key, library_versions, recall, remember
+from ...tables.disclosure import warn_of_tracked_files, warn_of_transcripts
+from ...tables.sources import RemoteFile, Scan, Wanted, scan_sources
+from ..citations import mentioned_keys
+from ..links import linked_files, published_files
+from ..tree import Document
 from .evaluate import evaluate
 from .figure_files import figure_files
 from .link_checks import link_warnings, typed_labels
-from .links import linked_files, published_files
-from .supply import OnTables, Supply
+from .plan_outcome import with_plan_outcome
+from .supply import DraftSupply, OnTables
 from .titles import overreaching_titles
-from .tree import Document
 
 if TYPE_CHECKING:
-    from ..study.analysis import Analysis
-    from ..study.load import StudyFile
-    from ..tables.table import Table
+    from ...study.analysis import Analysis
+    from ...study.load import StudyFile
+    from ...tables.table import Table
 
 
 def take_snapshot(
@@ -45,7 +45,7 @@ def take_snapshot(
     The attestation, normally the newest release, is used only for private files that are absent. `on_tables` gets
     the rows whenever they have just been computed, so that nobody computes them twice.
     """
-    supply = Supply(folder, attestation, cached=cached)
+    supply = DraftSupply(folder, attestation, cached=cached)
     computed = compute_results(folder, warn, attestation, cached=cached, on_tables=supply.keeping(on_tables))
     return with_prose(computed, folder, warn, supply)
 
@@ -64,8 +64,8 @@ def compute_results(
     """A snapshot that lacks only its prose and findings. A registered study is an outline until its data are here."""
     plan = attestation.snapshot.plan if attestation else None
     if attestation and attestation.snapshot.awaits_data:
-        from ..study.load import load_study
-        from ..study.outline import awaited_patterns
+        from ...study.load import load_study
+        from ...study.outline import awaited_patterns
 
         if awaited_patterns(file := load_study(folder)):
             return replace(outline_of(file, warn), plan=plan)
@@ -81,7 +81,7 @@ def compute_results(
 
 
 def outline_of(file: "StudyFile", warn: Warn) -> Snapshot:
-    from ..study.outline import outline
+    from ...study.outline import outline
 
     # A plan may name a figure that will be drawn from its data.
     to_come = {path for path in figure_files(_prose_in(file.folder)) if not on_disk(file.folder, path).exists()}
@@ -107,7 +107,7 @@ def _with_works(snapshot: Snapshot, folder: Path, cached: bool) -> Snapshot:
     keys = mentioned_keys(_prose_in(folder))
     key = cache_key(files, keys, [source for source in snapshot.sources if not source["tables"]]) if cached else ""
     if not cached or (works := recall(folder, "works", key)) is None:
-        from .bibliography import works_in
+        from ..bibliography import works_in
 
         works = works_in([on_disk(folder, path) for path in files], keys)
         if cached:
@@ -115,7 +115,7 @@ def _with_works(snapshot: Snapshot, folder: Path, cached: bool) -> Snapshot:
     return replace(snapshot, works=works)
 
 
-def with_prose(computed: Snapshot, folder: Path, warn: Warn, supply: Supply | None = None) -> Snapshot:
+def with_prose(computed: Snapshot, folder: Path, warn: Warn, supply: DraftSupply | None = None) -> Snapshot:
     snapshot = replace(computed, prose=read_part(folder, PAGE_FILE))
     return with_document(snapshot, evaluate(snapshot, folder / PAGE_FILE, supply), folder, warn)
 
@@ -147,7 +147,7 @@ def with_document(snapshot: Snapshot, document: Document, folder: Path, warn: Wa
     if document.figures:
         sources = [s | {"figure": True} if s["path"] in document.figures else s for s in snapshot.sources]
         snapshot = replace(snapshot, sources=sources)
-    return with_account(snapshot, snapshot.plan) if snapshot.plan else snapshot
+    return with_plan_outcome(snapshot, snapshot.plan) if snapshot.plan else snapshot
 
 
 def analyse(
@@ -162,8 +162,8 @@ def analyse(
 
     `text` stands in for study.yml, and `read` for the files of tables that have just been read.
     """
-    from ..study.load import load_study
-    from ..study.wanted import remote_files, wanted_files
+    from ...study.load import load_study
+    from ...study.wanted import remote_files, wanted_files
 
     file = load_study(folder, text)
     scan = _scan(folder, wanted_files(file), remote_files(file), warn, attestation)
@@ -212,7 +212,7 @@ def _analysis(
     attestation: Attestation | None,
     read: Mapping[str, "Table"] | None = None,
 ) -> "Analysis":
-    from ..study.analysis import Analysis
+    from ...study.analysis import Analysis
 
     with scan.at_hand.offered():
         analysis = Analysis(file, scan, warn, attestation, read)
@@ -233,8 +233,8 @@ def _cached(folder: Path, warn: Warn, attestation: Attestation | None, on_tables
     text, file = read_part(folder, STUDY_FILE), None
     files_key = cache_key(str(folder), text)
     if (files := recall(folder, "files", files_key)) is None:
-        from ..study.load import load_study
-        from ..study.wanted import remote_files, wanted_files
+        from ...study.load import load_study
+        from ...study.wanted import remote_files, wanted_files
 
         file = load_study(folder, text)
         files = [wanted_files(file), remote_files(file)]
@@ -246,7 +246,7 @@ def _cached(folder: Path, warn: Warn, attestation: Attestation | None, on_tables
     read = [(source["path"], source["sha256"]) for source in scan.sources if source["tables"]]
     key = cache_key(files_key, read, sorted(scan.absent), standing_in)
     if (entry := recall(folder, "results", key)) is None:
-        from ..study.load import load_study
+        from ...study.load import load_study
 
         warnings: list[dict[str, Any]] = []
         analysis = _analysis(file or load_study(folder, text), scan, lambda w: warnings.append(vars(w)), attestation)

@@ -8,8 +8,8 @@ import typer
 from corpus_tools.errors import InputError, Located
 from corpus_tools.tokens import DEFAULT_ENCODING
 
-from ..console import say, warn
-from .inputs import Files, ReaderName, Settings, check_files, pairs, print_table, read_options, validated
+from .console import say, warn
+from .table_options import Files, ReaderName, Settings, check_files, pairs, print_table, read_options, validated
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -114,7 +114,7 @@ def _with_counts_as_numbers(files: list[Path], options: "ReadOptions", pricing: 
     from corpus_tools.readers import reader_names
     from corpus_tools.tabular.options import Expected
     from corpus_tools.tabular.read import read_table
-    from corpus_tools.verbatim import read_verbatim
+    from corpus_tools.tabular.verbatim import read_verbatim
 
     counts = frozenset(pricing.token_columns.values())
     expected = Expected(numbers=counts, named=counts | {pricing.model_column})

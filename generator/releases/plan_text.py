@@ -8,7 +8,7 @@ from corpus_tools.errors import InputError, suggest
 
 from ..model.folder import STUDY_FILE
 from ..model.formats import counted
-from ..model.registration import Account, Plan, Present
+from ..model.registration import Plan, PlanOutcome, Present
 from ..model.snapshot import Snapshot
 
 OUTCOMES = {
@@ -42,9 +42,9 @@ def next_command(snapshot: Snapshot, newest: Snapshot) -> str:
     return f'studypress {"register" if snapshot.awaits_data else "release"} {snapshot.slug} --reason "…"'
 
 
-def tally(account: Account) -> str:
+def tally(outcome: PlanOutcome) -> str:
     """ "5 planned claims: 3 supported, 2 contradicted". One whose analysis changed counts as neither."""
-    claims = {claim["text"]: claim for finding in account["findings"] for claim in finding["claims"]}.values()
+    claims = {claim["text"]: claim for finding in outcome["findings"] for claim in finding["claims"]}.values()
     counts = Counter("changed" if claim["changed"] else claim["outcome"] for claim in claims)
     words = OUTCOMES | {"changed": "not tested as planned"}
     parts = ", ".join(f"{counts[key]:,} {name}" for key, name in words.items() if counts[key])
@@ -61,19 +61,19 @@ def plan_lines(snapshot: Snapshot) -> Iterator[str]:
     yield from (f"{counted(size, 'unit')} planned in {', '.join(names)}" for size, names in by_size.items())
 
 
-def account_lines(snapshot: Snapshot) -> Iterator[str]:
+def outcome_lines(snapshot: Snapshot) -> Iterator[str]:
     if snapshot.plan and snapshot.plan["present"]:
         yield f"Note that {present_sentence(snapshot.plan['present'])}."
-    if not (account := snapshot.account):
+    if not (outcome := snapshot.plan_outcome):
         return
-    yield f"Against the plan, {account['version']}: {tally(account)}."
-    for finding in account["findings"]:
+    yield f"Against the plan, {outcome['version']}: {tally(outcome)}."
+    for finding in outcome["findings"]:
         for claim in (claim for claim in finding["claims"] if claim["outcome"] in ("contradicted", "untested")):
-            outcome = OUTCOMES[claim["outcome"]] + ", under a changed analysis" * claim["changed"]
-            yield f"The prediction {finding['id']!r} claims {claim['text']}: {outcome}. {claim['reason']}"
+            said = OUTCOMES[claim["outcome"]] + ", under a changed analysis" * claim["changed"]
+            yield f"The prediction {finding['id']!r} claims {claim['text']}: {said}. {claim['reason']}"
     if later := [finding["id"] for finding in snapshot.findings if not finding["planned"]]:
         yield f"Added or changed after the plan: {', '.join(later)}."
-    for each in account["deviations"]:
+    for each in outcome["deviations"]:
         reason = f"The reason given: {each['reason']}" if each["reason"] else "No reason is given."
         yield f"Deviation in {each['key']}: {'; '.join(change.rstrip('.') for change in each['changes'])}. {reason}"
 
@@ -81,7 +81,7 @@ def account_lines(snapshot: Snapshot) -> Iterator[str]:
 def about_the_reasons(snapshot: Snapshot, folder: Path) -> Iterator[InputError]:
     """Warnings. The page lists a deviation with or without its reason."""
     given = snapshot.about["registration"]["deviations"] if "registration" in snapshot.about else {}
-    keys = [each["key"] for each in snapshot.account["deviations"]] if snapshot.account else []
+    keys = [each["key"] for each in snapshot.plan_outcome["deviations"]] if snapshot.plan_outcome else []
     if lacking := [key for key in keys if key not in given]:
         cause = f"these depart from the plan, and the page will say that no reason is given: {', '.join(lacking)}"
         fix = f'Add `registration: {{deviations: {{{lacking[0]}: "why"}}}}`.'
@@ -94,7 +94,7 @@ def about_the_reasons(snapshot: Snapshot, folder: Path) -> Iterator[InputError]:
 def arrival_lines(snapshot: Snapshot, folder: Path) -> list[str]:
     """For data that are here, and not released yet."""
     warnings = [f"Warning: {warning.cause}. {warning.fix}" for warning in about_the_reasons(snapshot, folder)]
-    return [*account_lines(snapshot), *warnings, f"Next: `studypress release {folder.name}` makes 1.0.0."]
+    return [*outcome_lines(snapshot), *warnings, f"Next: `studypress release {folder.name}` makes 1.0.0."]
 
 
 def arrived_together(snapshot: Snapshot, folder: Path, published: Collection[str], ref: str) -> str | None:

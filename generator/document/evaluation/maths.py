@@ -6,8 +6,8 @@ from itertools import accumulate
 
 from corpus_tools.errors import InputError
 
-from .text import Span
-from .verbatim import Notation
+from ..text import Span
+from ..verbatim import Notation
 
 _ENVIRONMENT = re.compile(r"\\begin\{(?:equation|align|alignat|gather|multline)\*?\}")
 _MOST_DEPTH = 50

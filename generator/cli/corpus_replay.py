@@ -10,7 +10,7 @@ import typer
 from corpus_tools.errors import InputError
 from corpus_tools.tokens import DEFAULT_ENCODING, token_counter
 
-from ..console import warn
+from .console import warn
 
 app = typer.Typer()
 

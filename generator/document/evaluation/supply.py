@@ -8,20 +8,20 @@ from typing import TYPE_CHECKING
 
 from corpus_tools.errors import InputError
 
-from ..model.attestation import Attestation
-from ..model.files import on_disk
-from ..model.snapshot import Snapshot
-from ..study.cache import cache_key, recall, remember
+from ...model.attestation import Attestation
+from ...model.files import on_disk
+from ...model.snapshot import Snapshot
+from ...study.cache import cache_key, recall, remember
 
 if TYPE_CHECKING:
-    from ..model.excerpt import Excerpt, Request
-    from ..tables.table import Table
+    from ...model.excerpt import Excerpt, Request
+    from ...tables.table import Table
 
 Tables = Mapping[str, "Table"]
 OnTables = Callable[[Snapshot, Tables], None]
 
 
-class Supply:
+class DraftSupply:
     def __init__(
         self, folder: Path, attestation: Attestation | None, *, cached: bool = False, tables: Tables | None = None
     ) -> None:
@@ -52,8 +52,8 @@ class Supply:
         return known[request.key]
 
     def _chosen(self, snapshot: Snapshot, table: str, request: "Request") -> "Excerpt":
-        from ..study.excerpts import excerpt
-        from ..study.load import load_study
+        from ...study.excerpts import excerpt
+        from ...study.load import load_study
 
         if self._tables is None:
             self._tables = self._computed()

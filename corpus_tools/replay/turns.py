@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from .replay.chat_formats import ROLES, TEXT_BLOCKS, THINKING_BLOCKS
+from .chat_formats import ROLES, TEXT_BLOCKS, THINKING_BLOCKS
 
 _STARTS_AS_RECORDS = re.compile(r"""\s*(?:\[\s*)?\{\s*["']""")
 _MOST_PYTHON_CHARACTERS = 2_000_000

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ...model import formats
-from ...model.edition import Edition
-from ...releases.history import retraction
+from ..model import formats
+from ..model.edition import Edition
+from ..releases.history import retraction
 
 
 class Standing(NamedTuple):

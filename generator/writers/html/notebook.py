@@ -6,12 +6,13 @@ from typing import Any
 
 from markupsafe import Markup
 
-from ..document.answers import answers, remarks
-from ..document.exhibits import Exhibit
-from ..model.result import Result
-from .html.exhibits import exhibit_html
-from .html.templates import TEMPLATES, renderer
-from .palette import palettes
+from ...document.answers import answers, remarks
+from ...document.exhibits import Exhibit
+from ...model.folder import TEMPLATES
+from ...model.result import Result
+from ..palette import palettes
+from .exhibits import exhibit_html
+from .templates import renderer
 
 _SHEETS = ("assets/exhibits.css", "assets/charts.css", "assets/tables.css", "assets/ranks.css", "notebook/result.css")
 _PIXELS_PER_REM = 20

@@ -4,7 +4,7 @@ import re
 
 from corpus_tools.text import plain_lines
 
-from .verbatim import Verbatim
+from ..verbatim import Verbatim
 
 _CALL = re.compile(r"""\bfigure\(\s*(?P<quote>["'])(?:\./)?(?P<path>[^"'\n*?{}]+\.\w+)(?P=quote)\s*[,)]""")
 _TAG = re.compile(r"\{#.*?(?:#\}|\Z)|\{%[-+]?\s*raw\b.*?(?:endraw|\Z)|(?P<live>\{[{%].*?(?:[%}]\}|\Z))", re.DOTALL)

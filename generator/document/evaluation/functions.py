@@ -9,20 +9,20 @@ from markupsafe import Markup, escape
 
 from corpus_tools.errors import InputError, suggest
 
-from ..model.snapshot import Finding
+from ...model.snapshot import Finding
+from ..citations import cite, work_anchor
+from ..claims import Assertion, cells_of, judged
+from ..exhibits import Exhibit
+from ..layouts.data_tables import data_table
+from ..layouts.figures import figure
+from ..layouts.tables import table
+from ..prose import Mention, Pending, Prose, one_line, pieces_of, together
+from ..references import ID, SECTION_IDS, References
+from ..text import Markdown, Span, plain
+from ..tree import Citation, Document, FindingSection, Headline, Part
 from .annotations import annotate
 from .cells import PageResult, PageTable
-from .citations import cite, work_anchor
-from .claims import Assertion, cells_of, judged
-from .exhibits import Exhibit
-from .layouts.data_tables import data_table
-from .layouts.figures import figure
-from .layouts.tables import table
-from .prose import Mention, Pending, Prose, one_line, pieces_of, together
-from .references import ID, SECTION_IDS, References
-from .text import Markdown, Span, plain
 from .traced import Traced
-from .tree import Citation, Document, FindingSection, Headline, Part
 
 MOST_EXHIBITS = 2_000
 
@@ -74,7 +74,7 @@ class PageFunctions:
 
     def figure(self, *results: object, _line: int = 1, **options: Any) -> Prose:
         if len(results) == 1 and isinstance(results[0], str) and "." in results[0]:
-            from .layouts.own_figures import own_figure
+            from ..layouts.own_figures import own_figure
 
             return self._pending(_line, partial(own_figure, self._page, str(results[0]), _line), options)
         return self._of_results(_line, figure, self._names(results), options)
@@ -87,7 +87,7 @@ class PageFunctions:
         return self._of_results(_line, table, self._names(shown), options)
 
     def transcript(self, table: object = None, /, *, _line: int = 1, **options: Any) -> Prose:
-        from .layouts.transcripts import transcript
+        from ..layouts.transcripts import transcript
 
         tables = self._page.snapshot.tables
         name = table._name if isinstance(table, PageTable | PageResult) else "" if table is None else str(table)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from corpus_tools.turns import conversation
+from corpus_tools.replay.turns import conversation
 
 ASKED = {"role": "user", "content": "Weather?"}
 SAID = {"role": "assistant", "content": "Rain."}

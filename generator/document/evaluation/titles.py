@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from corpus_tools.errors import InputError
 
-from ..model.result import Result
-from ..model.snapshot import Finding, Snapshot
-from ..results.view import view_of
+from ...model.result import Result
+from ...model.snapshot import Finding, Snapshot
+from ...results.view import view_of
 
 _SUPERLATIVES = """best worst highest lowest largest smallest biggest greatest fastest slowest quickest cheapest dearest
 costliest strongest weakest longest shortest steepest fewest hardest easiest safest"""

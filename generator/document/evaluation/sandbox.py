@@ -16,9 +16,9 @@ from markupsafe import soft_str
 
 from corpus_tools.errors import InputError
 
-from .claims import Assertion
-from .prose import Mention, Prose, together
-from .text import Markdown
+from ..claims import Assertion
+from ..prose import Mention, Prose, together
+from ..text import Markdown
 from .traced import Traced, as_compact, as_percent, extreme
 
 MOST_STEPS = 100_000

@@ -7,11 +7,11 @@ from typing import cast
 
 from corpus_tools.errors import InputError
 
-from ..model.names import RESULTS
-from ..model.registration import Account, ClaimOutcome, FindingOutcome, Outcome, Plan, PlannedClaim, PlannedFinding
-from ..model.snapshot import Finding, Snapshot
-from ..study.basis import analysis_of, fingerprints_of
-from ..study.deviations import deviations, units_collected
+from ...model.names import RESULTS
+from ...model.registration import ClaimOutcome, FindingOutcome, Outcome, Plan, PlannedClaim, PlannedFinding, PlanOutcome
+from ...model.snapshot import Finding, Snapshot
+from ...study.basis import analysis_of, fingerprints_of
+from ...study.deviations import deviations, units_collected
 from .evaluate import judge_alone
 
 _CALL = re.compile(r'"(?:[^"\\]|\\.)*"|\b([A-Za-z]\w*)\(')
@@ -22,7 +22,7 @@ def _resolved(text: str, fingerprints: Mapping[str, str]) -> str:
     return _CALL.sub(lambda found: fingerprints.get(f"{RESULTS}{found[1]}", found[0]), text)
 
 
-def with_account(snapshot: Snapshot, plan: Plan) -> Snapshot:
+def with_plan_outcome(snapshot: Snapshot, plan: Plan) -> Snapshot:
     analysis = analysis_of(snapshot)
     then, now = fingerprints_of(plan["analysis"]), fingerprints_of(analysis)
     planned = {each["id"]: {_resolved(c["text"], then) for c in each["claims"]} for each in plan["findings"]}
@@ -71,4 +71,5 @@ def with_account(snapshot: Snapshot, plan: Plan) -> Snapshot:
     ]
     units = units_collected(plan, snapshot, names)
     found = deviations(plan, snapshot, analysis, findings, units)
-    return replace(snapshot, account=Account(version=plan["version"], findings=findings, units=units, deviations=found))
+    whole = PlanOutcome(version=plan["version"], findings=findings, units=units, deviations=found)
+    return replace(snapshot, plan_outcome=whole)

@@ -7,10 +7,10 @@ from typing import Any, NoReturn
 
 from corpus_tools.errors import InputError
 
-from ..model import formats
-from .claims import Assertion, Quoted, plain_claim
-from .prose import Mention, Prose
-from .tree import Document
+from ...model import formats
+from ..claims import Assertion, Quoted, plain_claim
+from ..prose import Mention, Prose
+from ..tree import Document
 
 Plain = float | str | None
 Show = Callable[[float, int | None, bool], str]

@@ -9,7 +9,7 @@ import typer
 
 from corpus_tools.errors import InputError
 
-from ..console import say
+from .console import say
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -1,0 +1,1 @@
+"""Evaluates page.md against a study's results, and makes its snapshot."""
