@@ -14,7 +14,6 @@ from corpus_tools.yaml_text import Document, KeyPath
 
 from ..model.snapshot import Snapshot
 from ..results.kinds import all_kinds
-from ..results.mean_spec import MeanSpec
 from ..results.metrics import Metric
 from ..study.analysis import Analysis
 from ..study.lineage import Lineage
@@ -55,9 +54,10 @@ def one_result(data: Any, settings: dict[str, Any], keys: dict[str, Any], warn: 
     shown = {fold(name): name for name in spec.coordinates}
     orders = {shown[fold(c)]: dict.fromkeys(order) for c, order in category_orders(given, shown).items()}
     metrics = dict(study.metrics)
-    if isinstance(spec, MeanSpec) and _is_share_of_successes(spec, rows):
-        own = metrics.get(spec.column, Metric())
-        metrics[spec.column] = own.model_copy(update={"unit": own.unit or "proportion"})
+    columns = spec.success_columns()
+    if columns and all(name in rows.column_names and _holds_successes(rows[name]) for name in columns):
+        own = metrics.get(columns[0], Metric())
+        metrics[columns[0]] = own.model_copy(update={"unit": own.unit or "proportion"})
     study = study.model_copy(update={"levels": orders | study.levels, "metrics": metrics})
     table = Table(_TABLE, rows, ["measured"], True, [])
     return Analysis(replace(file, study=study), Scan(Path()), warn, read={_TABLE: table}).snapshot()
@@ -70,14 +70,6 @@ def _refuse_unknown(keys: dict[str, Any]) -> None:
         of_a_metric = f'It describes a column: give `metrics={{"COLUMN": {{"{name}": {keys[name]!r}}}}}`.'
         fix = of_a_metric if name in Metric.model_fields else suggest(name, sorted(known))
         raise InputError(f"{name!r} is not an argument of `analyse`", fix=fix)
-
-
-def _is_share_of_successes(spec: MeanSpec, rows: pa.Table) -> bool:
-    """Such a column is tested as a rate whatever its unit, so calling it a proportion moves no number."""
-    if spec.empty not in (None, 0, 1) or getattr(spec, "stat", "mean") != "mean":
-        return False
-    columns = filter(None, (spec.column, getattr(spec, "gold", None)))
-    return all(name in rows.column_names and _holds_successes(rows[name]) for name in columns)
 
 
 def _holds_successes(values: pa.ChunkedArray) -> bool:

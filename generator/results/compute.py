@@ -1,7 +1,7 @@
 """Computes one result, whatever its kind, as plain data."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -12,8 +12,10 @@ from ..tables.table import Table
 from .job import Computed, Job
 from .labels import in_order
 from .metrics import Metric
-from .spec import ResultSpec
+from .spec import Heading, ResultSpec
 from .view import require_explained
+
+_WORDING = ("note", "metric", "where_name")
 
 Levels = Mapping[str, Mapping[str, str | None]]
 
@@ -34,37 +36,13 @@ def compute_result(
         return [pooling[tuple(cell["at"])], *(ranks[column][level] for column, level in cell["at"].items())]
 
     cells = sorted(computed.cells, key=lambda entry: place(entry[0]))
-    result: Result = {
-        "kind": spec.kind,
-        "evidence": list(table.evidence),
-        "public": table.public,
-        "table": table.name,
-        "metric": computed.metric,
-        "quantity": computed.quantity,
-        "title": computed.title,
-        "method": computed.method,
-        "explanations": computed.explanations,
-        "by": list(rows.by),
-        "arm": rows.arm,
-        "baseline": rows.baseline,
-        "unit": list(rows.unit),
-        "n_counts": computed.n_counts,
-        "alpha": spec.alpha,
-        "margin": computed.margin,
-        "where": spec.where,
-        "notes": list(dict.fromkeys([*([spec.note] if spec.note else []), *computed.notes, *table.notes])),
-        "levels": ordered,
-        "settings": settings_of(spec, computed.settings),
-        "rows": rows.rows,
-        "dropped": rows.dropped,
-        "unmatched": computed.unmatched,
-        "cells": [_plain(cell) for cell, _ in cells],
-    }
-    result = cast(Result, {**result, **_plain(computed.extras)})
+    result = declared_result(spec, table, cast(Heading, vars(computed)), computed.notes)
+    result["by"], result["arm"], result["baseline"], result["unit"] = [*rows.by], rows.arm, rows.baseline, [*rows.unit]
+    result["method"], result["explanations"] = computed.method, computed.explanations
+    result["rows"], result["dropped"], result["unmatched"] = rows.rows, rows.dropped, computed.unmatched
+    result["n_counts"], result["levels"], result["cells"] = computed.n_counts, ordered, [_plain(c) for c, _ in cells]
     if format.settles_halves:
         result["cells"] = [cast(Cell, {key: settled(part) for key, part in cell.items()}) for cell in result["cells"]]
-    if spec.where_name:
-        result["where_name"] = spec.where_name
     if rows.made:
         result["made"] = list(rows.made)
     if computed.lost:
@@ -83,10 +61,37 @@ def _levels(computed: Computed, declared: Levels) -> dict[str, list[tuple[str, s
     return ordered
 
 
-def settings_of(spec: ResultSpec, resolved: dict[str, Any]) -> dict[str, Any]:
-    wording = {"note", "metric", "where_name"}
-    settings = spec.model_dump(mode="json", exclude_defaults=True, exclude=wording | spec.unused())
-    return {key: setting for key, setting in (settings | resolved).items() if setting is not None}
+def declared_result(spec: ResultSpec, table: Table, heading: Heading, notes: Sequence[str] = ()) -> Result:
+    """All that is known of it before any row is read."""
+    settings = spec.model_dump(mode="json", exclude_defaults=True, exclude={*_WORDING, *spec.unused()})
+    result: Result = {
+        "kind": spec.kind,
+        "evidence": list(table.evidence),
+        "public": table.public,
+        "table": table.name,
+        "metric": heading["metric"],
+        "quantity": heading["quantity"],
+        "title": heading["title"],
+        "method": "",
+        "explanations": [],
+        "by": spec.by,
+        "arm": spec.arm,
+        "baseline": None,
+        "unit": [] if "unit" in spec.unused() else spec.unit,
+        "n_counts": "",
+        "alpha": spec.alpha,
+        "margin": heading.get("margin"),
+        "where": spec.where,
+        "notes": list(dict.fromkeys(filter(None, [spec.note, *notes, *table.notes]))),
+        "levels": {},
+        "settings": {key: own for key, own in (settings | heading.get("settings", {})).items() if own is not None},
+        "rows": 0,
+        "dropped": 0,
+        "unmatched": 0,
+        "cells": [],
+    }
+    named = {"where_name": spec.where_name} if spec.where_name else {}
+    return cast(Result, {**result, **_plain(heading.get("extras", {})), **named})
 
 
 def settled(value: Any) -> Any:

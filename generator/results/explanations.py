@@ -19,9 +19,9 @@ def paragraph(topic: str, text: str) -> Explanation:
     return {"topic": topic, "text": text}
 
 
-def units_counted(rows: "Selection") -> str:
+def units_counted(rows: "Selection", weight: str | None = None) -> str:
     """Where units hold pairs, it matters which of the two counts once."""
-    weight = getattr(rows.spec, "weight", None) if set(rows.pair) - set(rows.unit) else None
+    weight = weight if set(rows.pair) - set(rows.unit) else None
     once = {None: "", "unit": "; each counts once", "pair": f"; each {' × '.join(rows.pair)} counts once"}[weight]
     return f"units ({' × '.join(rows.unit)}{once})" if rows.unit else "rows"
 

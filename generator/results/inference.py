@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
-from scipy import special
+import scipy
 
 from .cells import NOT_FINITE
 from .columns import LARGEST
@@ -101,11 +101,11 @@ def roughly(size: float) -> float:
 
 def upper_tail(estimate: float, error: float, df: float) -> float:
     """The one-sided p-value of "above zero"."""
-    return float(special.stdtr(df, -estimate / error)) if error else float(estimate <= 0)
+    return float(scipy.special.stdtr(df, -estimate / error)) if error else float(estimate <= 0)
 
 
 def t_critical(alpha: float, df: float) -> float:
-    return -float(special.stdtrit(df, alpha / 2))
+    return -float(scipy.special.stdtrit(df, alpha / 2))
 
 
 def t_workings(t: float, alpha: float, df: float) -> dict[str, float]:
@@ -113,7 +113,7 @@ def t_workings(t: float, alpha: float, df: float) -> dict[str, float]:
 
 
 def z_critical(alpha: float) -> float:
-    return -float(special.ndtri(alpha / 2))
+    return -float(scipy.special.ndtri(alpha / 2))
 
 
 def mean_of(values: Floats, alpha: float) -> Outcome:

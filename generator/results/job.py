@@ -39,6 +39,19 @@ class Tests(NamedTuple):
     adjusted: bool
 
 
+class MeanTest(NamedTuple):
+    """How a result will test its means."""
+
+    metric: MetricInfo
+    question: Question | None
+    sides: int
+    """How many means a cell is made of."""
+    compare: str | None
+    unpaired: bool
+    plain: bool
+    adjusted: bool
+
+
 @dataclass
 class Computed:
     rows: Selection

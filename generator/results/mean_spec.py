@@ -1,7 +1,7 @@
 """The options of every kind that tests or compares means."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, Literal
 
 from corpus_tools.errors import InputError, listed
 from corpus_tools.yaml_text import Invalid
@@ -12,18 +12,18 @@ from ..model.study_format import StudyFormat
 from . import explanations as explain
 from .explanations import paragraph
 from .fields import Text
+from .frame import Frame
+from .inference import Question
+from .job import Computed, Job, Tests
 from .methods import method_paragraphs
-from .metrics import Metric
+from .pairs import compare_cells, matched_pairing, unpaired_pairing
 from .rankings import how_ranks_work
+from .rates import RATE
+from .sampling import Sampler
+from .selection import Selection
+from .sides import Sides
 from .spec import ResultSpec
-
-if TYPE_CHECKING:
-    from .frame import Frame
-    from .inference import Question
-    from .job import Computed, Job, Tests
-    from .sampling import Sampler
-    from .selection import Selection
-    from .sides import Sides
+from .verdicts import judge
 
 _BY_PAIR = paragraph(
     "Counting every pair",
@@ -40,9 +40,6 @@ _BY_UNIT = paragraph(
 
 
 class MeanSpec(ResultSpec):
-    sides_tested: ClassVar[int] = 1
-    """How many means a cell is made of."""
-
     weight: Literal["unit", "pair"] = "unit"
     """What counts once. With `pair` a large unit weighs more, so a mean is a benchmark's official score, and its
     interval still allows for the units."""
@@ -68,6 +65,9 @@ class MeanSpec(ResultSpec):
     def is_unpaired(self) -> bool:
         return (self.method or "").startswith("welch")
 
+    def success_columns(self) -> list[str]:
+        return self.number_columns() if self.empty in (None, 0, 1) else []
+
     def require_pairs_to_weigh(self) -> None:
         if self.weight == "pair" and self.is_unpaired:
             cause = "`weight: pair` counts matched pairs, and `method: welch` matches nothing"
@@ -76,7 +76,7 @@ class MeanSpec(ResultSpec):
             fix = "Give it a `unit`, and `pair: [COLUMN]` for what is matched inside one; or remove `weight`."
             raise Invalid("`weight: pair` needs a `pair` that is not the unit", fix, "weight")
 
-    def require_a_margin_within_reach(self, job: "Job", rows: "Selection", margin: float | None) -> None:
+    def require_a_margin_within_reach(self, job: Job, rows: Selection, margin: float | None) -> None:
         """5, meant as points, would call any two rates equivalent."""
         is_proportion = job.format.fits_the_test and job.metric(self.column).unit == "proportion"
         if margin and margin >= 1 and is_proportion and job.is_rate(rows, self.column, self.value_sql(job)):
@@ -96,14 +96,10 @@ class MeanSpec(ResultSpec):
             fix = "Add `unit: COLUMN`, such as the task. If the cells have different units, use `method: welch`."
             raise Invalid(f"`compare` needs a `unit` that was measured under every {self.compare}", fix, "compare")
 
-    def compared(
-        self, computed: "Computed", sampler: "Sampler", parts: Callable[[int], Sequence["Frame"]]
-    ) -> "Computed":
+    def compared(self, computed: Computed, sampler: Sampler, parts: Callable[[int], Sequence[Frame]]) -> Computed:
         """`parts` gives the items of a cell, by its place."""
         if not self.compare:
             return computed
-        from .pairs import compare_cells, matched_pairing, unpaired_pairing
-
         if self.is_unpaired:
             pairing = unpaired_pairing(sampler, parts, self.compare)
         else:
@@ -120,39 +116,29 @@ class MeanSpec(ResultSpec):
     def is_plain(self, format: StudyFormat) -> bool:
         return self.method in ("t", "welch-t", "bootstrap") or (self.method != "auto" and not format.fits_the_test)
 
-    def question(self, metric: Metric) -> "Question | None":
-        """What each cell is asked, if it is tested."""
-        return None
-
-    def judged(self, samples: Sequence["Sides"], question: "Question") -> tuple[list[Cell], "Tests"]:
-        from .job import Tests
-        from .verdicts import judge
-
+    def judged(self, samples: Sequence[Sides], question: Question) -> tuple[list[Cell], Tests]:
         return judge(samples, question, self.adjust), Tests(samples, question, bool(self.adjust))
 
-    def value_sql(self, job: "Job") -> str:
+    def value_sql(self, job: Job) -> str:
         value = job.number(self.column)
         return value if self.empty is None else f"coalesce({value}, '{self.empty!r}'::double)"
 
-    def sampler(self, job: "Job", rows: "Selection") -> "Sampler":
-        from .rates import RATE
-        from .sampling import Sampler
-
+    def sampler(self, job: Job, rows: Selection) -> Sampler:
         limits = RATE if job.is_rate(rows, self.column, self.value_sql(job)) else None
         return Sampler(rows, limits, self.is_plain(job.format), self.weight == "pair", self.method == "bootstrap")
 
-    def settings(self, job: "Job") -> dict[str, Any]:
+    def settings(self, job: Job) -> dict[str, Any]:
         """Naming the format's own method is no change of method."""
         return {"method": None if self.method == ("auto" if job.format.fits_the_test else "t") else self.method}
 
-    def about_empty_values(self, job: "Job", rows: "Selection") -> list[Explanation]:
+    def about_empty_values(self, job: Job, rows: Selection) -> list[Explanation]:
         if self.empty is None:
             return []
         count = counted(rows.count(f"{job.number(self.column)} is null"), "empty value")
         text = f"An empty {self.column} counts as {plain_number(self.empty)}, and is not left out: {count} here."
         return [paragraph("Empty values", text)]
 
-    def about_the_values(self, job: "Job", rows: "Selection", sampler: "Sampler") -> list[Explanation]:
+    def about_the_values(self, job: Job, rows: Selection, sampler: Sampler) -> list[Explanation]:
         found = explain.units(rows) + self.about_empty_values(job, rows)
         if job.metric(self.column).unit == "proportion" and sampler.limits is None and not sampler.plain:
             text = f"Some values of {self.column} lie outside 0 to 1, so it is not tested as a rate."
@@ -161,13 +147,13 @@ class MeanSpec(ResultSpec):
             return [*found, _BY_PAIR]
         return found + [_BY_UNIT] * bool(rows.unit and set(rows.pair) - set(rows.unit))
 
-    def about_pooling(self, rows: "Selection") -> list[Explanation]:
+    def about_pooling(self, rows: Selection) -> list[Explanation]:
         if self.weight == "unit" or not self.by:
             return explain.pooling(rows)
         text = "Where pairs count once, pooling first averages each pair over the levels that it has."
         return [paragraph("Pooling", text)]
 
-    def lost_cells(self, rows: "Selection", cells: list[Cell], *, but: str | None = None) -> list[dict[str, str]]:
+    def lost_cells(self, rows: Selection, cells: list[Cell], *, but: str | None = None) -> list[dict[str, str]]:
         """The coordinates that have rows and no cell. An arm that has no cell at all is named once."""
         read = [column for column in rows.coordinates if column not in rows.made]
         have = {tuple(cell["at"].get(column) for column in read) for cell in cells}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from .comparisons import Matched, Unpaired
 from .frame import Floats
@@ -59,7 +59,7 @@ class Spread(Noise):
         if (df := (self.df + self.means) * units / self.n - self.means) < 0.5:
             return False
         shift = abs(trial.truth - trial.null) / (self.error_at(units) or 1e-300)
-        misses = special.nctdtr(df, min(shift, 1e3), t_critical(2 * trial.tail, df))
+        misses = scipy.special.nctdtr(df, min(shift, 1e3), t_critical(2 * trial.tail, df))
         return not misses > 1 - trial.power  # Far out in the tail SciPy gives NaN for zero.
 
 
@@ -102,7 +102,7 @@ class Rate(Noise):
             return False
         n = units * self.items_per_unit
         error = max(math.sqrt(self.variance_at(trial.truth) / n), self.clusters.error_at(units) if self.clusters else 0)
-        mean = trial.truth - trial.side * (special.ndtri(trial.power) * error + self.step / n / 2)
+        mean = trial.truth - trial.side * (scipy.special.ndtri(trial.power) * error + self.step / n / 2)
         mean = min(self.limits[1], max(self.limits[0], mean))
         return self.rejects(trial, mean, self.variance_at(mean), n, self.limits[trial.side > 0])
 
@@ -124,17 +124,17 @@ class TwoRates(Noise):
         variances = weight**2 * rate * (1 - rate) / n
         error = math.sqrt(variances.sum())
         # The unlucky sample, with each group's part in the bad luck.
-        seen = np.clip(rate - trial.side * special.ndtri(trial.power) * variances / weight / (error or 1), 0, 1)
+        seen = np.clip(rate - trial.side * scipy.special.ndtri(trial.power) * variances / weight / (error or 1), 0, 1)
         falls = np.where(weight * trial.side > 0, seen, 1 - seen)
         reach = falls - np.where(
-            falls > 0, special.betaincinv(np.maximum(1e-9, falls * n), n * (1 - falls) + 1, trial.tail), 0
+            falls > 0, scipy.special.betaincinv(np.maximum(1e-9, falls * n), n * (1 - falls) + 1, trial.tail), 0
         )
         return bool(trial.side * ((weight * seen).sum() - trial.null) > np.hypot.reduce(weight * reach))
 
 
 def inflation(df: float) -> float:
     """A pilot's spread is too small more often than not. Four times in five it is no larger than this many of it."""
-    return math.sqrt(df / special.chdtri(df, POWER))
+    return math.sqrt(df / scipy.special.chdtri(df, POWER))
 
 
 def noise_of(sample: Comparison) -> Noise | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from .comparisons import Matched, Unpaired
 from .frame import Floats, Indices
@@ -46,13 +46,15 @@ class Ceiling:
         return cls(least, width, m * k, (1 - m) * k)
 
     def bound(self, tail: float) -> float:
-        return self.least + self.width * (1 - float(special.betaincinv(self.b, self.a, tail)) if self.width else 0)
+        return self.least + self.width * (
+            1 - float(scipy.special.betaincinv(self.b, self.a, tail)) if self.width else 0
+        )
 
     def tail(self, value: float) -> float:
         """The p-value of "the mean is below this"."""
         if not self.width:
             return float(value <= self.least)
-        return float(special.betainc(self.b, self.a, min(1.0, max(0.0, 1 - (value - self.least) / self.width))))
+        return float(scipy.special.betainc(self.b, self.a, min(1.0, max(0.0, 1 - (value - self.least) / self.width))))
 
 
 def _skewness(arm: Floats, base: Floats, weight: Floats | None, ratio: float) -> float:

@@ -1,7 +1,7 @@
 """The options of the kinds that take an item's rows as one score: repeats as pass@k, and a judge's errors corrected."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -11,14 +11,17 @@ from corpus_tools.yaml_text import Invalid
 from ..model.result import Explanation, MetricInfo
 from .explanations import paragraph
 from .fields import Text
+from .frame import Frame
+from .gold import GOLD_VALUES, Correcting, with_trusted_scores
+from .inference import Question
+from .job import Job, MeanTest
 from .mean_spec import MeanSpec
+from .means import item_means
+from .metrics import Metric
+from .repeats import K, at_each_k
+from .sampling import Sampler
+from .selection import Selection
 from .spec import Shape
-
-if TYPE_CHECKING:
-    from .frame import Frame
-    from .job import Job
-    from .sampling import Sampler
-    from .selection import Selection
 
 MOST_KS = 50
 
@@ -34,6 +37,8 @@ Ks = Annotated[
 
 
 class ScoreSpec(MeanSpec):
+    sides_tested: ClassVar[int] = 1
+
     pass_at: Ks = Field(default_factory=list)
     """A k, or a list of them: the chance that at least one of k of an item's repeats succeeds. `k` becomes a
     coordinate."""
@@ -68,18 +73,23 @@ class ScoreSpec(MeanSpec):
     def number_columns(self) -> list[str]:
         return [self.column, *filter(None, [self.gold])]
 
-    def shape(self, job: "Job") -> Shape:
-        from .repeats import K
-
+    def shape(self, job: Job) -> Shape:
         made = {K: list(map(str, self.ks))} if self.ks else {}
         return Shape([*self.by, *made], self.arm, tested=True, made=made)
 
-    def read(self, job: "Job") -> tuple["Sampler", "Frame"]:
-        """The items, and how to test them."""
-        from .gold import GOLD_VALUES, Correcting, with_trusted_scores
-        from .means import item_means
-        from .repeats import at_each_k
+    def question(self, metric: Metric) -> Question | None:
+        """What each cell is asked, if it is tested."""
+        raise NotImplementedError
 
+    def mean_test(self, job: Job) -> MeanTest | None:
+        question = self.question(job.metric(self.column))
+        if self.gold or not (question or self.compare):
+            return None
+        how = self.is_unpaired, self.is_plain(job.format), bool(self.adjust)
+        return MeanTest(self.described(job), question, self.sides_tested, self.compare, *how)
+
+    def read(self, job: Job) -> tuple[Sampler, Frame]:
+        """The items, and how to test them."""
         values = {"y": self.value_sql(job)}
         if self.gold:
             gold = job.number(self.gold, "gold")
@@ -98,19 +108,19 @@ class ScoreSpec(MeanSpec):
             items = at_each_k(rows, items, self.ks, every=bool(self.pass_all))
         return sampler, items
 
-    def _require_successes(self, rows: "Selection", sql: str) -> None:
+    def _require_successes(self, rows: Selection, sql: str) -> None:
         if count := rows.count(f"{sql} not in (0, 1)"):
             cause = f"pass@k needs true and false, or 1 and 0, and {count:,} of the rows hold other numbers"
             raise InputError(cause, fix=f"Make such a column in a `sql` table, as in `{self.column} >= 0.5 as passed`.")
 
-    def described(self, job: "Job") -> MetricInfo:
+    def described(self, job: Job) -> MetricInfo:
         metric = job.describe(self.column)
         if self.ks:
             metric["label"] += " (pass^k)" if self.pass_all else " (pass@k)"
             metric["unit"] = "proportion"
         return metric
 
-    def about_the_values(self, job: "Job", rows: "Selection", sampler: "Sampler") -> list[Explanation]:
+    def about_the_values(self, job: Job, rows: Selection, sampler: Sampler) -> list[Explanation]:
         found = super().about_the_values(job, rows, sampler)
         if self.ks:
             name, how = ("pass^k", "all succeed") if self.pass_all else ("pass@k", "hold at least one success")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
+import scipy
 
 from .frame import Floats
 from .inference import t_critical, z_critical
@@ -27,7 +27,7 @@ def holds_in_simulation(noise: Noise, trials: Sequence[Trial], units: int) -> bo
 
 
 def normal_shape() -> Floats:
-    quantiles: Floats = special.ndtri((np.arange(_ATOMS) + 0.5) / _ATOMS)
+    quantiles: Floats = scipy.special.ndtri((np.arange(_ATOMS) + 0.5) / _ATOMS)
     return quantiles
 
 
@@ -48,7 +48,7 @@ def _rate_values(noise: Rate, truth: float) -> tuple[Floats, Floats]:
     mean = (truth - low) / (high - low)
     if (k := mean * (1 - mean) * (high - low) ** 2 / variance - 1) < 1e-3:
         return np.array([low, high]), np.array([1 - mean, mean])
-    values = low + (high - low) * special.betaincinv(mean * k, (1 - mean) * k, (np.arange(_ATOMS) + 0.5) / _ATOMS)
+    values = low + (high - low) * scipy.special.betaincinv(mean * k, (1 - mean) * k, (np.arange(_ATOMS) + 0.5) / _ATOMS)
     return values - values.mean() + truth, np.ones(_ATOMS)
 
 

@@ -10,7 +10,7 @@ from ..model.result import MetricInfo, Quantity
 from .fields import Label, Part, Text, Texts
 
 if TYPE_CHECKING:
-    from .job import Computed, Job
+    from .job import Computed, Job, MeanTest
 
 MOST_BY = 6
 
@@ -59,7 +59,7 @@ class Design(Part):
 class ResultSpec(Design):
     """A result as declared, with the study's `design` filled in. Each kind is a subclass in a module of `kinds`.
 
-    Reading a study file loads every kind, so a kind imports NumPy and the statistics only when it computes.
+    Reading a study file loads every kind. So write `scipy.special.…` in full, and SciPy loads that part on first use.
     """
 
     kind: ClassVar[str]
@@ -99,6 +99,14 @@ class ResultSpec(Design):
 
     def shape(self, job: "Job") -> Shape:
         return Shape(self.by, None if "arm" in self.unused() else self.arm)
+
+    def mean_test(self, job: "Job") -> "MeanTest | None":
+        """For a plan with no data. None unless an assumed rate or spread would tell its power."""
+        return None
+
+    def success_columns(self) -> list[str]:
+        """If these hold only 0 and 1, the first is tested as a rate whatever its unit."""
+        return []
 
     @property
     def coordinates(self) -> list[str]:

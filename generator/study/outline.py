@@ -16,7 +16,7 @@ from ..model.registration import Present
 from ..model.result import Result
 from ..model.snapshot import Snapshot, Source
 from ..model.study_format import FORMATS
-from ..results.compute import settings_of
+from ..results.compute import declared_result
 from ..results.job import Job
 from ..results.view import view_of_kind
 from ..tables.sources import Wanted, scan_sources
@@ -106,47 +106,18 @@ def _result(file: StudyFile, lineage: Lineage, name: str) -> Result:
     assert spec.table
     table = Table(spec.table, pa.table({}), node.evidence, lineage.nodes[spec.table].public, node.notes)
     job = Job(spec, table, study.metrics, FORMATS[study.format])
-    heading, shape = spec.heading(job), spec.shape(job)
+    shape = spec.shape(job)
     made, columns = shape.made or {}, [*shape.by, *filter(None, [shape.arm])]
     declared = {column: study.levels.get(column) or {} for column in columns}
     baseline = spec.baseline if view_of_kind(spec.kind).against_baseline else None
     if baseline and shape.arm and declared[shape.arm] and baseline not in declared[shape.arm]:
         cause = f"the baseline {baseline!r} is not among the `levels` of {shape.arm!r}"
         raise InputError(cause, fix=suggest(baseline, declared[shape.arm]))
-    result: Result = {
-        "kind": spec.kind,
-        "evidence": node.evidence,
-        "public": table.public,
-        "table": spec.table,
-        "metric": heading["metric"],
-        "quantity": heading["quantity"],
-        "title": heading["title"],
-        "method": "",
-        "explanations": [],
-        "by": shape.by,
-        "made": list(made),
-        "arm": shape.arm,
-        "baseline": baseline,
-        "unit": [] if "unit" in spec.unused() else spec.unit,
-        "n_counts": "",
-        "alpha": spec.alpha,
-        "margin": heading.get("margin"),
-        "where": spec.where,
-        "notes": node.notes,
-        "levels": {
-            c: [(level, declared[c].get(level) or level) for level in made.get(c) or declared[c]] for c in columns
-        },
-        "settings": settings_of(spec, heading.get("settings", {})),
-        "rows": 0,
-        "dropped": 0,
-        "unmatched": 0,
-        "cells": [],
-        "awaited": {"tested": shape.tested, "pooled": shape.pooled},
-    }
-    result.update(heading.get("extras", {}))  # type: ignore[typeddict-item]
-    if spec.where_name:
-        result["where_name"] = spec.where_name
-    if compare := getattr(spec, "compare", None):
+    result = declared_result(spec, table, spec.heading(job))
+    result["by"], result["arm"], result["baseline"], result["made"] = shape.by, shape.arm, baseline, list(made)
+    result["levels"] = {c: [(own, declared[c].get(own) or own) for own in made.get(c) or declared[c]] for c in columns}
+    result["awaited"] = {"tested": shape.tested, "pooled": shape.pooled}
+    if compare := result.get("compare") or result["settings"].get("compare"):
         result["compare"], result["pairs"] = compare, []
     return result
 

@@ -5,19 +5,18 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from corpus_tools.errors import InputError
 
 from ..model.plan import Asked, Plan, PlannedResult
-from ..model.result import MetricInfo
 from ..model.study_format import FORMATS
 from ..results.inference import Question
-from ..results.job import Job
-from ..results.metrics import Metric
+from ..results.job import Job, MeanTest
 from ..results.planning import plan_cell, plan_result
 from ..results.power import POWER, Noise, Rate, Spread, TwoRates
-from ..results.score_spec import ScoreSpec
 from ..results.simulation import normal_shape
+from ..results.spec import Design
 from ..tables.table import Table
 from .schema import Study
 
@@ -45,19 +44,16 @@ def from_the_pilot(study: Study, tables: Mapping[str, Table], asked: Asked) -> P
 
 
 def from_assumptions(study: Study, asked: Asked) -> Plan:
-    specs = {name: spec for name, spec in study.results.items() if isinstance(spec, ScoreSpec) and not spec.gold}
-    fitting = {name: spec for name, spec in specs.items() if _is_assumed(study, spec, asked)}
-    specs = fitting or specs
-    results = {name: planned for name, spec in specs.items() if (planned := _assumed(study, spec, asked))}
+    def fits(test: MeanTest) -> bool:
+        """A rate says nothing of a study's tokens, and a spread cannot give a percent change."""
+        return test.metric["unit"] == "proportion" if asked.rate else not (test.question and test.question.percent)
+
+    nothing, format = Table("", pa.table({}), [], True, []), FORMATS[study.format]
+    jobs = {name: Job(spec, nothing, study.metrics, format) for name, spec in study.results.items()}
+    tests = {name: test for name, job in jobs.items() if (test := job.spec.mean_test(job))}
+    tests = {name: test for name, test in tests.items() if fits(test)} or tests
+    results = {name: _assumed(study, study.results[name], test, asked) for name, test in tests.items()}
     return Plan(power=POWER, detect=asked.detect, basis="assumed", results=results)
-
-
-def _is_assumed(study: Study, spec: ScoreSpec, asked: Asked) -> bool:
-    """A rate says nothing of a study's tokens, and a spread cannot give a percent change."""
-    metric = study.metrics.get(spec.metric or spec.column, Metric())
-    if asked.rate:
-        return metric.unit == "proportion" or bool(spec.ks)
-    return not ((question := spec.question(metric)) and question.percent)
 
 
 def a_plain_study(asked: Asked) -> Study:
@@ -70,11 +66,8 @@ def a_plain_study(asked: Asked) -> Study:
     return Study.model_validate(declared)
 
 
-def _assumed(study: Study, spec: ScoreSpec, asked: Asked) -> PlannedResult | None:
-    metric = study.metrics.get(spec.metric or spec.column, Metric())
-    question = spec.question(metric)
-    if question is None and not spec.compare:
-        return None
+def _assumed(study: Study, spec: Design, test: MeanTest, asked: Asked) -> PlannedResult:
+    metric, question, sides = test.metric, test.question, test.sides
     if question and question.percent and asked.rate is None:
         raise InputError("a percent change cannot be planned from a spread alone", fix="Plan it from pilot data.")
 
@@ -85,25 +78,21 @@ def _assumed(study: Study, spec: ScoreSpec, asked: Asked) -> PlannedResult | Non
             raise InputError(cause, fix="List them under `levels`" + ", or give --arms" * (column == spec.arm) + ".")
         return known or (2 if column else 1)
 
-    plain = spec.is_plain(FORMATS[study.format])
     cells, pairs = [], []
     if question:
-        sides = spec.sides_tested
-        family = math.prod(map(count, spec.by)) * max(1, count(spec.arm) - sides + 1) if spec.adjust else 1
+        family = math.prod(map(count, spec.by)) * max(1, count(spec.arm) - sides + 1) if test.adjusted else 1
         scale = (asked.rate or 0) / 100 if question.percent else 1.0
-        noise = _noise(asked, sides, spec.is_unpaired, plain)
+        noise = _noise(asked, sides, test.unpaired, test.plain)
         cells.append(plan_cell({}, noise, None, replace(question, alpha=spec.alpha / family), asked, scale))
-    if spec.compare:
-        of_a_pair = Question(spec.alpha / max(1, math.comb(count(spec.compare), 2)))
-        noise = _noise(asked, 2 * (1 if spec.compare == spec.arm else spec.sides_tested), spec.is_unpaired, plain)
+    if test.compare:
+        of_a_pair = Question(spec.alpha / max(1, math.comb(count(test.compare), 2)))
+        noise = _noise(asked, 2 * (1 if test.compare == spec.arm else sides), test.unpaired, test.plain)
         pairs.append(plan_cell({}, noise, None, of_a_pair, asked._replace(margin=None)))
-    label = metric.label or spec.column
-    unit = metric.unit or ("proportion" if asked.rate else None)
     return PlannedResult(
-        title=label,
-        metric=MetricInfo(column=spec.column, label=label, unit=unit, digits=metric.digits, better=metric.better),
+        title=metric["label"],
+        metric={**metric, "unit": metric["unit"] or ("proportion" if asked.rate else None)},
         quantity="percent" if question and question.percent else "difference",
-        n_counts="units" + " in both arms" * spec.is_unpaired,
+        n_counts="units" + " in both arms" * test.unpaired,
         margin=asked.margin or (question.margin if question else None),
         cells=cells,
         pairs=pairs,

@@ -8,20 +8,12 @@ from pyarrow import compute
 
 from corpus_tools.errors import InputError, listed
 
-from ..model.result import Result, columns_of
+from ..model.result import FIRST_FIELDS, Result, columns_of
 from .engine import Engine, identifier
 from .table import PLAIN_TYPES
 
-_CELL_COLUMNS = {
-    **dict.fromkeys(("estimate", "low", "high", "p"), pa.float64()),
-    "n": pa.int64(),
-    "df": pa.float64(),
-    "verdict": pa.string(),
-    "label": pa.string(),
-    **dict.fromkeys(("p_adjusted", "arm_level", "baseline_level", "setup"), pa.float64()),
-    **dict.fromkeys(("t", "t_critical", "p_equivalence", "equivalence_low", "equivalence_high"), pa.float64()),
-    **dict.fromkeys(("attempts", "successes"), pa.int64()),
-}
+_TYPES = {float: pa.float64(), int: pa.int64(), str: pa.string()}
+_CELL_COLUMNS = {name: _TYPES[kind] for name, kind in FIRST_FIELDS.items()}
 _FIRST_DAY, _LAST_DAY = -719_162, 2_932_896
 
 

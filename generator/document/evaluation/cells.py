@@ -6,10 +6,10 @@ from typing import Any, NoReturn
 from corpus_tools.errors import InputError, listed, suggest
 
 from ...model import formats
-from ...model.result import MetricInfo, Quantity, Result, columns_of, lone_levels
+from ...model.result import FIRST_FIELDS, MetricInfo, Quantity, Result, columns_of, lone_levels
 from ...results.obstacles import require_not_lost
 from ...results.rankings import Ranking, rank_range
-from ...results.view import Field, interval_text, verdict_sentence, view_of, view_of_kind
+from ...results.view import Field, interval_text, verdict_sentence, view_of
 from .. import wording
 from ..claims import Assertion, Quoted, about, tested_claim
 from ..layouts.axes import scale_key
@@ -19,7 +19,7 @@ from .traced import Show, Traced
 
 _OF_RANKS = ("is_above", "is_below", "is_highest", "is_lowest", "rank_interval")
 _OTHERS = ("interval", "equivalence_interval", "sentence", "wider", "at", "is_met", *_OF_RANKS)
-_ON_ANY_CELL = {key: field for kind in ("contrast", "per_success") for key, field in view_of_kind(kind).fields.items()}
+_ON_ANY_CELL = {key: Field(key) for key in FIRST_FIELDS}
 """A page may ask any cell for these, and gets "not defined" where its kind has none."""
 
 

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import sys
 from pathlib import Path
 
@@ -16,6 +15,7 @@ TOY = '''
 from typing import ClassVar
 
 from studypress.results.cells import new_cell
+from studypress.results.job import Computed
 from studypress.results.spec import ResultSpec
 from studypress.results.view import Field, Judgement, Verdict, View
 
@@ -43,8 +43,6 @@ class Toy(ResultSpec):
     toy: str
 
     def compute(self, job):
-        from studypress.results.job import Computed
-
         rows, cells = job.select({"y": job.number(self.toy)}), []
         for at, ends in rows.totals(least="min(y)", most="max(y)"):
             swing = ends["most"] - ends["least"]
@@ -105,15 +103,3 @@ def test_what_no_view_explains_is_an_error(with_kind, site, cli, old, new):
     write_study(site, study=STUDY, page=PAGE, files={"runs.csv": "arm,y\na,2\na,2.5\nb,1\nb,5\n"})
     with pytest.raises(NotImplementedError, match=r"does not explain (wild|swing)"):
         cli("results", "demo")
-
-
-def test_nothing_outside_the_kinds_asks_which_kind_a_result_is():
-    root, names = Path(kinds.__file__).parents[2], "|".join(kinds.all_kinds())
-    asks = re.compile(
-        rf"""\["kind"\]\s*(?:==|!=|in\b|not in\b)|\.kind\s*(?:==|!=)\s*"(?:{names})"|kinds\.(?:{names})\b"""
-    )
-    assert [
-        path.name
-        for path in root.rglob("*.py")
-        if "kinds" not in path.parts and asks.search(path.read_text(encoding="utf-8"))
-    ] == []

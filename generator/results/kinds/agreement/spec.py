@@ -1,7 +1,8 @@
 """How an `agreement` is declared and computed."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from corpus_tools.errors import InputError, listed
@@ -10,17 +11,18 @@ from corpus_tools.yaml_text import Invalid
 from ....model.formats import joined
 from ....model.result import Cell
 from ...cells import new_cell
+from ...columns import label_sql
 from ...explanations import against, paragraph
 from ...fields import Text, Texts
+from ...frame import Frame
+from ...inference import Question
+from ...job import Computed, Job
+from ...krippendorff import krippendorff_alpha
+from ...means import in_cells, one_dominates
 from ...methods import method_line, method_paragraphs
 from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
-
-if TYPE_CHECKING:
-    from ...frame import Frame
-    from ...inference import Question
-    from ...job import Computed, Job
-    from ...verdicts import Candidate
+from ...verdicts import Candidate, judge
 
 _DISAGREEMENT = {
     "interval": "the squared difference between two scores",
@@ -34,7 +36,7 @@ _INTERVAL = paragraph(
 )
 
 
-def _described(candidate: "Candidate", question: "Question", interval: bool) -> Cell:
+def _described(candidate: Candidate, question: Question, interval: bool) -> Cell:
     alpha = candidate.sample.test(question, interval=interval)
     keys = ("low", "high", "df", "method", "reason") if interval else ("reason",) * (alpha.estimate is None)
     known = {key: getattr(alpha, key) for key in keys}
@@ -84,7 +86,7 @@ class Agreement(ResultSpec):
         columns = [*self.coordinates, *self.unit, *self.pair, *self.item]
         return [column for column in dict.fromkeys(columns) if column.lower() != self.rater.lower()]
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         metric = job.describe(self.agreement)
         return Heading(
             metric={**metric, "unit": None, "digits": 2, "better": None},  # Alpha is not on the ratings' scale.
@@ -94,19 +96,10 @@ class Agreement(ResultSpec):
             settings={"arm": self.arm},
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, None, tested=self.against is not None)
 
-    def compute(self, job: "Job") -> "Computed":
-        import numpy as np
-
-        from ...columns import label_sql
-        from ...inference import Question
-        from ...job import Computed
-        from ...krippendorff import krippendorff_alpha
-        from ...means import in_cells, one_dominates
-        from ...verdicts import Candidate, judge
-
+    def compute(self, job: Job) -> Computed:
         nominal, identity = self.level == "nominal", self._identity()
         score = label_sql(job.table, self.agreement, self.kind) if nominal else job.number(self.agreement)
         labels = {"rater": [self.rater], "item": self.item, "arm": [self.arm] if self.arm else []}
@@ -155,7 +148,7 @@ class Agreement(ResultSpec):
             unmatched=len(ratings) - len(shared),
         )
 
-    def _refuse_repeats(self, ratings: "Frame") -> None:
+    def _refuse_repeats(self, ratings: Frame) -> None:
         # Averaging a rater's repeats would hide the very noise that is being measured.
         columns = [*self._identity(), self.rater]
         counts = ratings.collapse(columns)

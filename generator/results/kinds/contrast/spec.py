@@ -1,6 +1,6 @@
 """How a `contrast` is declared and computed."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
@@ -12,16 +12,16 @@ from ....model.result import Cell, Explanation, MetricInfo, Quantity
 from ... import explanations as explain
 from ...explanations import paragraph
 from ...fields import Positive, Text
+from ...inference import Question
+from ...job import Computed, Job
 from ...methods import method_line, method_paragraphs
 from ...metrics import Metric
+from ...sampling import Sampler
 from ...score_spec import ScoreSpec
+from ...sides import independent_sides, matched_sides
 from ...spec import Heading
 from ...titles import in_a_sentence
-
-if TYPE_CHECKING:
-    from ...inference import Question
-    from ...job import Computed, Job
-    from ...sampling import Sampler
+from .changes import as_changes
 
 FEWEST_TO_RESAMPLE = 30
 MOST_TO_RESAMPLE = 200_000
@@ -92,7 +92,7 @@ class Contrast(ScoreSpec):
     def unused(self) -> set[str]:
         return set() if self.unit else {"pair"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         metric, percent = self.described(job), self.scale == "percent"
         margin = self.question(job.metric(self.contrast)).margin
         return Heading(
@@ -104,11 +104,7 @@ class Contrast(ScoreSpec):
             settings=self.settings(job) | {"margin": margin},
         )
 
-    def compute(self, job: "Job") -> "Computed":
-        from ...job import Computed
-        from ...sides import independent_sides, matched_sides
-        from .changes import as_changes
-
+    def compute(self, job: Job) -> Computed:
         heading, percent = self.heading(job), self.scale == "percent"
         metric, quantity, margin = heading["metric"], heading["quantity"], heading["margin"]
         question = self.question(job.metric(self.contrast))
@@ -135,7 +131,7 @@ class Contrast(ScoreSpec):
             **heading,
             method=self._method_line(margin, sampler, cells),
             explanations=self._explanations(job, sampler, cells) + self._equivalence(margin, metric, quantity),
-            n_counts=explain.units_counted(rows) + (" in both arms" if self.is_unpaired else ""),
+            n_counts=explain.units_counted(rows, self.weight) + (" in both arms" if self.is_unpaired else ""),
             unmatched=unmatched,
             lost=self.lost_cells(rows, cells, but=rows.baseline),
             tests=tests,
@@ -143,9 +139,7 @@ class Contrast(ScoreSpec):
         )
         return self.compared(computed, *as_changes(sampler, sides, percent, self.compare)) if self.compare else computed
 
-    def question(self, metric: Metric) -> "Question":
-        from ...inference import Question
-
+    def question(self, metric: Metric) -> Question:
         margin = self.margin if "margin" in self.model_fields_set else metric.margin
         if self.wider_margin and not (margin and margin < self.wider_margin):
             fix = "Give the result or its metric a `margin`, and make `wider_margin` the larger of the two."
@@ -156,7 +150,7 @@ class Contrast(ScoreSpec):
         better = {"higher": 1, "lower": -1, None: 0}[metric.better]
         return Question(self.alpha, margin, self.wider_margin, self.scale == "percent", better=better)
 
-    def _method_line(self, margin: float | None, sampler: "Sampler", cells: list[Cell]) -> str:
+    def _method_line(self, margin: float | None, sampler: Sampler, cells: list[Cell]) -> str:
         if not sampler.plain:
             paired = "Paired" + ", every pair counting once" * (self.weight == "pair")
             line = method_line("Unpaired" if self.is_unpaired else paired, cells)
@@ -170,7 +164,7 @@ class Contrast(ScoreSpec):
         line += "; TOST for equivalence" if margin and self.method != "bootstrap" else ""
         return line + explain.adjustment_name(self.adjust)
 
-    def _explanations(self, job: "Job", sampler: "Sampler", cells: list[Cell]) -> list[Explanation]:
+    def _explanations(self, job: Job, sampler: Sampler, cells: list[Cell]) -> list[Explanation]:
         found = self.about_the_values(job, sampler.rows, sampler)
         found += [_UNPAIRED if self.is_unpaired else _MATCHING, *method_paragraphs(cells)]
         if self.method == "bootstrap":

@@ -1,6 +1,6 @@
 """How a `correlation` is declared and computed."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self, cast
+from typing import ClassVar, Literal, Self, cast
 
 from pydantic import model_validator
 
@@ -11,12 +11,14 @@ from ....model.result import Cell
 from ... import explanations as explain
 from ...explanations import paragraph
 from ...fields import Texts
+from ...inference import Question
+from ...job import Computed, Job
+from ...means import in_cells, item_means, measured, one_dominates, to_units
 from ...metrics import Metric
+from ...pearson import Pearson
 from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
-
-if TYPE_CHECKING:
-    from ...job import Computed, Job
+from ...verdicts import Candidate, judge
 
 
 class Correlation(ResultSpec):
@@ -41,7 +43,7 @@ class Correlation(ResultSpec):
     def unused(self) -> set[str]:
         return {"arm", "baseline"} if self.unit else {"arm", "baseline", "pair"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
 
         x, y = self.correlation
         x_metric, metric = job.describe(x, job.metrics.get(x, Metric())), job.describe(y)
@@ -52,16 +54,10 @@ class Correlation(ResultSpec):
             extras={"x_metric": x_metric, **({"adjust": self.adjust} if self.adjust else {})},
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, None, tested=True)
 
-    def compute(self, job: "Job") -> "Computed":
-        from ...inference import Question
-        from ...job import Computed
-        from ...means import in_cells, item_means, measured, one_dominates, to_units
-        from ...pearson import Pearson
-        from ...verdicts import Candidate, judge
-
+    def compute(self, job: Job) -> Computed:
         x, y = self.correlation
         rows = job.select({"x": job.number(x), "y": job.number(y)})
         candidates, points, lines = [], [], []

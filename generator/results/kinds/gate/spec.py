@@ -1,7 +1,8 @@
 """How a `gate` is declared and computed."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from corpus_tools.errors import InputError
@@ -12,12 +13,13 @@ from ....model.result import Cell, Condition, MetricInfo
 from ...cells import NOT_FINITE, new_cell, percent_change
 from ...explanations import paragraph
 from ...fields import Text
+from ...frame import Floats, Frame
+from ...inference import ROUNDING, size_of
+from ...job import Computed, Job
+from ...means import dominated_cells
+from ...selection import bracketed
 from ...spec import Heading, ResultSpec, Shape
 from ...titles import in_a_sentence
-
-if TYPE_CHECKING:
-    from ...frame import Floats, Frame
-    from ...job import Computed, Job
 
 FEWEST_RUNS = 3
 _RULE = paragraph(
@@ -70,7 +72,7 @@ class Gate(ResultSpec):
     def unused(self) -> set[str]:
         return {"pair", "alpha"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         metric = job.describe(self.gate)
         if metric["better"] is None:
             fix = f"Add `{self.gate}: {{better: lower}}`, or `higher`, to `metrics`."
@@ -83,14 +85,10 @@ class Gate(ResultSpec):
             settings={"better": metric["better"], "require": list(self.require.values()) or None},
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, self.arm, pooled=False)
 
-    def compute(self, job: "Job") -> "Computed":
-        from ...job import Computed
-        from ...means import dominated_cells
-        from ...selection import bracketed
-
+    def compute(self, job: Job) -> Computed:
         values = {"y": job.number(self.gate)}
         heading = self.heading(job)
         metric = heading["metric"]
@@ -122,7 +120,7 @@ class Gate(ResultSpec):
             unmatched=unmatched,
         )
 
-    def _required(self, runs: "Frame") -> list[Condition]:
+    def _required(self, runs: Frame) -> list[Condition]:
         conditions: list[Condition] = []
         for n, (name, sql) in enumerate(self.require.items()):
             count = int(runs[f"holds{n}"].sum())
@@ -133,12 +131,8 @@ class Gate(ResultSpec):
         return conditions
 
     def _cell(
-        self, at: dict[str, str], arm: "Floats", base: "Floats", required: list[Condition], metric: MetricInfo
+        self, at: dict[str, str], arm: Floats, base: Floats, required: list[Condition], metric: MetricInfo
     ) -> Cell:
-        import numpy as np
-
-        from ...inference import ROUNDING, size_of
-
         enough: Condition = {
             "text": "both arms have three runs or more",
             "met": min(len(arm), len(base)) >= FEWEST_RUNS,

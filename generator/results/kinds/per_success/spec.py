@@ -1,7 +1,7 @@
 """How a `per_success` is declared and computed."""
 
 import math
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from corpus_tools.errors import InputError, listed
 
@@ -9,10 +9,9 @@ from ....model.result import Cell
 from ...cells import NOT_FINITE, new_cell
 from ...explanations import paragraph
 from ...fields import Text
+from ...job import Computed, Job
+from ...means import dominated_cells
 from ...spec import Heading, ResultSpec, Shape
-
-if TYPE_CHECKING:
-    from ...job import Computed, Job
 
 
 class PerSuccess(ResultSpec):
@@ -33,17 +32,14 @@ class PerSuccess(ResultSpec):
     def unused(self) -> set[str]:
         return {"pair", "baseline", "alpha"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         metric = job.describe(self.per_success)
         return Heading(metric=metric, quantity="level", title=f"{metric['label']} per success")
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, self.arm, pooled=False)
 
-    def compute(self, job: "Job") -> "Computed":
-        from ...job import Computed
-        from ...means import dominated_cells
-
+    def compute(self, job: Job) -> Computed:
         values = {"y": job.number(self.per_success), "success": job.number(self.success, "success")}
         values["setup"] = job.number(self.setup, "setup") if self.setup else "0.0::double"
         rows = job.select(values, needed=["y"], pooled=False, unit_optional=True)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from ...frame import Floats, Indices
 from ...inference import kish
@@ -36,7 +35,7 @@ class Votes:
 
     def groups(self) -> list[list[int]]:
         """The sets of models that have each scored against the others, by some chain. Ratings need there to be one."""
-        count, group = connected_components(self.wins() > 0, connection="strong")
+        count, group = scipy.sparse.csgraph.connected_components(self.wins() > 0, connection="strong")
         return sorted((np.flatnonzero(group == each).tolist() for each in range(count)), key=len)
 
 
@@ -105,7 +104,7 @@ class Ratings:
             np.searchsorted(met, votes.unit * votes.models + side) - start[votes.unit]
             for side in (votes.first, votes.second)
         )
-        chance = special.expit(self._strength[votes.first] - self._strength[votes.second])
+        chance = scipy.special.expit(self._strength[votes.first] - self._strength[votes.second])
         for size in np.unique(width):
             alike = np.flatnonzero(width == size)
             for batch in np.array_split(alike, math.ceil(len(alike) * size**2 / _MOST_NUMBERS_AT_ONCE)):
@@ -142,7 +141,7 @@ def _fit(wins: Floats) -> tuple[Floats, Floats]:
     count, games = len(wins), wins + wins.T
     strength, inverse = np.zeros(count), np.zeros((count, count))
     for _ in range(500):
-        chance = special.expit(strength[:, None] - strength)
+        chance = scipy.special.expit(strength[:, None] - strength)
         weights = games * chance * (1 - chance)
         inverse = np.linalg.inv(np.diag(weights.sum(axis=1)) - weights + 1 / count) - 1 / count
         step = inverse @ (wins - games * chance).sum(axis=1)

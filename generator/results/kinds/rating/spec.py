@@ -1,7 +1,10 @@
 """How a `rating` is declared and computed."""
 
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 from pydantic import model_validator
 
 from corpus_tools.errors import InputError, listed
@@ -9,21 +12,21 @@ from corpus_tools.yaml_text import Invalid
 
 from ....model.result import Cell, label_text
 from ...cells import new_cell
+from ...columns import label_sql
 from ...explanations import paragraph, units_counted
 from ...fields import Text, Texts
+from ...frame import Frame
+from ...inference import Question
+from ...intervals import Comparison
+from ...job import Computed, Job
+from ...labels import natural_key
+from ...means import in_cells, one_dominates, unit_places
 from ...methods import method_paragraphs
+from ...pairs import compare_cells
 from ...rankings import how_ranks_work
+from ...selection import Selection
 from ...spec import Heading, ResultSpec, Shape
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from ...frame import Frame
-    from ...intervals import Comparison
-    from ...job import Computed, Job
-    from ...selection import Selection
-    from .bradley_terry import Votes
+from .bradley_terry import Ratings, Votes
 
 MODEL = "model"
 MOST_MODELS = 500
@@ -68,7 +71,7 @@ class Rating(ResultSpec):
     def unused(self) -> set[str]:
         return {"arm", "baseline", "pair"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         described, label = job.describe(self.rating), job.metric(self.rating).label or "Rating"
         return Heading(
             metric={**described, "label": label, "unit": None, "digits": described["digits"] or 0, "better": "higher"},
@@ -77,19 +80,10 @@ class Rating(ResultSpec):
             extras={"compare": MODEL},
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, MODEL, made={MODEL: []})
 
-    def compute(self, job: "Job") -> "Computed":
-        import numpy as np
-        import pyarrow as pa
-
-        from ...inference import Question
-        from ...job import Computed
-        from ...means import in_cells, one_dominates
-        from ...pairs import compare_cells
-        from .bradley_terry import Ratings
-
+    def compute(self, job: Job) -> Computed:
         rows, everything, names = self._read(job)
         real = everything.take(everything["first"] != everything["second"])
         if not len(real):
@@ -110,7 +104,7 @@ class Rating(ResultSpec):
                 )
                 fits.append((ratings, place))
 
-        def pair(first: int, second: int) -> tuple["Comparison", None]:
+        def pair(first: int, second: int) -> tuple[Comparison, None]:
             return fits[first][0].difference(fits[first][1], fits[second][1]), None
 
         pairs = compare_cells(cells, MODEL, "higher", self.alpha, lambda _: pair)
@@ -138,13 +132,8 @@ class Rating(ResultSpec):
             pairing=lambda _: pair,
         )
 
-    def _read(self, job: "Job") -> tuple["Selection", "Frame", list[str]]:
+    def _read(self, job: Job) -> tuple[Selection, Frame, list[str]]:
         """Each vote with its score and its sides' places among the models' names."""
-        import numpy as np
-
-        from ...columns import label_sql
-        from ...labels import natural_key
-
         rows = job.select(
             {"vote": label_sql(job.table, self.rating, self.kind)}, labels={"sides": [*self.sides, self.rating]}
         )
@@ -180,7 +169,7 @@ class Rating(ResultSpec):
             raise InputError(cause, found=self._example(votes, unknown), fix=fix)
         return rows, votes.beside({"first": first, "second": second, "score": score}), names
 
-    def _example(self, votes: "Frame", among: "NDArray[np.bool_]") -> str:
+    def _example(self, votes: Frame, among: NDArray[np.bool_]) -> str:
         first = votes.take(among).take(slice(1))
         vote, one, other = (first.names([column])[0] for column in (self.rating, *self.sides))
         return f"{vote!r}, between {one!r} and {other!r}"
@@ -198,14 +187,7 @@ class Rating(ResultSpec):
         except ValueError:
             return float("nan")
 
-    def _votes(
-        self, rows: "Selection", part: "Frame", names: list[str], at: dict[str, str]
-    ) -> tuple["Votes", list[str]]:
-        import numpy as np
-
-        from ...means import unit_places
-        from .bradley_terry import Votes
-
+    def _votes(self, rows: Selection, part: Frame, names: list[str], at: dict[str, str]) -> tuple[Votes, list[str]]:
         present, places = np.unique(np.append(part["first"], part["second"]), return_inverse=True)
         models = [names[int(place)] for place in present]
         votes = Votes(places[: len(part)], places[len(part) :], part["score"], unit_places(rows, part), len(models))

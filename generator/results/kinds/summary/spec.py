@@ -1,7 +1,7 @@
 """How a `summary` is declared and computed."""
 
 import math
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 from pydantic import model_validator
 
@@ -12,19 +12,20 @@ from ....model.formats import amount
 from ....model.result import Cell, Point
 from ... import explanations as explain
 from ...cells import NOT_FINITE, new_cell
+from ...columns import LARGEST, label_sql
+from ...comparisons import Matched
 from ...explanations import paragraph
 from ...fields import Text
+from ...inference import Question, mean_of
+from ...job import Computed, Job
+from ...means import dominated_cells, in_cells
 from ...methods import method_line, method_paragraphs
 from ...metrics import Metric
 from ...score_spec import ScoreSpec
+from ...selection import Selection
+from ...sides import Sides, own_means
 from ...spec import Heading, Shape
 from ...titles import in_a_sentence
-
-if TYPE_CHECKING:
-    from ...inference import Question
-    from ...job import Computed, Job
-    from ...selection import Selection
-    from ...sides import Sides
 
 _NAMES = {"mean": "Mean", "median": "Median", "min": "Minimum", "max": "Maximum", "sum": "Total", "count": "Count"}
 _MOST_ROWS_FOR_POINTS = 50_000
@@ -66,12 +67,15 @@ class Summary(ScoreSpec):
     def other_columns(self) -> list[str]:
         return [self.summary] if self.stat == "count" else []
 
+    def success_columns(self) -> list[str]:
+        return super().success_columns() if self.stat == "mean" else []
+
     def unused(self) -> set[str]:
         if self.stat != "mean":
             return {"baseline", "pair", "alpha"}
         return {"baseline"} if self.unit else {"baseline", "pair"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         metric = self.described(job)
         return Heading(
             metric=metric,
@@ -81,13 +85,10 @@ class Summary(ScoreSpec):
             settings=self.settings(job) if self.stat == "mean" else {},
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return super().shape(job)._replace(tested=self.against is not None)
 
-    def compute(self, job: "Job") -> "Computed":
-        from ...columns import label_sql
-        from ...job import Computed
-
+    def compute(self, job: Job) -> Computed:
         if self.stat == "mean":
             return self._mean(job)
         is_count, name = self.stat == "count", _NAMES[self.stat]
@@ -103,9 +104,7 @@ class Summary(ScoreSpec):
             n_counts="rows",
         )
 
-    def question(self, metric: Metric) -> "Question | None":
-        from ...inference import Question
-
+    def question(self, metric: Metric) -> Question | None:
         return None if self.against is None else Question(self.alpha, against=self.against)
 
     def _title(self, label: str) -> str:
@@ -115,10 +114,7 @@ class Summary(ScoreSpec):
         needs_of = self.stat == "count" or label.lower().startswith(name.lower())
         return f"{name}{' of' * needs_of} {in_a_sentence(label)}"
 
-    def _mean(self, job: "Job") -> "Computed":
-        from ...job import Computed
-        from ...sides import own_means
-
+    def _mean(self, job: Job) -> Computed:
         sampler, items = self.read(job)
         metric, rows, means = self.described(job), sampler.rows, own_means(job, sampler, items)
         if (question := self.question(job.metric(self.summary))) is None:
@@ -142,17 +138,14 @@ class Summary(ScoreSpec):
                 *self.about_pooling(rows),
                 *about_tests,
             ],
-            n_counts=explain.units_counted(rows),
+            n_counts=explain.units_counted(rows, self.weight),
             lost=self.lost_cells(rows, cells),
             tests=tests,
             repeated=(sampler, means),
         )
         return self.compared(computed, sampler, lambda place: means[place].items)
 
-    def _described(self, mean: "Sides") -> Cell:
-        from ...comparisons import Matched
-        from ...inference import Question, mean_of
-
+    def _described(self, mean: Sides) -> Cell:
         sample = mean.sample
         if isinstance(sample, Matched) and sample.method == "t" and sample.sizes is None:
             outcome = mean_of(sample.arm, self.alpha)
@@ -160,10 +153,7 @@ class Summary(ScoreSpec):
             outcome = sample.test(Question(self.alpha))
         return new_cell(mean.at, outcome.estimate, **outcome.described, rows=mean.rows, dominated=mean.dominated)
 
-    def _over_rows(self, job: "Job", rows: "Selection") -> list[tuple[Cell, list[Point]]]:
-        from ...columns import LARGEST
-        from ...means import dominated_cells
-
+    def _over_rows(self, job: Job, rows: Selection) -> list[tuple[Cell, list[Point]]]:
         aggregates = {"n": "count(*)", "estimate": f"{self.stat}(y)"}
         if self.stat != "count":
             aggregates["size"] = "max(abs(y))"  # To DuckDB, NaN is the largest number.
@@ -179,9 +169,7 @@ class Summary(ScoreSpec):
             cells.append((cell, points.get(key, [])))
         return cells
 
-    def _rows_as_points(self, job: "Job", rows: "Selection") -> dict[tuple[tuple[str, str], ...], list[Point]]:
-        from ...means import in_cells
-
+    def _rows_as_points(self, job: Job, rows: Selection) -> dict[tuple[tuple[str, str], ...], list[Point]]:
         if self.stat in ("sum", "count") or rows.rows > _MOST_ROWS_FOR_POINTS:
             return {}
         if not job.wants_points(min(rows.sizes.values())):

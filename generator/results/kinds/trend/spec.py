@@ -1,7 +1,8 @@
 """How a `trend` is declared and computed."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from corpus_tools.errors import InputError, listed
@@ -9,19 +10,24 @@ from corpus_tools.yaml_text import Invalid
 
 from ....model.formats import amount, confidence, counted
 from ....model.result import Explanation, MetricInfo
+from ....tables.engine import identifier
 from ... import explanations as explain
+from ...columns import find_column
 from ...explanations import paragraph
 from ...fields import Positive, Text
+from ...frame import Floats, Frame
+from ...inference import Question
+from ...job import Computed, Job
+from ...matching import complete
 from ...mean_spec import MeanSpec
+from ...means import item_means
 from ...methods import method_line, method_paragraphs
 from ...metrics import Metric
+from ...selection import Selection
+from ...sides import own_means
 from ...spec import Heading, Shape
 from ...titles import in_a_sentence
-
-if TYPE_CHECKING:
-    from ...frame import Floats, Frame
-    from ...job import Computed, Job
-    from ...selection import Selection
+from .slopes import Sloping, curve
 
 
 class Trend(MeanSpec):
@@ -74,7 +80,7 @@ class Trend(MeanSpec):
     def unused(self) -> set[str]:
         return {"baseline"} if self.unit else {"baseline", "pair"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
 
         metric, x = job.describe(self.trend), job.describe(self.x, job.metrics.get(self.x, Metric()))
         if not self.log:
@@ -89,19 +95,10 @@ class Trend(MeanSpec):
             settings=self.settings(job),
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, self.arm, tested=True)
 
-    def compute(self, job: "Job") -> "Computed":
-        import numpy as np
-
-        from ...inference import Question
-        from ...job import Computed
-        from ...matching import complete
-        from ...means import item_means
-        from ...sides import own_means
-        from .slopes import Sloping, curve
-
+    def compute(self, job: Job) -> Computed:
         values = job.with_squares(self.value_sql(job))
         rows = job.select(values, needed=["y"], labels={"x": [self.x]})
         items, means = item_means(rows, list(values), [self.x]), self.sampler(job, rows)
@@ -135,7 +132,7 @@ class Trend(MeanSpec):
                 explain.many_comparisons(self.adjust),
                 explain.FRAGILITY,
             ],
-            n_counts=explain.units_counted(rows),
+            n_counts=explain.units_counted(rows, self.weight),
             unmatched=unmatched,
             notes=self._about_x_of_a_model(rows) if within else [],
             lost=self.lost_cells(rows, cells),
@@ -144,10 +141,8 @@ class Trend(MeanSpec):
         )
         return self.compared(computed, sampler, lambda place: slopes[place].items)
 
-    def _numbers(self, items: "Frame") -> "Floats":
+    def _numbers(self, items: Frame) -> Floats:
         """The number behind each code of x."""
-        import numpy as np
-
         labels = items.labels[self.x].to_pylist()
         numbers = np.ones(len(labels))
         for code in np.unique(items.codes[self.x]):
@@ -168,7 +163,7 @@ class Trend(MeanSpec):
             raise InputError(f"{self.x!r} has only one value, so there is no slope", fix="Check `x` and `where`.")
         return numbers
 
-    def _within(self, rows: "Selection", items: "Frame") -> tuple[str, ...] | None:
+    def _within(self, rows: Selection, items: Frame) -> tuple[str, ...] | None:
         """The finest thing that was measured at several x: an item, or else a unit."""
         for own in ([*rows.unit, *rows.pair], rows.unit) if rows.unit else ():
             columns = [*rows.coordinates, *own]
@@ -176,11 +171,8 @@ class Trend(MeanSpec):
                 return tuple(columns)
         return None
 
-    def _about_x_of_a_model(self, rows: "Selection") -> list[str]:
+    def _about_x_of_a_model(self, rows: Selection) -> list[str]:
         """With tasks as the units, each model's quirks pass for the effect of its size."""
-        from ....tables.engine import identifier
-        from ...columns import find_column
-
         if find_column(rows.table, "model") is None:
             return []
         sql = f"select count(distinct {identifier(self.x)}) as xs from {identifier(rows.table.name)}"

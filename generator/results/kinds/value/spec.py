@@ -1,7 +1,7 @@
 """How a `value` is declared and computed."""
 
 import math
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
@@ -10,14 +10,14 @@ from corpus_tools.yaml_text import Invalid
 
 from ....model.formats import joined
 from ....model.result import Cell, Explanation
+from ....tables.engine import identifier
 from ...cells import NOT_FINITE, new_cell
+from ...columns import column_type
 from ...explanations import paragraph
 from ...fields import Text
+from ...job import Computed, Job
+from ...selection import Selection
 from ...spec import Heading, ResultSpec, Shape
-
-if TYPE_CHECKING:
-    from ...job import Computed, Job
-    from ...selection import Selection
 
 _AS_IT_STANDS = paragraph(
     "Values", "A value is shown as it stands in its table, which is a source file or a query. It is not tested."
@@ -66,7 +66,7 @@ class Value(ResultSpec):
     def unused(self) -> set[str]:
         return {"unit", "pair", "baseline", "alpha"}
 
-    def heading(self, job: "Job") -> Heading:
+    def heading(self, job: Job) -> Heading:
         metric, against = job.describe(self.value), self._against(job)
         return Heading(
             metric=metric,
@@ -75,14 +75,10 @@ class Value(ResultSpec):
             extras={"against": against} if against else {},
         )
 
-    def shape(self, job: "Job") -> Shape:
+    def shape(self, job: Job) -> Shape:
         return Shape(self.by, self.arm, tested=self._against(job) is not None, pooled=False)
 
-    def compute(self, job: "Job") -> "Computed":
-        from ....tables.engine import identifier
-        from ...columns import column_type
-        from ...job import Computed
-
+    def compute(self, job: Job) -> Computed:
         if not job.table.public:
             cause = f"a `value` result would copy rows out of the private table {job.table.name!r}"
             raise InputError(cause, fix="Select what may be shown in a `sql` table with `publish: true`, and use that.")
@@ -104,7 +100,7 @@ class Value(ResultSpec):
             n_counts="rows",
         )
 
-    def _against(self, job: "Job") -> float | None:
+    def _against(self, job: Job) -> float | None:
         if not self.low or "against" in self.model_fields_set:
             return self.against
         if job.format.needs_against:
@@ -149,7 +145,7 @@ def _estimate(value: Any) -> tuple[float | str | None, str | None]:
     return str(value), None
 
 
-def _refuse_repeats(rows: "Selection") -> None:
+def _refuse_repeats(rows: Selection) -> None:
     levels, count = max(rows.sizes.items(), key=lambda entry: entry[1])
     if count > 1:
         alike = f"have the same {joined(rows.coordinates)}" if levels else "have no `by` column to tell them apart"
