@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,6 +83,7 @@ def export(study: Path, release: Release | None, target: Path, check: bool, warn
         warn(InputError(f"the paper will quote what is not the version to cite. {stands.sentence}", file=study))
     files, released = export_files(document, edition, warn), edition.release.version if edition.release else None
     folder = ExportFolder(target, study.name, released)
-    changes = folder.faults(files) if check else folder.write(files, warn)
+    with nullcontext() if check else site.one_writer():
+        changes = folder.faults(files) if check else folder.write(files, warn)
     names = {f"{kind.lower()}s": list(exhibit_names(document, kind)) for kind in KINDS}
     return Exported(target, released, names, changes, check)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
+from ..model.escaping import one_line
 from ..model.release import Release
 from ..model.settings import SiteSettings
 from ..model.snapshot import About, Author, Snapshot
@@ -17,11 +18,6 @@ from .licences import cff_ids, licence_url
 _TEX = {"\\": "textbackslash", "{": "textbraceleft", "}": "textbraceright", "~": "textasciitilde"}
 _TEX |= {"^": "textasciicircum", "<": "textless", ">": "textgreater", "|": "textbar"}
 _CFF_DOI = re.compile(r"10\.\d{4,9}/[A-Za-z0-9:/_;.()\[\]-]+")
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
-
-
-def one_line(text: object) -> str:
-    return " ".join(_UNPRINTABLE.sub(" ", str(text)).split())
 
 
 def web_address(url: str) -> str:

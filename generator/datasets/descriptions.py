@@ -13,12 +13,13 @@ from typing import Any
 from corpus_tools.errors import InputError
 from corpus_tools.yaml_text import load_yaml
 
+from ..model.escaping import one_line
 from ..model.release import Release, Retraction
 from ..model.settings import SiteSettings
 from ..releases.layout import SHA256, VERSION
 from . import layout
 from .authors import name_words
-from .citation import Citation, one_line
+from .citation import Citation
 from .inventory import Fault
 from .licences import hyphenated
 from .package import data_package

@@ -6,10 +6,11 @@ from typing import Any
 from urllib.parse import quote
 
 from ..model.edition import Edition
+from ..model.escaping import one_line
 from ..model.snapshot import Author
 from . import layout
 from .authors import is_person, orcid_url
-from .citation import Citation, one_line
+from .citation import Citation
 from .download_cache import fingerprint_of
 from .licences import licence_url
 from .package import column_meaning

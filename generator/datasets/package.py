@@ -8,11 +8,12 @@ from typing import Any
 
 from corpus_tools.csv_out import csv_line
 
+from ..model.escaping import one_line
 from ..model.release import Release
 from ..model.snapshot import Column, TableInfo
 from . import layout
 from .authors import orcid_url
-from .citation import Citation, one_line
+from .citation import Citation
 from .licences import licence_url, spdx_id
 
 

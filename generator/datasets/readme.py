@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ..document.wording import EVIDENCE
-from ..model.escaping import backslashed, printable
+from ..model.escaping import README, escaped, one_line, printable
 from ..model.formats import counted, date_text, size_text
 from ..model.mended import mended_tables
 from ..model.release import Release
@@ -12,7 +12,7 @@ from ..model.settings import SiteSettings
 from ..model.snapshot import Snapshot, TableInfo
 from ..releases.plan_text import PROOF, outcome_lines
 from . import layout
-from .citation import Citation, one_line
+from .citation import Citation
 from .licences import licence_url
 from .package import column_meaning
 
@@ -135,7 +135,7 @@ def _dictionary(name: str, table: TableInfo) -> Iterator[str]:
 
 
 def _text(value: str) -> str:
-    return backslashed(one_line(value))
+    return escaped(value, README)
 
 
 def _code(text: str) -> str:

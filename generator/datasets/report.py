@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..model.escaping import printable
-from ..model.formats import counted, cut_short
+from ..model.formats import clipped, counted, cut_short
 from ..model.snapshot import Snapshot
 from ..releases.causes import library_lines
 from ..releases.plan_text import tally
@@ -17,8 +17,7 @@ _MOST_CHARACTERS = 400
 
 def report_lines(report: Verification) -> list[str]:
     """Nothing from the archive can start a line, steer the terminal or push the verdict off the screen."""
-    lines = map(printable, _lines(report))
-    return [line if len(line) <= _MOST_CHARACTERS else f"{line[:_MOST_CHARACTERS]}…" for line in lines]
+    return [clipped(printable(line), _MOST_CHARACTERS) for line in _lines(report)]
 
 
 def _lines(report: Verification) -> Iterator[str]:

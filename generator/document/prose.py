@@ -106,7 +106,7 @@ def together(values: Iterable[object]) -> Prose:
     return Prose(piece for value in values for piece in pieces_of(value))
 
 
-def one_line(pieces: Iterable[Piece]) -> list[Inline]:
+def inline_only(pieces: Iterable[Piece]) -> list[Inline]:
     """For a caption or a headline."""
     kept = [piece for piece in pieces if not isinstance(piece, Mention)]
     if len(line := [piece for piece in kept if isinstance(piece, Inline)]) < len(kept):

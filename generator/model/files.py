@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -60,6 +60,19 @@ def write_file(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
+def remove_files(root: Path, names: Iterable[str]) -> None:
+    """And the folders that this leaves empty."""
+    for name in names:
+        (root / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            for parent in Path(name).parents[:-1]:
+                (root / parent).rmdir()
+
+
+def scratch_for(target: Path, mark: str = "") -> Path:
+    return target.parent / f".{target.name}.{mark}unfinished"
+
+
 @contextmanager
 def staged(target: Path, *, locked: bool = False) -> Iterator[Path]:
     """Yields where to write a file or a folder, out of sight of git and globs. If the block ends well, it is `target`.
@@ -67,7 +80,7 @@ def staged(target: Path, *, locked: bool = False) -> Iterator[Path]:
     Whoever has `locked` out other writers also clears away what a killed process left.
     """
     missing = [parent for parent in target.parents if not parent.exists()]
-    scratch = target.parent / f".{target.name}.{'' if locked else os.urandom(4).hex() + '.'}unfinished"
+    scratch = scratch_for(target, "" if locked else f"{os.urandom(4).hex()}.")
     try:
         shutil.rmtree(scratch, ignore_errors=True)
         write_file(scratch / ".gitignore", b"*\n")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import AbstractContextManager
 from importlib.resources import files
 from pathlib import Path
 
@@ -40,6 +41,12 @@ class SiteFolder:
         if not self.config.is_file():
             fix = "Run this in the site's root, or start a site with `studypress init DIR`."
             raise InputError("there is no such file in this folder", file=self.config, fix=fix)
+
+    def one_writer(self) -> AbstractContextManager[object]:
+        """For releases and exports. Whoever holds it can take it again."""
+        from filelock import FileLock
+
+        return FileLock(self.work.absolute() / "release.lock", is_singleton=True)
 
     def place_for(self, slug: str) -> Path:
         folder = self.data / slug

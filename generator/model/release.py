@@ -1,7 +1,7 @@
 """What the pages and the downloads know of a release."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypedDict
 
@@ -58,8 +58,6 @@ class Release:
     """ISO, to the second, in UTC."""
     retraction: Retraction | None = None
     """Of the study, by this version or an earlier one."""
-    rendered: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
-    """HTML about this release that every version's page repeats, kept for the length of one build."""
 
     def attestation(self) -> Attestation:
         return Attestation(self.snapshot, self.stored_tables)

@@ -7,7 +7,7 @@ from corpus_tools.errors import InputError, Warn, listed
 
 from ..document.evaluation.link_checks import releasing
 from ..document.evaluation.snapshots import outline_of, with_prose
-from ..model.folder import PAGE_FILE, STUDY_FILE
+from ..model.folder import PAGE_FILE, STUDY_FILE, SiteFolder
 from ..model.registration import Plan, PlannedClaim, PlannedFinding, Present
 from ..model.snapshot import Snapshot
 from ..study.basis import analysis_of
@@ -19,7 +19,6 @@ from .frozen import Manifest, freeze
 from .plan_text import present_sentence
 from .release import Released, checked_reason, next_version, unpublished, warn_of_leftovers
 from .store import open_store
-from .transaction import one_writer
 from .writing import now, place_parts, write_release
 
 FIRST_PLAN = "0.1.0"
@@ -29,7 +28,7 @@ def register(
     folder: Path, warn: Warn, reason: str | None = None, *, amend: bool = False, base: str | None = None
 ) -> Released:
     reason = checked_reason(reason)
-    with one_writer(folder):
+    with SiteFolder.around(folder).one_writer():
         store, file = open_store(folder), load_study(folder)
         newest, present = store.newest, list(present_files(file))
         if newest and (not newest.snapshot.awaits_data or newest.retraction):

@@ -26,7 +26,6 @@ from .frozen import Manifest, freeze
 from .git import Base, base_branches, ignored_files
 from .plan_text import about_the_reasons, awaited_text, outcome_lines, plan_lines
 from .store import Store, is_stored, open_store
-from .transaction import one_writer
 from .writing import now, place_parts, write_release
 
 FIRST_VERSION = "1.0.0"
@@ -87,7 +86,7 @@ def make_release(
     make_public: bool = False,
 ) -> Released:
     reason = checked_reason(reason)
-    with one_writer(folder):
+    with SiteFolder.around(folder).one_writer():
         store = open_store(folder)
         newest = store.newest
         if amend:

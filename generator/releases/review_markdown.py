@@ -7,10 +7,10 @@ from pathlib import Path
 
 from corpus_tools.text import plain_lines
 
-from ..model.escaping import code_span, printable
+from ..model.escaping import COMMENT, escaped, one_line, printable
 from ..model.files import on_disk
 from ..model.folder import PAGE_FILE, STUDY_FILE
-from ..model.formats import counted, cut_short
+from ..model.formats import clipped, counted, cut_short
 from .attested import attestation_lines
 from .causes import why_moved
 from .change_text import SOURCES, Row, Topic, summary, topics
@@ -29,27 +29,19 @@ _ROWS_TO_TRY = (200, 60, 25, 10, 3, 1)
 _OPEN_ROWS = 15
 _MOST_CHARACTERS = 600
 _MOST_COMPARED_BYTES = 20_000_000
-_HARMLESS = re.compile(r"(?:[^\W_]|[ ,()%+−±=×'’…-]|(?<=[^\W_])_(?=[^\W_])|[.:;](?= |$)|(?<=\d)\.(?=\d))*")
 
 
-def inert(value: str) -> str:
-    """GitHub finds mentions, issue numbers and links even in escaped text, but never in code."""
-    value = " ".join(printable(value).split())
-    value = value if len(value) <= _MOST_CHARACTERS else value[:_MOST_CHARACTERS] + "…"
-    if _HARMLESS.fullmatch(value) and not re.search(r"(?i)\bgh-\d", value):
-        return value
-    if not re.search(r"[|\\<]", value):
-        return code_span(value)
-    return "<code>" + re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", value) + "</code>"
+def _text(value: str) -> str:
+    return escaped(clipped(one_line(value), _MOST_CHARACTERS), COMMENT)
 
 
 def review_markdown(whole: Review) -> str:
-    reviews, ref = whole.studies, inert(whole.ref)
+    reviews, ref = whole.studies, _text(whole.ref)
     if not reviews and not whole.site:
         return f"No study has changed since {ref}."
     what = [counted(len(reviews), "study", "studies")] * bool(reviews) + ["the site"] * bool(whole.site)
     head = f"## {' and '.join(what).capitalize()} changed since {ref}"
-    if exposed := [f"{inert(review.slug)}: {inert(what)}" for review in reviews for what in review.made_public]:
+    if exposed := [f"{_text(review.slug)}: {_text(what)}" for review in reviews for what in review.made_public]:
         warning = "Anyone can copy them once they are pushed or deployed, and git's history keeps them."
         head += f"\n\n### Private rows become public\n\n{_bullets(exposed, 10)}\n\n{warning}"
     for most in _ROWS_TO_TRY:
@@ -60,7 +52,7 @@ def review_markdown(whole: Review) -> str:
         head += f"\n\n{counted(len(whole.site), 'file')} outside the studies changed, and can change every page."
     lines, room = [], MOST_BYTES - 2000 - len(head.encode())
     for review in reviews:
-        if (room := room - len((line := f"- {inert(review.slug)}: {_in_brief(review)}\n").encode())) > 0:
+        if (room := room - len((line := f"- {_text(review.slug)}: {_in_brief(review)}\n").encode())) > 0:
             lines.append(line)
     more = f"- and {len(reviews) - len(lines):,} more\n" if len(lines) < len(reviews) else ""
     advice = "This is too much for one comment. For one study in full, run `studypress review SLUG --base REF`."
@@ -71,12 +63,12 @@ def _site(changes: Sequence[SiteChange], most: int) -> Iterator[str]:
     if shaping := [change for change in changes if change.role]:
         yield "### What shapes every page"
         yield "**No release freezes these. They can change what a reader sees of any version, its labels included.**"
-        yield _bullets([f"{change.role}: {inert(change.path)} ({change.how})" for change in shaping], max(most, 10))
+        yield _bullets([f"{change.role}: {_text(change.path)} ({change.how})" for change in shaping], max(most, 10))
     for change in shaping[:most]:
         if lines := text_diff(*(side.decode(errors="replace") for side in (change.before, change.after))):
-            yield f"#### {inert(change.path)}"
+            yield f"#### {_text(change.path)}"
             yield _fenced("diff", lines, 4 * most)
-    if others := [f"File {inert(change.path)} ({change.how})" for change in changes if not change.role]:
+    if others := [f"File {_text(change.path)} ({change.how})" for change in changes if not change.role]:
         yield "### Other files of the site"
         yield _bullets(others, min(most, _OPEN_ROWS))
 
@@ -89,29 +81,29 @@ def _in_brief(review: StudyReview) -> str:
         "**cannot be computed**": review.error,
         "**retracted**": any(release.kind == "retraction" for release in review.releases),
         "data withdrawn": review.withdrawals,
-        inert(summary(review.changes)) if review.changes else "": review.changes,
+        _text(summary(review.changes)) if review.changes else "": review.changes,
     }
     return ", ".join(phrase for phrase, applies in phrases.items() if applies) or "changed"
 
 
 def _study(review: StudyReview, most: int) -> Iterator[str]:
     snapshot, changes = review.snapshot, review.changes
-    yield f"### {inert(review.slug)}" + (f": {inert(snapshot.about['title'])}" if snapshot else "")
+    yield f"### {_text(review.slug)}" + (f": {_text(snapshot.about['title'])}" if snapshot else "")
     if snapshot and (against := snapshot.contradictions):
         yield "#### Claims that the data contradict"
         items = [
-            f"Finding {inert(finding['id'])} ({inert(finding['title'])}) claims {inert(claim['text'])}. "
-            f"But {inert(claim['reason'])}"
+            f"Finding {_text(finding['id'])} ({_text(finding['title'])}) claims {_text(claim['text'])}. "
+            f"But {_text(claim['reason'])}"
             for finding, claim in against
         ]
         yield _bullets(items, max(most, 10))
         yield "The study cannot be built or released until each is rewritten or taken out."
     if review.faults:
         yield "#### A published release never changes"
-        yield _bullets([f"Fault: {inert(fault)}" for fault in review.faults], max(most, 10))
+        yield _bullets([f"Fault: {_text(fault)}" for fault in review.faults], max(most, 10))
     if review.together:
         yield "#### The plan and the data arrive together"
-        yield inert(review.together)
+        yield _text(review.together)
     if review.error:
         yield "#### This study cannot be computed"
         yield _fenced("text", str(review.error).splitlines(), 20)
@@ -132,28 +124,28 @@ def _status(review: StudyReview) -> Iterator[str]:
         results = counted(len(review.snapshot.results), "result")
         yield f"**A new study**, with {results}, {public} and {private or 'none'} private."
     elif changes:
-        yield f"**Since {review.base_version or 'the draft on the base'}:** {inert(summary(changes))}."
+        yield f"**Since {review.base_version or 'the draft on the base'}:** {_text(summary(changes))}."
     if changes and (why := why_moved(changes)):
-        yield f"**{why[0]}** {' '.join(map(inert, why[1:]))}"
+        yield f"**{why[0]}** {' '.join(map(_text, why[1:]))}"
     if changes and (queries := new_private_queries(changes.before, changes.after)):
-        yield f"**Queries that publish from private rows are new or changed:** {inert(', '.join(queries))}."
+        yield f"**Queries that publish from private rows are new or changed:** {_text(', '.join(queries))}."
     for release in review.releases:
-        reason = f" The reason given: {inert(release.reason)}" if release.reason else ""
+        reason = f" The reason given: {_text(release.reason)}" if release.reason else ""
         yield f"**{KIND_NAMES[release.kind]}, released as {release.version}.**{reason}"
     for withdrawal in review.withdrawals:
-        what, versions = inert(withdrawn_names(withdrawal)), ", ".join(withdrawal.versions)
-        yield f"**Data withdrawn** from {versions}: {what}. The reason given: {inert(withdrawal.reason)}"
+        what, versions = _text(withdrawn_names(withdrawal)), ", ".join(withdrawal.versions)
+        yield f"**Data withdrawn** from {versions}: {what}. The reason given: {_text(withdrawal.reason)}"
     if review.snapshot and review.snapshot.awaits_data:
-        yield from (f"**In the plan:** {inert(line)}" for line in plan_lines(review.snapshot))
+        yield from (f"**In the plan:** {_text(line)}" for line in plan_lines(review.snapshot))
     if review.snapshot:
-        yield from map(inert, outcome_lines(review.snapshot))
+        yield from map(_text, outcome_lines(review.snapshot))
     if review.due and review.snapshot and review.newest:
         command = f"`{next_command(review.snapshot, review.newest.snapshot)}`"
         yield f"**Not released yet.** The check fails until {command}, which would make {review.due}."
     elif review.snapshot and not review.newest and not review.faults:
         yield "It is a draft, so it will not be deployed."
     if review.snapshot and review.newest:
-        yield from map(inert, attestation_lines(review.snapshot, review.newest.version))
+        yield from map(_text, attestation_lines(review.snapshot, review.newest.version))
 
 
 def _bullets(items: Sequence[str], most: int) -> str:
@@ -163,7 +155,7 @@ def _bullets(items: Sequence[str], most: int) -> str:
 def _table(topic: Topic) -> Iterator[str]:
     def rows(some: Sequence[Row]) -> str:
         return "\n".join(
-            ["| What | Before | After |", "|---|---|---|", *(f"| {' | '.join(map(inert, r))} |" for r in some)]
+            ["| What | Before | After |", "|---|---|---|", *(f"| {' | '.join(map(_text, r))} |" for r in some)]
         )
 
     yield f"#### {topic.title} ({topic.total:,})"
@@ -188,7 +180,7 @@ def _sources(topic: Topic, review: StudyReview, most: int) -> Iterator[str]:
             row = row._replace(after=row.after + _lines_changed(before, after))
             # What is being taken down is not repeated in a comment.
             if len(edits) < most and not review.withdrawals and (lines := edited_rows(before, after, _OPEN_ROWS)):
-                edits += [f"Edited in {inert(row.subject)}:", _fenced("diff", lines, min(most, _OPEN_ROWS))]
+                edits += [f"Edited in {_text(row.subject)}:", _fenced("diff", lines, min(most, _OPEN_ROWS))]
         rows.append(row)
     yield from (*_table(topic._replace(rows=rows)), *edits)
 
@@ -220,9 +212,7 @@ def _text_changes(changes: Changes, most: int) -> Iterator[str]:
 
 
 def _fenced(language: str, lines: Sequence[str], most: int) -> str:
-    shown = [
-        printable(line[:_MOST_CHARACTERS]) + ("…" if len(line) > _MOST_CHARACTERS else "") for line in lines[:most]
-    ]
+    shown = [printable(clipped(line, _MOST_CHARACTERS)) for line in lines[:most]]
     body = "\n".join(shown + ([f"… and {counted(len(lines) - most, 'more line')}"] if len(lines) > most else []))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}\n{fence}"

@@ -1,7 +1,7 @@
 """Reads a study's releases, and refuses any that is not exactly what was written. It loads nothing heavy."""
 
 import base64
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -11,14 +11,14 @@ from corpus_tools.fingerprints import sha256_bytes
 
 from ..model.attestation import Attestation
 from ..model.files import files_in, fingerprints
-from ..model.folder import VERSIONS
+from ..model.folder import VERSIONS, SiteFolder
 from ..model.release import Release, Retraction, Withdrawal
 from ..model.snapshot import Source
+from ..model.transaction import Transaction
 from . import layout
 from .frozen import Manifest, PartReader, read_manifest, require_fingerprint
 from .line_endings import is_other_line_endings_of
 from .stored_json import RESTORE
-from .transaction import finish
 from .withdrawals import read_withdrawals, withdrawn_parts, withdrawn_paths
 
 _SIDE_BY_SIDE = (
@@ -54,9 +54,27 @@ def open_store(folder: Path) -> Store:
         raise InputError("is a link, and releases are kept in the study's own folder", file=root, fix=RESTORE)
     if not root.exists():
         return Store()
-    finish(root)
+    _finish(folder)
     files = files_in(root, hidden=False)
     return _Reader(root, files).store() if files else Store()
+
+
+def _transaction(folder: Path) -> Transaction:
+    return Transaction(folder / VERSIONS / ".decided", layout.LATEST)
+
+
+def commit(folder: Path, written: Iterable[tuple[str, bytes]], removed: set[str]) -> None:
+    _transaction(folder).decide(written, removed)
+    _finish(folder)
+
+
+def _finish(folder: Path) -> None:
+    """A change that was decided is carried out by whoever comes next."""
+    if (transaction := _transaction(folder)).decided.is_dir():
+        with SiteFolder.around(folder).one_writer():
+            if transaction.decided.is_dir():
+                files_in(folder / VERSIONS)  # Refuses links.
+                transaction.carry_out()
 
 
 def is_stored(source: Source) -> bool:

@@ -6,13 +6,12 @@ from pathlib import Path
 from corpus_tools.errors import InputError, Warn, listed, suggest
 from corpus_tools.patterns import is_match
 
-from ..model.folder import VERSIONS
+from ..model.folder import SiteFolder
 from ..model.release import Release, Withdrawal
 from ..model.snapshot import Source
 from . import layout
 from .release import checked_reason
-from .store import files_of, open_store
-from .transaction import commit, one_writer
+from .store import commit, files_of, open_store
 from .withdrawals import withdrawn_parts, withdrawn_paths
 from .writing import latest_files, now
 
@@ -30,7 +29,7 @@ def withdraw(
         raise InputError("a withdrawal needs a reason", file=folder, fix='Add --reason "…". Readers will see it.')
     if not patterns and not tables:
         raise InputError("nothing is named to withdraw", file=folder, fix="Give a source's path, or --table NAME.")
-    with one_writer(folder):
+    with SiteFolder.around(folder).one_writer():
         store = open_store(folder)
         if not store.releases:
             raise InputError("has no release to withdraw data from", file=folder, fix="Delete the file from the draft.")
@@ -51,7 +50,7 @@ def withdraw(
         )
         log = [*store.withdrawals, entry]
         kept = {layout.LATEST, layout.WITHDRAWALS}.union(*(files_of(release, log) for release in store.releases))
-        commit(folder / VERSIONS, latest_files(newest.version, newest.digest, log).items(), store.files - kept)
+        commit(folder, latest_files(newest.version, newest.digest, log).items(), store.files - kept)
     return entry, sorted(store.files - kept)
 
 

@@ -17,8 +17,7 @@ from ..model.release import Release, Withdrawal
 from ..model.snapshot import Snapshot, Source
 from . import layout
 from .frozen import Manifest, Part, PartReader, read_manifest
-from .store import Store, files_of, is_stored
-from .transaction import commit
+from .store import Store, commit, files_of, is_stored
 from .withdrawals import dump_withdrawals
 
 MOST_FILE_BYTES = 100_000_000
@@ -71,7 +70,7 @@ def write_release(
     replaced: set[str] = set()
     if len(earlier) < len(store.releases):
         replaced = store.files.difference(sources, *(files_of(release, store.withdrawals) for release in earlier))
-    commit(folder / VERSIONS, chain(copies, files.items()), replaced)
+    commit(folder, chain(copies, files.items()), replaced)
     return digest
 
 

@@ -17,10 +17,11 @@ from mkdocs.structure.pages import Page
 
 from corpus_tools.fingerprints import sha256_bytes
 
+from ..model.files import remove_files
 from ..study.cache import read_entry, write_entry
 from .kept_pages import KeptPage, Run, SourceFiles, listening, shown_in_navigation
 from .mkdocs_inputs import Keys
-from .stamps import Stamps, listing, make_folders, output_stamp, remove_files, source_stamp
+from .stamps import Stamps, listing, make_folders, output_stamp, source_stamp
 from .version_menu import is_a_version, menu_of_versions
 
 _ALSO_MADE = ("sitemap.xml.gz", "search/search_index.json")

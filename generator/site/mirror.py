@@ -7,8 +7,8 @@ from pathlib import Path
 
 from corpus_tools.errors import InputError
 
-from ..model.files import write_file
-from .stamps import listing, make_folders, remove_files
+from ..model.files import remove_files, write_file
+from .stamps import listing, make_folders
 
 Files = dict[str, bytes | Path]
 """Content, or the file to copy, by relative path."""

@@ -90,15 +90,6 @@ def make_folders(root: Path, names: Iterable[str]) -> None:
         (root / folder).mkdir(parents=True, exist_ok=True)
 
 
-def remove_files(root: Path, names: Iterable[str]) -> None:
-    """And the folders that this leaves empty."""
-    for name in names:
-        (root / name).unlink(missing_ok=True)
-        with suppress(OSError):
-            for parent in Path(name).parents[:-1]:
-                (root / parent).rmdir()
-
-
 def remove_folder(folder: Path) -> None:
     if folder.is_symlink():
         folder.unlink()

@@ -18,7 +18,7 @@ from ...results.cells import new_cell
 from ...results.rankings import Ranking
 from ...results.view import Judgement
 from ..claims import Assertion, Quoted
-from ..prose import Mention, Prose, one_line, pieces_of
+from ..prose import Mention, Prose, inline_only, pieces_of
 from ..text import Code, Markdown, Number, Span, plain
 from ..tree import Document, Part
 from .cells import PageCell, PageResult
@@ -164,7 +164,7 @@ class BlankFunctions(PageFunctions):
             # An unknown name says so itself.
             _ = isinstance(each, str) or hasattr(each, "_name") or str(each)
         titles = [each._result["title"] for each in shown if isinstance(each, PageResult)]
-        caption = plain(*one_line(_blanked(Prose(pieces_of(options.get("caption") or "; ".join(titles)))).pieces))
+        caption = plain(*inline_only(_blanked(Prose(pieces_of(options.get("caption") or "; ".join(titles)))).pieces))
         anchor = self.references.name(options["id"], f"{kind} to come") if "id" in options else None
         end = Code(f'\n{{ id="{anchor}" }}' if anchor else "")
         return Prose([Markdown("\n\n"), Span("to-come", caption, f"{kind} to come"), end, Markdown("\n\n")])

@@ -16,7 +16,7 @@ from ..exhibits import Exhibit
 from ..layouts.data_tables import data_table
 from ..layouts.figures import figure
 from ..layouts.tables import table
-from ..prose import Mention, Pending, Prose, one_line, pieces_of, together
+from ..prose import Mention, Pending, Prose, inline_only, pieces_of, together
 from ..references import ID, SECTION_IDS, References
 from ..text import Markdown, Span, plain
 from ..tree import Citation, Document, FindingSection, Headline, Part
@@ -130,7 +130,7 @@ class PageFunctions:
         for number, said in zip(map(pieces_of, figures), words, strict=True):
             # Badges and notes follow the words, so that they do not part a number from what it is.
             after = Prose([*pieces_of(said), *(piece for piece in number if isinstance(piece, Mention))])
-            headline.tiles.append((one_line(number), one_line(annotate(after, self._page).pieces)))
+            headline.tiles.append((inline_only(number), inline_only(annotate(after, self._page).pieces)))
         return Prose([headline])
 
     def cited(self, figure: object, source: object, title: str | None = None) -> Prose:
@@ -187,7 +187,7 @@ def _plain_title(title: str) -> str:
     """Releases store it, so a title that was put together loses the author's tags and its extra spaces."""
     if not isinstance(title, Prose):
         return title
-    parts = [_in_a_title(part) if isinstance(part, Span) else part for part in one_line(title.pieces)]
+    parts = [_in_a_title(part) if isinstance(part, Span) else part for part in inline_only(title.pieces)]
     return Markup("".join(part if isinstance(part, Markdown) else escape(plain(part)) for part in parts)).striptags()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from corpus_tools.errors import InputError, listed, suggest
 
-from ..prose import one_line, pieces_of
+from ..prose import inline_only, pieces_of
 from ..text import Text
 
 Filters = dict[str, list[str | None]]
@@ -25,7 +25,7 @@ class Options:
         return value
 
     def caption(self, otherwise: str) -> Text:
-        return one_line(pieces_of(self.text("caption") or otherwise))
+        return inline_only(pieces_of(self.text("caption") or otherwise))
 
     def words(self) -> list[str]:
         """What was chosen, but for how things are worded."""

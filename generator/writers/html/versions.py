@@ -2,6 +2,7 @@
 
 import shlex
 from urllib.parse import quote, urlencode, urlsplit
+from weakref import WeakKeyDictionary
 
 from markupsafe import Markup
 
@@ -17,6 +18,9 @@ from ...releases.changes import compare
 from ...releases.history import KIND_NAMES, ReleaseEntry, log_entries, retraction, withdrawn_names
 from .inline import preformatted
 from .templates import Render
+
+_LOGGED: WeakKeyDictionary[Render, dict[tuple[str, str], Markup]] = WeakKeyDictionary()
+"""For one build. Every version's page shows the whole log, which would otherwise cost the square of their number."""
 
 
 def banners(render: Render, edition: Edition) -> Markup:
@@ -49,10 +53,10 @@ def correction_log(render: Render, edition: Edition) -> Markup:
 
 
 def _what_changed(render: Render, entry: ReleaseEntry) -> Markup:
-    """Every version's page shows the whole log, which would otherwise cost the square of their number."""
-    if "changes" not in entry.release.rendered:
-        entry.release.rendered["changes"] = render("releases/changes.html", entry=entry) if entry.previous else ""
-    return Markup(entry.release.rendered["changes"])
+    kept, key = _LOGGED.setdefault(render, {}), (entry.release.snapshot.slug, entry.release.digest)
+    if key not in kept:
+        kept[key] = render("releases/changes.html", entry=entry) if entry.previous else Markup()
+    return kept[key]
 
 
 def reproduce_section(render: Render, edition: Edition) -> Markup:

@@ -15,7 +15,7 @@ from ...model.folder import TEMPLATES
 from ..provenance import bare_text, source_line
 from ..standing import standing
 from .exhibits import exhibit_lines, is_left_out
-from .files import NUMBERS, Files, Pdf
+from .files import UNFINISHED, Files, Pdf
 from .names import named, slug, slugs
 from .numbers import about_line, finding_lines, result_lines
 from .text import Speller, key
@@ -27,9 +27,10 @@ _WORDS_OF_AN_ENTRY = re.compile(r"^  (?!url |doi ).*", re.MULTILINE)
 _OPENING = r"""% Written by `studypress export`. To change it, edit the study and export again.
 % {source}
 \edef\studyfolder{\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi}
+\IfFileExists{\studyfolder {unfinished}/removed}{\errmessage{The last export was interrupted. Run it again}}{}
 \input{\studyfolder macros.tex}
 \studybegin{{slug}}
-"""
+""".replace("{unfinished}", UNFINISHED)
 
 
 def export_files(document: Document, edition: Edition, warn: Warn) -> Files:
@@ -43,7 +44,7 @@ def export_files(document: Document, edition: Edition, warn: Warn) -> Files:
     files["study.bib"] = _bibliography(spell, edition, name)
     files |= {f"words/{file}.pdf": Pdf([word]) for file, word in spell.drawn.items()}
     lines += [f"\\studydrawn{{{file}}}\n" for file in sorted(spell.drawn)]
-    return files | {NUMBERS: "".join([*lines, "\\studyend\n"])}
+    return files | {"numbers.tex": "".join([*lines, "\\studyend\n"])}
 
 
 def _results(spell: Speller, files: Files, document: Document) -> list[str]:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 FAMILY = "Libertinus Serif"
-NUMBERS = "numbers.tex"
+RECORD = "studypress-export.json"
+UNFINISHED = "studypress-export-unfinished"
+"""Holds an export while its files move in. It is not hidden, so that TeX may look for it."""
 
 
 class Pdf(NamedTuple):

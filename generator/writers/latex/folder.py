@@ -3,32 +3,28 @@
 import hashlib
 import json
 import re
-import shutil
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
-from filelock import FileLock
 
 from corpus_tools.errors import InputError, Warn, listed
 from corpus_tools.progress import progress
 
-from ...model.files import staged, write_file
-from .files import NUMBERS, Files, Pdf, digest_of
+from ...model.transaction import Transaction
+from .files import RECORD, UNFINISHED, Files, Pdf, digest_of
 
-RECORD = "studypress-export.json"
 _OWN_PATH = re.compile(r"(?:(?:figures|tables|numbers|words|transcripts)/)?[\w-]+\.\w+")
-_INTERRUPTED = b"\\errmessage{The last `studypress export' was interrupted. Run it again}\n"
 
 
 class _Written(msgspec.Struct):
     source: str
     """The digest of what it was made from."""
-    sha256: list[str]
-    """Of its bytes. While an export is under way, both the old and the new."""
+    sha256: str
+    """Of its bytes."""
 
 
 class _Record(msgspec.Struct):
@@ -48,12 +44,11 @@ class ExportFolder:
     study: str
     version: str | None
 
-    def _record(self) -> _Record:
-        file = self.path / RECORD
+    def _record(self, file: Path) -> dict[str, _Written]:
         if self.path.exists() and not self.path.is_dir():
             raise InputError("is a file, and an export is a folder", file=self.path, fix="Name a folder.")
-        if not file.exists():
-            return _Record(self.study, None, {})
+        if not file.exists() or (file.name != RECORD and not file.stat().st_size):
+            return {}
         fix = "Restore it from git, or export to a new folder."
         try:
             record = msgspec.json.decode(file.read_bytes(), type=_Record)
@@ -64,7 +59,7 @@ class ExportFolder:
         if record.study != self.study:
             cause = f"holds the export of another study, {record.study!r}"
             raise InputError(cause, file=self.path, fix="Give each study a folder of its own.")
-        return record
+        return record.files
 
     def _found(self, name: str) -> str | None:
         """The fingerprint of what is there. A link or a folder in a file's way has one that matches nothing."""
@@ -76,73 +71,53 @@ class ExportFolder:
 
     def faults(self, files: Files) -> dict[str, str]:
         """Each file that an export would change, with why."""
-        written, faults = self._record().files, dict[str, str]()
+        written = self._record(self.path / RECORD)
+        faults = {UNFINISHED: "is left from an interrupted export"} if (self.path / UNFINISHED).exists() else {}
         for name in sorted({*files, *written}):
             found, own = self._found(name), written.get(name)
             if name not in files:
                 faults |= {name: "is no longer part of the export"} if found else {}
             elif found is None:
                 faults[name] = "is missing"
-            elif own is None or found not in own.sha256:
+            elif own is None or found != own.sha256:
                 faults[name] = "was edited" if own else "was not written by an export"
-            elif own.source != digest_of(files[name]) or len(own.sha256) > 1:
+            elif own.source != digest_of(files[name]):
                 faults[name] = "is out of date"
         return faults
 
     def write(self, files: Files, warn: Warn) -> dict[str, str]:
         """Gives each file that changed, with how. Nothing is touched until every file is ready."""
-        self._record()
+        old, transaction = self._record(self.path / RECORD), Transaction(self.path / UNFINISHED, RECORD)
         made = _converted(files, warn)
-        new = {name: _Written(digest_of(files[name]), [_fingerprint(name, made[name])]) for name in sorted(made)}
-        if not self.path.exists():
-            with staged(self.path) as fresh:
-                for name, content in {**made, RECORD: self._encoded(new)}.items():
-                    write_file(fresh / name, content)
-            return dict.fromkeys(new, "added")
-        scratch = self.path / ".studypress-export.unfinished"
-        write_file(scratch / ".gitignore", b"*\n")
-        try:
-            with FileLock(scratch / "lock"):
-                return self._replace(made, new, scratch)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
+        if transaction.decided.exists():
+            records = list(map(self._record, transaction.indexes()))
+            self._own_files({*records[1], *chain(*transaction.changes())} - {RECORD}, *records)
+            transaction.carry_out()
+            old = records[1]
+        new = {name: _Written(digest_of(files[name]), _fingerprint(name, made[name])) for name in sorted(made)}
+        found = self._own_files({*old, *new}, old, new)
+        removed = [name for name in old if name not in new and found[name]]
+        written = {name: made[name] for name, own in new.items() if found[name] != own.sha256}
+        transaction.decide([*written.items(), (RECORD, self._encoded(new))], removed)
+        transaction.carry_out()
+        changes = dict.fromkeys(removed, "removed") | {name: "changed" if found[name] else "added" for name in written}
+        return dict(sorted(changes.items()))
+
+    def _own_files(self, names: set[str], *records: Mapping[str, _Written]) -> dict[str, str | None]:
+        """The fingerprint of each that is there, if one of the records has it."""
+        found = {name: self._found(name) for name in sorted(names)}
+        ours = {(name, own.sha256) for record in records for name, own in record.items()}
+        if theirs := [name for name, sha in found.items() if sha and (name, sha) not in ours]:
+            cause = "an export would replace or remove what it did not write, or what was edited since"
+            fix = "Move those files away, or export to a folder of its own."
+            raise InputError(f"{cause}: {listed(theirs)}", file=self.path, fix=fix)
+        return found
 
     def _encoded(self, files: Mapping[str, _Written]) -> bytes:
         """A line for each file."""
         lines = ",\n".join(f"  {json.dumps(name)}: {msgspec.json.encode(own).decode()}" for name, own in files.items())
         head = f'"study": {json.dumps(self.study)}, "version": {json.dumps(self.version)}'
         return f'{{{head}, "files": {{\n{lines}\n}}}}\n'.encode()
-
-    def _replace(self, made: Mapping[str, bytes], new: Mapping[str, _Written], scratch: Path) -> dict[str, str]:
-        """The folder may be the author's, so files move in one by one. Until the last has, numbers.tex stops LaTeX."""
-        old = self._record().files
-        found = {name: self._found(name) for name in sorted({*old, *new})}
-        ours = {name: [sha for side in (old, new) if name in side for sha in side[name].sha256] for name in found}
-        if theirs := [name for name, sha in found.items() if sha and sha not in ours[name]]:
-            cause = (
-                f"an export would replace or remove what it did not write, or what was edited since: {listed(theirs)}"
-            )
-            raise InputError(cause, file=self.path, fix="Move those files away, or export to a folder of its own.")
-        changes = {name: "removed" for name in old if name not in new and found[name]}
-        changes |= {n: "changed" if found[n] else "added" for n, own in new.items() if found[n] not in own.sha256}
-        ours[NUMBERS].append(_fingerprint(NUMBERS, _INTERRUPTED))
-        under_way = self._encoded({name: _Written("", shas) for name, shas in ours.items()})
-        steps = [(name, made.get(name)) for name in changes if name != NUMBERS]
-        if changes:
-            steps = [(RECORD, under_way), (NUMBERS, _INTERRUPTED), *steps, (NUMBERS, made[NUMBERS])]
-        steps.append((RECORD, self._encoded(new)))
-        for place, (_, content) in enumerate(steps):
-            write_file(scratch / str(place), content or b"")
-        for place, (name, content) in enumerate(steps):
-            target = self.path / name
-            if content is not None:
-                target.parent.mkdir(exist_ok=True)
-                (scratch / str(place)).replace(target)
-                continue
-            target.unlink()
-            with suppress(OSError):
-                target.parent.rmdir()
-        return dict(sorted(changes.items()))
 
 
 def _converted(files: Files, warn: Warn) -> dict[str, bytes]:

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from studypress.releases import transaction, writing
+from studypress.model import transaction
+from studypress.releases import writing
 from studypress.releases.store import load_releases
 from tests.support import PAGE, STUDY, edit, git, scores_csv, write_files
 

@@ -5,8 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from studypress.model.escaping import COMMENT, escaped
 from studypress.releases import review_markdown
-from studypress.releases.review_markdown import inert
 from tests.support import DIFFERENCES, edit, scores_csv, write_files, write_study
 
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -55,7 +55,7 @@ def test_a_study_that_cannot_be_computed_is_still_reported(published):
 @example(HOSTILE)
 @example("www.example.org GH-1 a@example.org __init__")
 def test_text_stays_text(text):
-    rendered = GITHUB.render(f"| a | b |\n|---|---|\n| {inert(text)} | end |")
+    rendered = GITHUB.render(f"| a | b |\n|---|---|\n| {escaped(text, COMMENT)} | end |")
     cell, end = re.findall(r"<td>(.*?)</td>", rendered)
     assert end == "end" and html.unescape(re.sub(r"</?code>", "", cell)) == " ".join(text.split())
     assert not re.search(r"[<@#$]|www\.\S|:\S|GH-", re.sub(r"^<code>[^<]*</code>$", "", cell))

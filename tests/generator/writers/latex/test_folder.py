@@ -88,7 +88,9 @@ def test_it_refuses_a_folder_that_cannot_be_its_own(study, site, cli):
     assert "Restore it from git" in cli(*EXPORT).err
 
 
-def test_an_interrupted_export_stops_latex_and_the_next_completes_it(study, cli, monkeypatch):
+@pytest.fixture
+def interrupted(study, cli, monkeypatch):
+    """After the new numbers and the new record have moved in, and before the tables."""
     write_files(study, {"corpus/scores.csv": scores_csv(models=("B", "C"))})
     replace = Path.replace
 
@@ -100,10 +102,26 @@ def test_an_interrupted_export_stops_latex_and_the_next_completes_it(study, cli,
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", fail_on_tables)
         assert cli(*EXPORT).status == 2
-    assert Path("paper/numbers.tex").read_text().startswith("\\errmessage")
-    assert (cli(*EXPORT, "--check").status, cli(*EXPORT).status) == (1, 0)
-    cli("export", "demo", "--latex", "fresh")
+
+
+def test_the_next_export_completes_an_interrupted_one(interrupted, study, cli):
+    assert "is left from an interrupted export" in cli(*EXPORT, "--check").out
+    write_files(study, {"corpus/scores.csv": scores_csv(models=("C", "D"))})
+    assert cli(*EXPORT).status == cli("export", "demo", "--latex", "fresh").status == 0
     assert contents() == contents("fresh")
+
+
+@pytest.mark.parametrize("name", ["tables/level.tex", "figures/score--a.pdf"])
+def test_completing_it_loses_no_edit_that_was_made_meanwhile(interrupted, cli, name):
+    assert Path("paper", name).exists()
+    write_files("paper", {name: "Mine."})
+    before, refused = contents(), cli(*EXPORT)
+    assert (refused.status, repr(name) in refused.err, contents()) == (2, True, before)
+
+
+def test_completing_it_removes_nothing_that_no_export_wrote(interrupted, cli):
+    write_files("paper", {"paper.tex": "Mine.", "studypress-export-unfinished/removed": "paper.tex"})
+    assert (cli(*EXPORT).status, Path("paper/paper.tex").read_text()) == (2, "Mine.")
 
 
 def test_names_stay_when_figures_move(site):

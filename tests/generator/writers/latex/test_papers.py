@@ -8,6 +8,7 @@ import pytest
 
 from corpus_tools.errors import ignore
 from studypress import Project
+from studypress.model.transaction import Transaction
 from studypress.writers.latex import export
 from studypress.writers.latex.text import Speller
 from tests import support
@@ -186,3 +187,15 @@ def test_every_letter_and_sign_that_is_spelt_for_tex_compiles(everything, typese
     assert {r"{\'{e}}", r"\ensuremath{\lambda}", r"\ensuremath{\Omega}", r"\%"} <= set(spelt)
     made = typeset(everything.folder.parent, paper("\n".join(spelt)))
     assert (made.status, "Missing character" in made.log) == (0, False), made.log[-900:]
+
+
+def test_an_interrupted_export_stops_latex_until_it_is_run_again(tmp_path, typeset, monkeypatch):
+    exported(tmp_path)
+    study = Project(tmp_path / "site", warn=ignore).study("demo")
+    with monkeypatch.context() as patch:
+        patch.setattr(Transaction, "carry_out", lambda _: None)
+        study.export(tmp_path / "study")
+    stopped = typeset(tmp_path, paper("Text."))
+    assert stopped.status and "The last export was interrupted" in stopped.log
+    study.export(tmp_path / "study")
+    assert typeset(tmp_path, paper("Text.")).status == 0
