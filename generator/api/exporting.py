@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from corpus_tools.errors import InputError, Warn
 
-from ..model.folder import PAGE_FILE, VERSIONS, SiteFolder
+from ..model.folder import VERSIONS, SiteFolder
 from ..model.formats import counted, cut_short
 
 if TYPE_CHECKING:
@@ -52,18 +52,16 @@ class Exported:
 
 def _edition(study: Path, release: Release | None, warn: Warn) -> tuple[Edition, Document]:
     """What the study's page shows, or that version's."""
-    from ..document.evaluation.evaluate import evaluate
     from ..model.edition import Edition
     from ..model.settings import load_settings
     from ..releases.store import load_releases
-    from ..site.generate import current_edition
+    from ..site.generate import current_edition, document_of
 
     history, site = load_releases(study), load_settings(SiteFolder.around(study))
     if release is None:
         return current_edition(study, history, site, warn, False)
     release = next(each for each in history if each.version == release.version)
-    page = study / VERSIONS / release.version / PAGE_FILE
-    return Edition(release.snapshot, release, history, site), evaluate(release.snapshot, page)
+    return Edition(release.snapshot, release, history, site), document_of(release)
 
 
 def export(study: Path, release: Release | None, target: Path, check: bool, warn: Warn) -> Exported:

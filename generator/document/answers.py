@@ -115,7 +115,5 @@ def heading(result: Result) -> str:
 
 def remarks(result: Result) -> list[str]:
     """What the numbers leave out, and how they were made."""
-    found = [wording.only_rows(result)] if result["where"] else []
-    found += [f"Left out: {left_out}."] if (left_out := wording.left_out(result)) else []
-    found += [unlike] if "compare" in result and (unlike := Ranking(result).unlike_units) else []
+    found = wording.omissions(result, Ranking(result) if "compare" in result else None)
     return [*found, f"Method: {result['method']}. n counts {result['n_counts']}."]

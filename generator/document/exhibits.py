@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, get_args
 
+from ..model.formats import value_text
 from ..results.rankings import Ranking
 from .family import Family
 from .text import Number, Text
@@ -240,6 +241,16 @@ class Matrix:
             return abs(float(pairs[min(row, column)][abs(row - column) - 1]["estimate"] or 0)) / self.largest
 
         return [[s and s * size(y, x) for x, s in enumerate(row)] for y, row in enumerate(self.family.standings)]
+
+    def numbers(self) -> list[list[tuple[str, bool]]]:
+        """Each square's difference, and whether that is established."""
+        cells, ranking = self.family.cells, self.family.ranking
+
+        def text(y: int, x: int) -> str:
+            value = ranking.pair(cells[y], cells[x])["estimate"] if x != y else None
+            return "" if value is None else value_text(ranking.differences, float(value), unit=False)
+
+        return [[(text(y, x), bool(s)) for x, s in enumerate(row)] for y, row in enumerate(self.family.standings)]
 
 
 Panel = RowChart | Plot | Table | Board | Matrix

@@ -7,6 +7,7 @@ from ..model.formats import joined
 from ..model.result import Caution, Cell, Result
 from ..model.snapshot import Finding
 from ..results.obstacles import lost_sentence
+from ..results.rankings import Ranking
 from ..results.view import view_of
 
 CAUTIONS: dict[Caution, str] = {
@@ -94,8 +95,11 @@ def qualifiers(finding: Finding, cells: Iterable[tuple[str, Result, Cell]]) -> l
     return list(found)
 
 
-def only_rows(result: Result) -> str:
-    return f"Only for {result['where_name']}." if "where_name" in result else f"Only rows where {result['where']}."
+def omissions(result: Result, ranking: Ranking | None) -> list[str]:
+    """What its numbers do not cover."""
+    only = f"Only for {result['where_name']}." if "where_name" in result else f"Only rows where {result['where']}."
+    rows, unlike = left_out(result), ranking.unlike_units if ranking else None
+    return list(filter(None, (result["where"] and only, rows and f"Left out: {rows}.", unlike)))
 
 
 def left_out(result: Result) -> str:

@@ -1,7 +1,5 @@
 """What git knows of a site, whose root need not be the repository's."""
 
-import shutil
-import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -12,26 +10,12 @@ from corpus_tools.errors import InputError
 
 from ..model.files import write_file
 from ..model.folder import DATA, VERSIONS, SiteFolder
+from ..model.git import git
 from . import layout
 from .frozen import UNSAFE_PATH
 
 _BLOBS_AT_ONCE = 200
 _HOW = {"A": "added", "D": "removed"}
-
-
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
-    """None if git is not there, or says no."""
-    if not shutil.which("git"):
-        return None
-    command = ["git", "-C", str(folder), "--literal-pathspecs", *arguments]
-    done = subprocess.run(command, input=given, capture_output=True, check=False)
-    return done.stdout if done.returncode == 0 else None
-
-
-def ignored_files(folder: Path) -> set[str]:
-    """What `git add` would leave out, by path from the folder."""
-    listing = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard") or b""
-    return set(listing.decode(errors="replace").split("\0")[:-1])
 
 
 def base_branches(site: SiteFolder) -> list[str]:
@@ -40,7 +24,7 @@ def base_branches(site: SiteFolder) -> list[str]:
         "refs/remotes/*/HEAD refs/remotes/*/main refs/remotes/*/master",
         "refs/heads/main refs/heads/master",
     ):
-        if names := _git(site.root, "for-each-ref", "--format=%(refname:short)", *patterns.split()):
+        if names := git(site.root, "for-each-ref", "--format=%(refname:short)", *patterns.split()):
             return names.decode(errors="replace").split()[::-1]
     return []
 
@@ -50,12 +34,12 @@ class Base:
 
     def __init__(self, site: SiteFolder, ref: str) -> None:
         self.site, self.ref = site, ref
-        if _git(site.root, "rev-parse", "--git-dir") is None:
+        if git(site.root, "rev-parse", "--git-dir") is None:
             fix = "Install git, and run this in a clone of the site's repository."
             raise InputError(f"cannot compare with {ref!r}, because git finds no repository here", fix=fix)
-        commit = _git(site.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        commit = git(site.root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
         if commit is None or not commit.strip().isalnum():
-            if _git(site.root, "rev-parse", "--is-shallow-repository") == b"true\n":
+            if git(site.root, "rev-parse", "--is-shallow-repository") == b"true\n":
                 fix = "Fetch it with `git fetch --unshallow origin`, or give actions/checkout `fetch-depth: 0`."
                 raise InputError(f"this is a shallow clone, and it lacks {ref!r}", fix=fix)
             fix = "Run `git fetch`, and name a branch, a tag or a commit, such as origin/main."
@@ -63,7 +47,7 @@ class Base:
         self._commit = commit.decode().strip()
 
     def _asked(self, *arguments: str, given: bytes = b"") -> bytes:
-        if (answer := _git(self.site.root, *arguments, given=given)) is None:
+        if (answer := git(self.site.root, *arguments, given=given)) is None:
             raise InputError(f"git cannot read {self.ref!r}", fix="Run `git fetch`, and then `git fsck`.")
         return answer
 
@@ -131,4 +115,4 @@ class Base:
 
     def content(self, path: str) -> bytes:
         """Empty if the ref has no such file."""
-        return _git(self.site.root, "cat-file", "blob", f"{self._commit}:./{path}") or b""
+        return git(self.site.root, "cat-file", "blob", f"{self._commit}:./{path}") or b""

@@ -13,6 +13,7 @@ from ..document.evaluation.snapshots import refuse_contradictions, snapshot_and_
 from ..model.escaping import printable
 from ..model.folder import STUDY_FILE, VERSIONS, SiteFolder
 from ..model.formats import cut_short
+from ..model.git import listed_files
 from ..model.mended import READERS, corrections_in, mended_tables
 from ..model.release import Kind, Release
 from ..model.snapshot import Snapshot
@@ -23,7 +24,7 @@ from .change_text import summary, topic_lines, topics
 from .changes import Changes, Step, compare
 from .exposure import made_public
 from .frozen import Manifest, freeze
-from .git import Base, base_branches, ignored_files
+from .git import Base, base_branches
 from .plan_text import about_the_reasons, awaited_text, outcome_lines, plan_lines
 from .store import Store, is_stored, open_store
 from .writing import now, place_parts, write_release
@@ -174,7 +175,8 @@ def _stored_tables(snapshot: Snapshot, tables: dict[str, Table], newest: Release
 
 
 def warn_of_leftovers(folder: Path, store: Store, snapshot: Snapshot, warn: Warn) -> None:
-    ignored, stored = ignored_files(folder), [source for source in snapshot.sources if is_stored(source)]
+    ignored = set(listed_files(folder, "--others", "--ignored", "--exclude-standard"))
+    stored = [source for source in snapshot.sources if is_stored(source)]
     amend = f"If that is a mistake, take the data out and run `studypress release {folder.name} --amend`."
     if f"{VERSIONS}/{layout.LATEST}" in ignored:
         cause = "git ignores this folder, so the release would not be committed"

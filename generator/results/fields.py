@@ -14,8 +14,8 @@ class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
 
-def _as_list(value: Any) -> Any:
-    return [] if value is None else [value] if isinstance(value, str) else value
+def as_list(value: Any) -> Any:
+    return [] if value is None else [value] if isinstance(value, str | int) else value
 
 
 def _web_address(value: str) -> str:
@@ -27,7 +27,7 @@ def _web_address(value: str) -> str:
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Label = Annotated[Text, BeforeValidator(lambda value: value, json_schema_input_type=str | float | bool)]
 """A value of a label column. Editors see `007` as a number, so the JSON Schema allows one."""
-Texts = Annotated[list[Text], BeforeValidator(_as_list, json_schema_input_type=str | list[str] | None)]
+Texts = Annotated[list[Text], BeforeValidator(as_list, json_schema_input_type=str | list[str] | None)]
 """One text, or a list of them."""
 Url = Annotated[Text, AfterValidator(_web_address)]
 Positive = Annotated[float, Field(gt=0)]

@@ -1,7 +1,7 @@
 """The options of the kinds that take an item's rows as one score: repeats as pass@k, and a judge's errors corrected."""
 
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -10,7 +10,7 @@ from corpus_tools.yaml_text import Invalid
 
 from ..model.result import Explanation, MetricInfo
 from .explanations import paragraph
-from .fields import Text
+from .fields import Text, as_list
 from .frame import Frame
 from .gold import GOLD_VALUES, Correcting, with_trusted_scores
 from .inference import Question
@@ -26,13 +26,9 @@ from .spec import Shape
 MOST_KS = 50
 
 
-def _as_list(value: Any) -> Any:
-    return [] if value is None else value if isinstance(value, list | tuple | range) else [value]
-
-
 Ks = Annotated[
     list[Annotated[int, Field(ge=1, le=10_000)]],
-    BeforeValidator(_as_list, json_schema_input_type=int | list[int] | None),
+    BeforeValidator(as_list, json_schema_input_type=int | list[int] | None),
 ]
 
 

@@ -26,7 +26,7 @@ from .mirror import Files
 _NOT_KEPT = b"This file was withdrawn, or lives outside this site. See the data section of the study's page.\n"
 
 
-def _document_of(release: Release) -> Document:
+def document_of(release: Release) -> Document:
     return evaluate(release.snapshot, DATA / release.snapshot.slug / VERSIONS / release.version / PAGE_FILE)
 
 
@@ -35,7 +35,7 @@ def current_edition(
 ) -> tuple[Edition, Document]:
     newest = history[-1] if history else None
     if newest and released:
-        return Edition(newest.snapshot, newest, history, site), _document_of(newest)
+        return Edition(newest.snapshot, newest, history, site), document_of(newest)
     attestation = newest.attestation() if newest else None
     supply = DraftSupply(folder, attestation, cached=True)
     on_tables = supply.keeping(partial(keep_draft_tables, folder))
@@ -45,7 +45,7 @@ def current_edition(
     same = newest and not compare(
         newest.snapshot, replace(computed, findings=newest.snapshot.findings, plan_outcome=newest.snapshot.plan_outcome)
     )
-    document = _document_of(newest) if newest and same else evaluate(computed, folder / PAGE_FILE, supply)
+    document = document_of(newest) if newest and same else evaluate(computed, folder / PAGE_FILE, supply)
     snapshot = with_document(computed, document, folder, warn)
     if newest and same and not compare(newest.snapshot, snapshot):
         shown = replace(newest.snapshot, attested=snapshot.attested, absent=snapshot.absent)
@@ -79,7 +79,7 @@ class StudyFiles:
             downloads = release_downloads(folder, release, current.site, warn)
             edition = Edition(release.snapshot, release, current.history, current.site, permanent=True)
             is_current = release is current.release and release.snapshot == current.snapshot
-            page = self._page if is_current else StudyPage(self._render, _document_of(release), edition)
+            page = self._page if is_current else StudyPage(self._render, document_of(release), edition)
             files |= under(release.version, {**downloads, **_page_files(folder, edition, page, downloads)})
         return files
 

@@ -18,13 +18,13 @@ from corpus_tools.errors import InputError, Warn, ignore
 from ..datasets.layout import download_name, offered_tables
 from ..model.edition import Edition
 from ..model.folder import SiteFolder
+from ..model.git import listed_files
 from ..model.mended import mended_tables
 from ..model.release import Release
 from ..model.settings import SiteSettings, load_settings
 from ..releases.history import withdrawals_of
 from ..releases.store import load_releases
 from ..study.cache import cache_key, cache_of, recall, remember
-from ..tables.disclosure import tracked_files
 from ..writers.html.feed import notices
 from ..writers.html.listing import CardFacts, WrittenCard, card_facts
 from ..writers.html.templates import Render, renderer
@@ -147,7 +147,7 @@ class StudyOutput:
 
     def _own_key(self, private: bool) -> str | None:
         """Whether git tracks a private file decides a warning."""
-        tracked = tracked_files(self.folder) if private else None
+        tracked = listed_files(self.folder) if private else None
         return self.stamp and cache_key(self.stamp, self._shared.released, tracked)
 
     def _split(self, versions: list[str]) -> tuple[Listing, Listing]:

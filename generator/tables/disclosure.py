@@ -2,8 +2,6 @@
 
 import re
 import shlex
-import shutil
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from corpus_tools.patterns import is_literal
 from corpus_tools.readers import get_reader, reader_names, recognise
 
 from ..model.files import on_disk
+from ..model.git import listed_files
 from .sources import Scan, Wanted
 
 _FILES_TO_LOOK_INTO = 50
@@ -61,15 +60,8 @@ def warn_of_tracked_files(scan: Scan, warn: Warn) -> None:
             warn(InputError(cause, file=scan.folder, fix="Narrow `files`, or move those files to another folder."))
 
 
-def tracked_files(folder: Path) -> list[str]:
-    if not shutil.which("git"):
-        return []
-    listing = subprocess.run(["git", "ls-files", "-z"], cwd=folder, capture_output=True, check=False).stdout
-    return listing.decode(errors="replace").split("\0")
-
-
 def _warn_of_git(scan: Scan, warn: Warn) -> None:
-    if scan.private_paths and (tracked := scan.private_paths.intersection(tracked_files(scan.folder))):
+    if scan.private_paths and (tracked := scan.private_paths.intersection(listed_files(scan.folder))):
         patterns = listed(source["path"] for source in scan.sources if not source["public"])
         cause = f"{len(tracked):,} of the private files ({patterns}) are tracked by git, so a push would publish them"
         fix = "Take them out with `git rm --cached`, add them to .gitignore, and purge them from any pushed history."

@@ -18,6 +18,7 @@ from ...results.cells import new_cell
 from ...results.rankings import Ranking
 from ...results.view import Judgement
 from ..claims import Assertion, Quoted
+from ..layouts.options import as_level
 from ..prose import Mention, Prose, inline_only, pieces_of
 from ..text import Code, Markdown, Number, Span, plain
 from ..tree import Document, Part
@@ -131,7 +132,7 @@ class BlankResult(PageResult):
 
     def _level(self, column: str, given: object) -> str:
         self._require_column(column)
-        level, declared = str(given).lower() if isinstance(given, bool) else str(given), self._declared(column)
+        level, declared = str(as_level(given)), self._declared(column)
         if isinstance(given, Traced) or (column, level) == (self._result["arm"], self._result["baseline"]):
             return super()._level(column, given)
         if declared and level not in declared:

@@ -13,6 +13,7 @@ from ...results.view import Field, interval_text, verdict_sentence, view_of
 from .. import wording
 from ..claims import Assertion, Quoted, about, tested_claim
 from ..layouts.axes import scale_key
+from ..layouts.options import as_level
 from ..prose import Mention, Prose
 from ..tree import Document
 from .traced import Show, Traced
@@ -234,7 +235,7 @@ class PageResult:
         if isinstance(given, Traced):
             raise InputError(f"a level of {column!r} cannot be a computed number", fix="Write the level in quotes.")
         levels = self.levels(column)
-        level = str(given).lower() if isinstance(given, bool) else str(given)
+        level = str(as_level(given))
         if level in levels:
             return level
         if column == self._result["arm"] and level == self._result["baseline"]:

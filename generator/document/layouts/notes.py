@@ -98,13 +98,8 @@ def result_notes(scope: Scope) -> list[str]:
     """What holds in every view. A note that only some of the results have says which."""
     owners: dict[str, list[str]] = {}
     for name, result in scope.results.items():
-        notes = list(result["notes"])
-        if result["where"]:
-            notes.append(wording.only_rows(result))
-        if left_out := wording.left_out(result):
-            notes.append(f"Left out: {left_out}.")
-        if "compare" in result and (unlike := scope.page.ranking(name).unlike_units):
-            notes.append(unlike)
+        ranking = scope.page.ranking(name) if "compare" in result else None
+        notes = [*result["notes"], *wording.omissions(result, ranking)]
         if gold := result["settings"].get("gold"):
             notes.append(f"These are not the judge's own scores: they are corrected by the trusted ones in {gold}.")
         if "adjust" in result:

@@ -173,7 +173,7 @@ def matrix_html(matrix: Matrix, exhibit: Exhibit) -> str:
         f'<div class="sp-matrix-heads" aria-hidden="true">{heads}</div><ol aria-hidden="true">{names}</ol>'
         f'<div class="sp-squares" role="img" aria-label="{described}">'
         f'<svg viewBox="0 0 {count} {count}" preserveAspectRatio="none">{"".join(_squares(matrix))}</svg>'
-        f"{''.join(_numbers(matrix)) if size == 'small' else ''}</div></div>"
+        f"{_numbers(matrix) if size == 'small' else ''}</div></div>"
     )
 
 
@@ -191,12 +191,6 @@ def _squares(matrix: Matrix) -> Iterator[str]:
         yield f'<path {look} d="{"".join(strokes)}"/>'
 
 
-def _numbers(matrix: Matrix) -> Iterator[str]:
-    family = matrix.family
-    yield '<span class="sp-differences">'
-    for y, own in enumerate(family.cells):
-        for x, other in enumerate(family.cells):
-            value = family.ranking.pair(own, other)["estimate"] if x != y else None
-            text = formats.value_text(family.ranking.differences, float(value), unit=False) if value is not None else ""
-            yield f"<b>{escaped(text)}</b>" if family.standings[y][x] else f"<i>{escaped(text)}</i>"
-    yield "</span>"
+def _numbers(matrix: Matrix) -> str:
+    squares = (("<b>{}</b>" if sure else "<i>{}</i>").format(escaped(t)) for row in matrix.numbers() for t, sure in row)
+    return f'<span class="sp-differences">{"".join(squares)}</span>'

@@ -14,6 +14,7 @@ from ...datasets.layout import archive_name
 from ...datasets.licences import licence_url
 from ...datasets.package import column_meaning
 from ...datasets.readme import verify_commands, why_not_offered
+from ...document.layouts.options import as_level
 from ...document.wording import EVIDENCE
 from ...model.edition import Edition
 from ...model.formats import clipped
@@ -150,7 +151,5 @@ def _table_view(edition: Edition, downloads: Mapping[str, Path], name: str) -> T
 
 
 def _shown(value: Value) -> str:
-    if value is None or isinstance(value, bool):
-        return "" if value is None else str(value).lower()
-    shown = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else str(value)
-    return clipped(shown, _MOST_CHARACTERS)
+    shown = f"{value:.6g}" if isinstance(value, float) and abs(value) < 1e6 else as_level(value)
+    return clipped(shown or "", _MOST_CHARACTERS)

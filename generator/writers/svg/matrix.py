@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ...document.exhibits import Matrix
-from ...model import formats
 from .lettering import LEADING, SMALL, Run, centred, height_of, muted, width_of, wrapped
 from .shapes import Block, Room, box, cut, heading, stacked, tint
 
@@ -27,7 +26,8 @@ def matrix(pairs: Matrix, room: Room) -> list[Block]:
     lines = [own if len(own) <= _MOST_LINES else [*own[: _MOST_LINES - 1], [muted("…")]] for own in lines]
     tallest = max(map(height_of, lines))
     height = side if count > _MOST_NAMED else max(tallest + 1, min(side, 26))
-    numbers = _numbers(pairs) if side > 24 else []
+    texts = pairs.numbers() if side > 24 else []
+    numbers = [[Run(text, 10, "ink" if sure else "muted", sure) for text, sure in row] for row in texts]
     if any(width_of([run]) > side - 1 for row in numbers for run in row):
         numbers = []
     named, every = math.ceil(tallest / height), math.ceil((digits + 4) / side)
@@ -58,15 +58,3 @@ def _squares(strengths: list[float], y: int, left: float, side: float, height: f
         places = list(run)
         if colour:
             yield box(left + places[0] * side, 0, len(places) * side - gap, height + (-1 if gap else 0.3), colour)
-
-
-def _numbers(pairs: Matrix) -> list[list[Run]]:
-    family = pairs.family
-
-    def number(y: int, x: int) -> Run:
-        value = family.ranking.pair(family.cells[y], family.cells[x])["estimate"] if x != y else None
-        text = "" if value is None else formats.value_text(family.ranking.differences, float(value), unit=False)
-        return Run(text, 10, bold=True) if family.standings[y][x] else Run(text, 10, "muted")
-
-    places = range(len(family.cells))
-    return [[number(y, x) for x in places] for y in places]
