@@ -14,6 +14,7 @@ class StudyFormat(NamedTuple):
     differences_keep_units: bool
     """`a - b` of two cells prints in their unit. Otherwise it is a bare number."""
     warns_of_lost_cells: bool
+    warns_of_huge_proportions: bool
     reads_notation: bool
     """`$…$` is maths and `[@key]` a citation. Otherwise they are text."""
     refuses_web_images: bool
@@ -25,7 +26,7 @@ class StudyFormat(NamedTuple):
 
 
 FORMATS = {
-    1: StudyFormat(1, *[False] * 9),
-    2: StudyFormat(2, *[True] * 9),
+    1: StudyFormat(1, *[False] * 10),
+    2: StudyFormat(2, *[True] * 10),
 }
 NEWEST = FORMATS[2]
