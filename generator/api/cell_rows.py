@@ -17,8 +17,9 @@ def cell_rows(result: Result, also: Mapping[str, str] | None = None) -> pa.Table
     fields: dict[str, pa.Array] = {}
     for name in (*CORE_FIELDS, *present_fields(result)):
         values: list[Any] = [cell.get(name) for cell in cells]
-        # From the declaration, so that a column has its type even where every value is empty.
-        kind = next((_TYPES[each] for each in get_args(hints[name]) or [hints[name]] if each in _TYPES), pa.string())
+        # From the declaration, so that a column has its type even where every value is empty. A kind's own has none.
+        kind = next((_TYPES[each] for each in get_args(hints.get(name)) or [hints.get(name)] if each in _TYPES), None)
+        kind = kind or (pa.string() if name in hints else None)
         if any(isinstance(value, str) for value in values):
             kind, values = pa.string(), [None if value is None else str(value) for value in values]
         fields[name] = pa.array(values, kind)

@@ -54,10 +54,6 @@ class MeanSpec(ResultSpec):
     `by`."""
 
     @property
-    def column(self) -> str:
-        return str(getattr(self, self.kind))
-
-    @property
     def reads_items_again(self) -> bool:
         return bool(self.compare)
 

@@ -94,7 +94,7 @@ class ResultSpec(Design):
 
     def heading(self, job: "Job") -> Heading:
         """It must not read the job's table, which a plan does not have."""
-        metric = job.describe(str(getattr(self, self.kind)))
+        metric = job.describe(self.column)
         return Heading(metric=metric, quantity="level", title=metric["label"])
 
     def shape(self, job: "Job") -> Shape:
@@ -107,6 +107,11 @@ class ResultSpec(Design):
     def success_columns(self) -> list[str]:
         """If these hold only 0 and 1, the first is tested as a rate whatever its unit."""
         return []
+
+    @property
+    def column(self) -> str:
+        """What the kind's own key names."""
+        return str(getattr(self, self.kind))
 
     @property
     def coordinates(self) -> list[str]:
@@ -135,7 +140,7 @@ class ResultSpec(Design):
 
     def number_columns(self) -> list[str]:
         """Columns that must hold numbers, or true and false."""
-        return []
+        return [self.column]
 
     def other_columns(self) -> list[str]:
         """Columns that the result reads, of any type."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import studypress
 from studypress.results import kinds
 from studypress.results.view import view_of_kind
 from tests.support import edit, page_text, results_of, write_study
@@ -22,7 +23,7 @@ from studypress.results.view import Field, Judgement, Verdict, View
 
 def is_steady(result, cell):
     status = "supported" if cell["verdict"] == "steady" else "short"
-    return Judgement(status, "stays within a point", f"It swings by {cell['swing']:g}.")
+    return Judgement(status, "stays within a point", f"It swings by {cell.get('swing', 0):g}.")
 
 
 VIEW = View(
@@ -93,6 +94,24 @@ def test_a_new_kind_is_one_module_and_gets_everything(with_kind, site, cli):
         assert [(row["verdict"], float(row["swing"])) for row in csv.DictReader(file)] == [("steady", 0.5), ("wild", 4)]
     assert "steady, established: 2.25" in page_text(site) and "It swings by 2." in page_text(site)
     assert cli("verify", "site/studies/demo/2.0.0/demo-2.0.0.zip").status == 0
+
+
+def test_a_new_kind_reaches_the_library_a_query_a_paper_and_a_plan(with_kind, site, cli):
+    with_kind(TOY)
+    runs = {"arm": ["a", "a", "b", "b"], "y": [2, 2.5, 1, 5]}
+    result = studypress.analyse(runs, toy="y", arm="arm")
+    assert result.to_pandas()["swing"].tolist() == [0.5, 4]
+    assert "Established: holds steady" in repr(result) and "Widest swing" in result._repr_html_()
+    assert result.figure().data
+
+    study = STUDY.replace("{from: runs.csv}", "{from: runs.csv}, swings: {sql: select swing from results.middle}")
+    folder = write_study(site, study=study.replace("{arm: arm}", "{arm: arm, table: runs}"), page=PAGE, files={})
+    assert cli("register", "demo").status == 0
+    (folder / "runs.csv").write_text("arm,y\na,2\na,2.5\nb,1\nb,5\n")
+    assert results_of(cli)["findings"][0]["planned"]
+    assert studypress.Project().study("demo").tables["swings"].to_arrow()["swing"].to_pylist() == [0.5, 4]
+    assert cli("export", "demo", "--latex", "paper").status == 0
+    assert "{swing}{0.500}" in Path("paper/numbers.tex").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

@@ -63,9 +63,6 @@ class Gate(ResultSpec):
         self.require_baseline()
         return self
 
-    def number_columns(self) -> list[str]:
-        return [self.gate]
-
     def conditions(self) -> list[str]:
         return [*super().conditions(), *self.require.values()]
 

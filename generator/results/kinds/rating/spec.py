@@ -65,6 +65,9 @@ class Rating(ResultSpec):
     def label_columns(self) -> list[str]:
         return [*self.by, *self.unit, *self.sides, self.rating]
 
+    def number_columns(self) -> list[str]:
+        return []
+
     def other_columns(self) -> list[str]:
         return [self.rating]
 

@@ -70,9 +70,6 @@ class Trend(MeanSpec):
         """For its curve."""
         return True
 
-    def number_columns(self) -> list[str]:
-        return [self.trend]
-
     def other_columns(self) -> list[str]:
         """Another result may well break down by x, which keeps it as text."""
         return [self.x]
