@@ -11,8 +11,8 @@ from ..fingerprints import sha256_file
 from ..json_lines import open_bytes
 from ..progress import progress
 from ..tabular.options import ReadOptions
-from ..tabular.verbatim import read_verbatim
 from ..tokens import DEFAULT_ENCODING, token_counter
+from ..verbatim import read_verbatim
 
 MOST_TEXT_BYTES = 50 * 2**20
 _OWN_COLUMNS = ("file", "row", "tokens", "encoding", "tiktoken", "sha256")

@@ -114,7 +114,7 @@ def _with_counts_as_numbers(files: list[Path], options: "ReadOptions", pricing: 
     from corpus_tools.readers import reader_names
     from corpus_tools.tabular.options import Expected
     from corpus_tools.tabular.read import read_table
-    from corpus_tools.tabular.verbatim import read_verbatim
+    from corpus_tools.verbatim import read_verbatim
 
     counts = frozenset(pricing.token_columns.values())
     expected = Expected(numbers=counts, named=counts | {pricing.model_column})

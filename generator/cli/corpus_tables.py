@@ -48,7 +48,7 @@ def pseudonymize(
     The secret is taken from the environment variable STUDYPRESS_SECRET, and needs at least 16 characters.
     """
     from corpus_tools import pseudonyms
-    from corpus_tools.tabular.verbatim import read_verbatim
+    from corpus_tools.verbatim import read_verbatim
 
     pseudonym = pseudonyms.pseudonymizer()
     rows = read_verbatim(files, read_options(files, reader, settings), column, warn)

@@ -7,9 +7,9 @@ import pyarrow as pa
 
 from ..errors import InputError, Warn, suggest
 from ..patterns import Match
-from .columns import filled_chunks
-from .options import Expected, ReadOptions
-from .read import read_cells
+from ..tabular.columns import filled_chunks
+from ..tabular.options import Expected, ReadOptions
+from ..tabular.read import read_cells
 
 
 def read_verbatim(paths: Sequence[Path], options: ReadOptions, needed: Iterable[str], warn: Warn) -> pa.Table:
